@@ -1,0 +1,51 @@
+"""Failures that a user can act on. Each message says what happened and what to do next."""
+
+from collections.abc import Sequence
+
+from sensegraph.results import Entity
+
+
+class SensegraphError(Exception):
+    """The base of every failure that sensegraph reports."""
+
+
+class UsageError(SensegraphError, ValueError):
+    """An argument or setting is outside what the command accepts."""
+
+
+class InputError(SensegraphError):
+    """A file cannot be read."""
+
+
+class ServerError(SensegraphError):
+    """Neo4j cannot be started, reached or logged in to."""
+
+
+class QueryError(SensegraphError):
+    """Neo4j refused a query."""
+
+
+class TrainingError(SensegraphError):
+    """There is nothing to train on, or the run diverged."""
+
+
+class NoVectorError(SensegraphError):
+    """The model is untrained, or left this entity out."""
+
+
+class UnknownNameError(SensegraphError, LookupError):
+    """No entity or mention has this name."""
+
+    def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
+        hint = "".join(f"\n  {suggestion}" for suggestion in suggestions)
+        super().__init__(f"{message} Did you mean:{hint}" if hint else message)
+        self.suggestions = list(suggestions)
+
+
+class AmbiguousNameError(SensegraphError, LookupError):
+    """Several entities have this name."""
+
+    def __init__(self, name: str, candidates: Sequence[Entity]) -> None:
+        listed = "".join(f"\n  {entity.id}  {entity.title or ''}".rstrip() for entity in candidates)
+        super().__init__(f'"{name}" is the name of several entities. Ask again by id or title:{listed}')
+        self.candidates = list(candidates)

@@ -1,0 +1,76 @@
+"""How entities are referred to.
+
+A *key* is `wiki:` and a Wikipedia title, or else an *identifier*: a Freebase mid or an id of the user's.
+The functions that take text as written raise ValueError, with the reason, where it can be no key.
+"""
+
+import html
+import re
+import unicodedata
+from urllib.parse import unquote
+
+TITLE_PREFIX = "wiki:"
+MAX_LENGTH = 1000
+"""Characters in a title, id, name or mention. At four bytes each, this fits Neo4j's 8 kB index keys."""
+
+_FREEBASE = r"(?:<?https?://rdf\.freebase\.com/ns/|ns:)"
+_MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re.IGNORECASE)
+_FREEBASE_RELATION = re.compile(rf"{_FREEBASE}([\w.]+)>?")
+_HTML_ESCAPE = re.compile(r"&#?\w+;")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
+
+
+def checked(text: str, what: str) -> str:
+    if not text:
+        raise ValueError(f"the {what} is empty")
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"the {what} has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
+    if _UNPRINTABLE.search(text):
+        raise ValueError(f"the {what} {text!r} holds a control character")
+    return text
+
+
+def title(written: str, capitalise: bool = True) -> str:
+    """The title as MediaWiki stores it. No title holds an escape or a `#`, so decoding them is safe."""
+    text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), unquote(written))
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", text))
+    text = " ".join(text.partition("#")[0].replace("_", " ").split()).lstrip(": ")
+    # Title case leaves Georgian alone, and ß would become two letters: MediaWiki changes neither.
+    if capitalise and len(first := text[:1].title()) == 1:
+        text = first + text[1:]
+    return checked(text, "title")
+
+
+def key(written: str) -> str:
+    """One spelling for `/m/02mjmr`, `m.02mjmr` and Freebase's URI; other identifiers stay as they are."""
+    if mid := _MID.fullmatch(written):
+        return checked(f"/{mid[1] or mid[2]}/{mid[3]}".lower(), "id")
+    if written.startswith(TITLE_PREFIX):
+        return of_title(title(written.removeprefix(TITLE_PREFIX)))
+    return checked(written, "id")
+
+
+def identifier(written: str) -> str:
+    if written.startswith(TITLE_PREFIX):
+        raise ValueError(f"expected a mid or another id, found the title {written!r}")
+    return key(written)
+
+
+def relation(written: str) -> str:
+    if freebase := _FREEBASE_RELATION.fullmatch(written):
+        written = "/" + freebase[1].replace(".", "/")
+    return checked(written, "relation")
+
+
+def of_title(title: str) -> str:
+    return TITLE_PREFIX + title
+
+
+def title_in(key: str) -> str | None:
+    return key.removeprefix(TITLE_PREFIX) if key.startswith(TITLE_PREFIX) else None
+
+
+def is_mid(key: str) -> bool:
+    return _MID.fullmatch(key) is not None

@@ -1,0 +1,29 @@
+"""Progress on standard error: a bar on a terminal, and otherwise a log line now and then."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+log = logging.getLogger("sensegraph")
+
+SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with each further amount done."""
+    done, reported = 0.0, time.monotonic()
+    with tqdm(desc=task, total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
+
+        def advance(amount: float) -> None:
+            nonlocal done, reported
+            done += amount
+            bar.update(amount)
+            if bar.disable and total and time.monotonic() - reported > SECONDS_BETWEEN_LINES:
+                reported = time.monotonic()
+                log.info("%s: %.0f%%", task, 100 * done / total)
+
+        yield advance

@@ -1,0 +1,74 @@
+"""What the public API returns. `--json` prints the same fields."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entity:
+    id: str
+    title: str | None
+    mid: str | None
+    name: str
+
+
+@dataclass(frozen=True)
+class Neighbour(Entity):
+    score: float
+
+
+@dataclass(frozen=True)
+class Sense(Entity):
+    """One meaning of a phrase: how many of the phrase's anchors point at the entity, and their share."""
+
+    anchors: int
+    prior: float
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    """Records read; those that changed the graph; and the rest, of which `bad` could not be parsed."""
+
+    read: int
+    added: int
+    skipped: int
+    bad: int
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    model: str
+    status: str
+    created: str
+    settings: dict[str, Any]
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Status:
+    running: bool
+    bolt: str | None
+    browser: str | None
+    counts: dict[str, int] = field(default_factory=dict)
+    runs: list[Run] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Credentials:
+    bolt: str
+    browser: str | None
+    username: str
+    password: str = field(repr=False)
+    database: str | None = None
+
+
+@dataclass(frozen=True)
+class Demo:
+    home: str
+    browser: str | None
+    entity: str
+    nearest: list[Neighbour]
+    query: str
+    phrase: str
+    senses: list[Sense]
