@@ -1,0 +1,1 @@
+"""Neo4j: the server, the schema, and every read and write."""

@@ -1,0 +1,1 @@
+"""The Neo4j server that sensegraph downloads and runs for users who have none."""

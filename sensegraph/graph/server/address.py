@@ -1,0 +1,72 @@
+"""The managed server's ports and password, chosen once and kept in a private file."""
+
+import json
+import os
+import secrets
+import socket
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from sensegraph.errors import ServerError
+from sensegraph.results import Credentials
+
+# Below the range that systems hand to outgoing connections, and away from Neo4j's usual ports.
+PORTS = range(18000, 30000)
+
+
+@dataclass(frozen=True)
+class Address:
+    bolt: int
+    http: int
+    password: str = field(repr=False)
+
+    @classmethod
+    def choose(cls) -> "Address":
+        while True:
+            bolt = secrets.choice(PORTS)
+            if is_free(bolt) and is_free(bolt + 1):
+                return cls(bolt, bolt + 1, secrets.token_hex(16))
+
+    @classmethod
+    def read(cls, path: Path) -> "Address":
+        try:
+            return cls(**json.loads(path.read_text()))
+        except (ValueError, TypeError) as error:
+            raise ServerError(
+                f'{path} is damaged. It should read {{"bolt": PORT, "http": PORT, "password": "…"}}. '
+                "Mend it, or give up the graph with `sensegraph reset`."
+            ) from error
+
+    def write(self, path: Path) -> None:
+        write_private(path, json.dumps(asdict(self)) + "\n")
+
+    def credentials(self) -> Credentials:
+        login = quote(f"bolt://neo4j@127.0.0.1:{self.bolt}", safe="")
+        browser = f"http://127.0.0.1:{self.http}/browser/?dbms={login}"
+        return Credentials(f"bolt://127.0.0.1:{self.bolt}", browser, "neo4j", self.password, "neo4j")
+
+
+def write_private(path: Path, text: str) -> None:
+    """Only the owner can ever read the file, and nobody sees half of it."""
+    part = path.with_name(path.name + ".part")
+    part.unlink(missing_ok=True)
+    part.touch(mode=0o600)
+    part.write_text(text)
+    part.replace(path)
+
+
+def is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        # As Neo4j does, so that connections left over from its last run do not count.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return True
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

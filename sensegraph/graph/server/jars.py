@@ -1,0 +1,67 @@
+"""Downloads Neo4j's jars into the user's cache, and checks them against the lock."""
+
+import hashlib
+import os
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+import platformdirs
+from filelock import FileLock
+
+from sensegraph.errors import ServerError
+from sensegraph.progress import log, progress
+
+LOCK = Path(__file__).with_name("jars.lock")
+MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
+ATTEMPTS = 3
+
+
+def fetch_jars(lock: Path = LOCK) -> list[Path]:
+    """The class path. A jar that is missing or damaged is downloaded again."""
+    cache = Path(os.environ.get("SENSEGRAPH_CACHE") or platformdirs.user_cache_dir("sensegraph"))
+    folder = cache.absolute() / "jars"
+    folder.mkdir(parents=True, exist_ok=True)
+    sums = {path: digest for digest, path in map(str.split, lock.read_text().splitlines())}
+    with FileLock(folder / "download.lock"):
+        missing = {path: digest for path, digest in sums.items() if _sha256(folder / path) != digest}
+        if missing:
+            log.info("Downloading %d of Neo4j's jars into %s", len(missing), folder)
+            with progress("download", len(missing), " jars") as advance, ThreadPoolExecutor(8) as threads:
+                for _ in threads.map(partial(_download, folder), missing, missing.values()):
+                    advance(1)
+    return [folder / path for path in sums]
+
+
+def _sha256(jar: Path) -> str | None:
+    if not jar.exists():
+        return None
+    with jar.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _download(folder: Path, path: str, digest: str) -> None:
+    url = f"{(os.environ.get('SENSEGRAPH_MAVEN_URL') or MAVEN_CENTRAL).rstrip('/')}/{path}"
+    jar, part = folder / path, folder / f"{path}.part"
+    jar.parent.mkdir(parents=True, exist_ok=True)
+    for attempt in range(ATTEMPTS):
+        time.sleep(attempt / 2)
+        try:
+            with urlopen(url, timeout=30) as response, part.open("wb") as file:
+                shutil.copyfileobj(response, file)
+        except (OSError, HTTPException, ValueError) as error:
+            reason = str(error)
+            continue
+        if _sha256(part) == digest:
+            part.replace(jar)
+            return
+        reason = "its SHA-256 differs from the lock's"
+    part.unlink(missing_ok=True)
+    raise ServerError(
+        f"Could not download {url}: {reason}.\nCheck the network and run the command again: finished jars "
+        "are kept. SENSEGRAPH_MAVEN_URL names another Maven repository."
+    )

@@ -1,0 +1,184 @@
+"""Starts, stops and empties the managed server."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+from sensegraph.errors import ServerError, UsageError
+from sensegraph.graph.server.address import Address, is_free, is_listening, write_private
+from sensegraph.graph.server.java import find_java
+from sensegraph.progress import log
+from sensegraph.results import Credentials
+
+CONFIGURATION = Path(__file__).with_name("neo4j.conf")
+OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+SECONDS_TO_START = 600
+SECONDS_TO_STOP = 300
+
+
+class ManagedServer:
+    """One server per home. It outlives the process that started it."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home.resolve() / "neo4j"
+        self.address_file = self.folder / "server.json"
+        self._pid_file = self.folder / "server.pid"
+        self._console = self.folder / "console.log"
+        self._home_argument = f"--home-dir={self.folder}"
+
+    def credentials(self) -> Credentials | None:
+        """None until the first start."""
+        return Address.read(self.address_file).credentials() if self.address_file.exists() else None
+
+    def is_running(self) -> bool:
+        return self._process() is not None
+
+    def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Credentials:
+        """Returns once the server answers. Ports that are given replace the kept ones."""
+        with self._lock():
+            kept = self._address()
+            address = replace(kept, bolt=bolt_port or kept.bolt, http=http_port or kept.http)
+            if address.bolt == address.http or not all(0 < p < 65536 for p in (address.bolt, address.http)):
+                raise UsageError("Bolt and HTTP need two different ports, from 1 to 65535.")
+            process = self._process()
+            if process and address != kept:
+                raise ServerError("Neo4j is running on other ports. Run `sensegraph stop` first.")
+            self._await(process or self._launch(address), address)
+            return address.credentials()
+
+    def stop(self) -> None:
+        if self.folder.exists():
+            with self._lock():
+                self._terminate()
+
+    def reset(self) -> None:
+        """Stops the server and deletes its data. The ports and the password stay, if they can be read."""
+        if self.folder.exists():
+            with self._lock():
+                self._terminate()
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(self.folder / "data")
+                try:
+                    self.credentials()
+                except ServerError:
+                    self.address_file.unlink()
+
+    def _lock(self) -> FileLock:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.folder / "server.lock")
+
+    def _address(self) -> Address:
+        if self.address_file.exists():
+            return Address.read(self.address_file)
+        if (self.folder / "data").exists():
+            raise ServerError(
+                f"{self.address_file} is missing, and with it the password of the graph beside it. "
+                "Put it back, or give up the graph with `sensegraph reset`."
+            )
+        return Address.choose()
+
+    def _process(self) -> psutil.Process | None:
+        """A pid outlives its process and is reused, so only the command line proves that one is ours."""
+        with suppress(OSError, ValueError, psutil.Error):
+            process = psutil.Process(int(self._pid_file.read_text()))
+            if self._home_argument in process.cmdline():
+                return process
+        found = (
+            p for p in psutil.process_iter(["cmdline"]) if self._home_argument in (p.info["cmdline"] or ())
+        )
+        return next(found, None)
+
+    def _launch(self, address: Address) -> psutil.Process:
+        # Imported here: a command that finds the server running should not pay for an HTTP client.
+        from sensegraph.graph.server.jars import fetch_jars
+
+        for flag, port in (("--bolt-port", address.bolt), ("--http-port", address.http)):
+            if not is_free(port):
+                raise ServerError(
+                    f"Port {port} is taken by another program. Stop that program, "
+                    f"or move Neo4j with `sensegraph start {flag} PORT`."
+                )
+        java = [
+            find_java(),
+            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+            "-cp",
+            os.pathsep.join(map(str, fetch_jars())),
+        ]
+        log.info("Starting Neo4j in %s", self.folder)
+        address.write(self.address_file)
+        megabytes = psutil.virtual_memory().total >> 20
+        for name in ("conf", "web"):
+            (self.folder / name).mkdir(exist_ok=True)
+        (self.folder / "conf/neo4j.conf").write_text(
+            CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 8)
+        )
+        if not (self.folder / "data/dbms/auth.ini").exists():
+            self._set_password(java, address.password)
+        options = [f"-Xmx{min(max(megabytes // 4, 1024), 8192)}m", "-XX:+UseParallelGC"]
+        entry = ["org.neo4j.server.CommunityEntryPoint", self._home_argument, "--config-dir=conf"]
+        with self._console.open("wb") as console:
+            process = psutil.Popen(
+                [*java, *options, *entry, "--console-mode"],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=console,
+                stderr=console,
+                start_new_session=True,
+            )
+        self._pid_file.write_text(str(process.pid))
+        return process
+
+    def _set_password(self, java: list[str], password: str) -> None:
+        # Through an argument file, since every user of the machine can read a command line.
+        arguments = self.folder / "password.arguments"
+        write_private(arguments, f'org.neo4j.cli.AdminTool dbms set-initial-password "{password}"')
+        try:
+            done = subprocess.run(
+                [*java, f"@{arguments.name}"],
+                cwd=self.folder,
+                env=os.environ | {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")},
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+        finally:
+            arguments.unlink()
+        if done.returncode:
+            raise ServerError(f"Neo4j could not set its password:\n{done.stdout}{done.stderr}")
+
+    def _await(self, process: psutil.Process, address: Address) -> None:
+        """HTTP opens last, after Bolt and the databases."""
+        deadline = time.monotonic() + SECONDS_TO_START
+        while not is_listening(address.http):
+            if not _is_alive(process):
+                tail = "\n".join(self._console.read_text(errors="replace").splitlines()[-15:])
+                raise ServerError(f"Neo4j stopped while starting. The end of {self._console}:\n{tail}")
+            if time.monotonic() > deadline:
+                raise ServerError(f"Neo4j is still starting. Read {self._console}, and try again.")
+            time.sleep(0.1)
+
+    def _terminate(self) -> None:
+        if process := self._process():
+            log.info("Stopping Neo4j")
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+            deadline = time.monotonic() + SECONDS_TO_STOP
+            while _is_alive(process):
+                if time.monotonic() > deadline:
+                    raise ServerError(f"Neo4j (pid {process.pid}) is still stopping. Wait, or kill it.")
+                time.sleep(0.1)
+        self._pid_file.unlink(missing_ok=True)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
