@@ -1,0 +1,36 @@
+"""Picks the reader for a kind of data from what the file begins with."""
+
+from collections.abc import Iterator
+
+from sensegraph.errors import InputError
+from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, tables
+from sensegraph.loaders.files import InputFile
+from sensegraph.records import Name, Record, Title
+
+KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles")
+
+
+def read(kind: str, file: InputFile) -> Iterator[Record]:
+    beginning = file.beginning()
+    if mediawiki_xml.is_xml(beginning):
+        if kind == "wikipedia":
+            return mediawiki_xml.read_pages(file)
+        if kind == "triples":
+            return mediawiki_xml.read_infobox_triples(file)
+        raise _wrong_kind(file, "XML", kind, "wikipedia")
+    if freebase_rdf.is_rdf(beginning):
+        if kind == "triples":
+            return freebase_rdf.read_rdf(file)
+        if wanted := {"names": Name, "titles": Title}.get(kind):
+            return (record for record in freebase_rdf.read_rdf(file) if isinstance(record, wanted))
+        raise _wrong_kind(file, "RDF", kind, "triples")
+    if kind == "wikipedia":
+        return articles_jsonl.read_articles(file)
+    if beginning.startswith('{"'):
+        raise _wrong_kind(file, "JSON", kind, "wikipedia")
+    table: tables.Table[Record] = getattr(tables, kind.upper())
+    return table.read(file)
+
+
+def _wrong_kind(file: InputFile, format: str, kind: str, likely: str) -> InputError:
+    return InputError(f"{file.path} is {format}, which holds no {kind}. Did you mean `load {likely}`?")
