@@ -51,3 +51,28 @@ class Title(NamedTuple):
 
 Page = Article | Redirect
 Record = Article | Redirect | Link | Triple | Name | Title
+
+
+# What the graph streams to the trainers. An entity is given by its `id`.
+
+
+class Text(NamedTuple):
+    """An article. Its anchors are in order, and their targets are entities."""
+
+    entity: str
+    title: str
+    text: str
+    starts: list[int]
+    ends: list[int]
+    targets: list[str]
+
+
+class Outlinks(NamedTuple):
+    entity: str
+    targets: list[str]
+
+
+class Facts(NamedTuple):
+    head: str
+    relations: list[str]
+    tails: list[str]

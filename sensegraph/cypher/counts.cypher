@@ -1,0 +1,10 @@
+// How much of each kind the graph holds.
+RETURN COUNT { (:Entity) } AS entities,
+       COUNT { (:Article) } AS articles,
+       COUNT { (:Redirect) } AS redirects,
+       COUNT { ()-[:LINKS_TO]->() } AS links,
+       COUNT { ()-[:FACT]->() } AS facts,
+       COUNT { (:Relation) } AS relations,
+       COUNT { (:Mention) } AS mentions,
+       COUNT { (:Sense) } AS senses,
+       COUNT { (:Word) } AS words

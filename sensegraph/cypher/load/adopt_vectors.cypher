@@ -1,0 +1,11 @@
+// Each row is [from, to]. A merged entity keeps the vectors of its parts until the next training.
+UNWIND $merges AS row
+MATCH (old) WHERE elementId(old) = row[0]
+MATCH (entity) WHERE elementId(entity) = row[1]
+SET entity.embedding = coalesce(entity.embedding, old.embedding),
+    entity.factEmbedding = coalesce(entity.factEmbedding, old.factEmbedding)
+WITH old, entity
+MATCH (oldSense)-[:REFERS_TO]->(old) WHERE oldSense.embedding IS NOT NULL
+MERGE (sense:Sense)-[:REFERS_TO]->(entity)
+SET sense.embedding = coalesce(sense.embedding, oldSense.embedding),
+    sense.context = coalesce(sense.context, oldSense.context)

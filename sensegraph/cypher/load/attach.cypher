@@ -1,0 +1,20 @@
+// Each row is [title or identifier, node]. Hangs the article, redirect or identifier on that entity alone.
+CALL () {
+  UNWIND $titles AS row
+  MATCH (entity) WHERE elementId(entity) = row[1]
+  CALL (row, entity) {
+    MATCH (redirect:Redirect {title: row[0]})
+    OPTIONAL MATCH (redirect)-[old:REDIRECTS_TO]->()
+    DELETE old
+    CREATE (redirect)-[:REDIRECTS_TO]->(entity)
+  }
+  MATCH (article:Article {title: row[0]})-[old:ABOUT]->()
+  DELETE old
+  CREATE (article)-[:ABOUT]->(entity)
+}
+UNWIND $identifiers AS row
+MATCH (entity) WHERE elementId(entity) = row[1]
+MATCH (identifier:Identifier {value: row[0]})
+OPTIONAL MATCH (identifier)-[old:IDENTIFIES]->()
+DELETE old
+CREATE (identifier)-[:IDENTIFIES]->(entity)

@@ -1,0 +1,3 @@
+UNWIND $nodes AS node
+MATCH (entity) WHERE elementId(entity) = node
+SET entity.factCount = COUNT { (entity)-[:FACT]-() }

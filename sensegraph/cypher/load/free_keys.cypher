@@ -1,0 +1,9 @@
+// Unique properties must leave one node before another can take them.
+CALL () {
+  UNWIND $nodes AS node
+  MATCH (entity) WHERE elementId(entity) = node
+  REMOVE entity.id, entity.title, entity.mid
+}
+UNWIND $redirects AS title
+MATCH (redirect:Redirect {title: title})
+DETACH DELETE redirect

@@ -1,0 +1,3 @@
+UNWIND $values AS value
+MATCH (identifier:Identifier {value: value})
+RETURN value, identifier.names AS names, identifier.titles AS titles

@@ -1,0 +1,4 @@
+// The anchors that each mention has, by their target as written.
+UNWIND $texts AS text
+MATCH (:Mention {text: text})-[use:HAS_SENSE]->()-[:REFERS_TO]->(entity)
+RETURN text, use.targets AS targets, use.counts AS counts, elementId(entity) AS node

@@ -1,0 +1,14 @@
+// Deletes articles and their claims on outlinks. Returns their anchors, and the entities left with less.
+UNWIND $titles AS title
+MATCH (article:Article {title: title})-[:ABOUT]->(entity)
+CALL (entity) {
+  MATCH (entity)-[link:LINKS_TO|LINKS_TO_SELF]->(target)
+  SET link.claims = [claim IN link.claims WHERE NOT claim ENDS WITH '\tarticle']
+  WITH link, target WHERE link.claims = []
+  DELETE link
+  RETURN collect(elementId(target)) AS unlinked
+}
+WITH article, unlinked + elementId(entity) AS nodes, article.text AS text,
+     article.anchorStarts AS starts, article.anchorEnds AS ends, article.anchorTargets AS targets
+DETACH DELETE article
+RETURN nodes, text, starts, ends, targets

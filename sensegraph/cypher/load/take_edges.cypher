@@ -1,0 +1,7 @@
+// Deletes the links and facts of these entities, and returns what they claimed.
+UNWIND $nodes AS node
+MATCH (entity)-[edge:LINKS_TO|LINKS_TO_SELF|FACT]-() WHERE elementId(entity) = node
+WITH DISTINCT edge
+WITH edge, edge.relation AS relation, edge.claims AS claims
+DELETE edge
+RETURN relation, collect(claims) AS claims

@@ -1,0 +1,4 @@
+UNWIND $articles AS row
+MATCH (entity:Entity {title: row.title})
+CREATE (article:Article)-[:ABOUT]->(entity)
+SET article = row

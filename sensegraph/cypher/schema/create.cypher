@@ -1,0 +1,15 @@
+// Constraints and lookup indexes, one statement each. Vector indexes come with the vectors.
+CREATE CONSTRAINT format_version IF NOT EXISTS FOR (n:SensegraphFormat) REQUIRE n.version IS UNIQUE;
+CREATE CONSTRAINT entity_id IF NOT EXISTS FOR (n:Entity) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT entity_title IF NOT EXISTS FOR (n:Entity) REQUIRE n.title IS UNIQUE;
+CREATE CONSTRAINT entity_mid IF NOT EXISTS FOR (n:Entity) REQUIRE n.mid IS UNIQUE;
+CREATE CONSTRAINT identifier_value IF NOT EXISTS FOR (n:Identifier) REQUIRE n.value IS UNIQUE;
+CREATE CONSTRAINT redirect_title IF NOT EXISTS FOR (n:Redirect) REQUIRE n.title IS UNIQUE;
+CREATE CONSTRAINT article_title IF NOT EXISTS FOR (n:Article) REQUIRE n.title IS UNIQUE;
+CREATE CONSTRAINT mention_text IF NOT EXISTS FOR (n:Mention) REQUIRE n.text IS UNIQUE;
+CREATE CONSTRAINT word_text IF NOT EXISTS FOR (n:Word) REQUIRE n.text IS UNIQUE;
+CREATE CONSTRAINT relation_id IF NOT EXISTS FOR (n:Relation) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT run_id IF NOT EXISTS FOR (n:Run) REQUIRE n.id IS UNIQUE;
+CREATE INDEX entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name);
+CREATE FULLTEXT INDEX entity_search IF NOT EXISTS FOR (n:Entity) ON EACH [n.name, n.title]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}}

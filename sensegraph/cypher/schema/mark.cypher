@@ -1,0 +1,1 @@
+MERGE (:SensegraphFormat {version: $version})

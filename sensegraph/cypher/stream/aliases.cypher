@@ -1,0 +1,6 @@
+// The titles whose entity's id is not `wiki:` and that title.
+MATCH (entity:Entity) WHERE entity.mid IS NOT NULL AND entity.title IS NOT NULL
+RETURN entity.title AS title, entity.id AS id
+UNION ALL
+MATCH (redirect:Redirect)-[:REDIRECTS_TO]->(entity)
+RETURN redirect.title AS title, entity.id AS id

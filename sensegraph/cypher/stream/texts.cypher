@@ -1,0 +1,5 @@
+// Articles in a fixed order.
+MATCH (article:Article) WHERE article.title IS NOT NULL
+WITH article ORDER BY article.title
+MATCH (article)-[:ABOUT]->(entity)
+RETURN entity.id, article.title, article.text, article.anchorStarts, article.anchorEnds, article.anchorTargets

@@ -1,0 +1,42 @@
+"""A batch of records is one transaction: a load that is killed leaves whole batches, and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sensegraph import keys
+from sensegraph.graph.database import Database
+from sensegraph.graph.writing import edges, identifiers, pages
+from sensegraph.graph.writing.edit import Edit
+from sensegraph.records import Article, Link, Name, Page, Record, Title, Triple
+
+BATCH_WEIGHT = 20_000
+
+
+def weight(record: Record) -> int:
+    """Roughly, the edges that a record writes. One that can merge entities moves many."""
+    if isinstance(record, Article):
+        return 1 + len(record.outlinks) + len(record.text) // 1000
+    return 1 if isinstance(record, Link | Triple) else 10
+
+
+def write_batch(database: Database, records: Sequence[Record], source: str) -> int:
+    """Returns how many of the records changed the graph."""
+    links = set()
+    facts = defaultdict(set)
+    for record in records:
+        if isinstance(record, Link):
+            links.add(edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)))
+        elif isinstance(record, Triple):
+            facts[record.relation].add(edges.claim(source, record.head, record.tail))
+    with database.writing() as transaction:
+        edit = Edit(transaction)
+        added = (
+            pages.write(edit, [record for record in records if isinstance(record, Page)], source)
+            + identifiers.write(
+                edit, [record for record in records if isinstance(record, Name | Title)], source
+            )
+            + edges.add_links(edit, links)
+            + edges.add_facts(edit, facts)
+        )
+        edit.prune()
+    return added

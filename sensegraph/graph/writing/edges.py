@@ -1,0 +1,64 @@
+"""Links and facts. An edge lists its *claims*: who said so, and between which keys as written."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sensegraph.graph.writing.edit import Edit
+
+
+def claim(source: str, head: str, tail: str, from_article: bool = False) -> str:
+    return f"{source}\t{head}\t{tail}" + ("\tarticle" if from_article else "")
+
+
+def add_links(edit: Edit, claims: Collection[str]) -> int:
+    """Returns how many of the claims are new."""
+    edges = _edges(claims, edit.nodes(_keys(claims)))
+    loops = [edge for edge in edges if edge[0] == edge[1]]
+    outlinks = [edge for edge in edges if edge[0] != edge[1]]
+    queries = (("load/add_links", outlinks), ("load/add_self_links", loops))
+    return sum(edit.transaction.value(query, edges=rows) for query, rows in queries if rows)
+
+
+def add_facts(edit: Edit, claims: dict[str, set[str]]) -> int:
+    """Takes the claims of each relation, and returns how many are new."""
+    if not claims:
+        return 0
+    nodes = edit.nodes(key for group in claims.values() for key in _keys(group))
+    relations = [
+        {"id": relation, "name": relation_name(relation), "edges": _edges(group, nodes)}
+        for relation, group in claims.items()
+    ]
+    added: int = edit.transaction.value("load/add_facts", relations=relations)
+    if added:
+        edit.transaction.rows("load/count_facts", nodes=list(set(nodes.values())))
+    return added
+
+
+def rehang(edit: Edit, nodes: list[str]) -> None:
+    """Moves the edges of these entities to wherever their keys now belong."""
+    taken = {
+        relation: {claim for edge in edges for claim in edge}
+        for relation, edges in edit.transaction.rows("load/take_edges", nodes=nodes)
+    }
+    add_links(edit, taken.pop(None, set()))
+    add_facts(edit, taken)
+    edit.transaction.rows("load/count_facts", nodes=nodes)
+
+
+def relation_name(relation: str) -> str:
+    """A caption: `/film/film/genre` is "genre", and two relations joined by a mediator keep both ends."""
+    ends = (part.rstrip("/").rpartition("/")[2] for part in relation.split("./"))
+    return " / ".join(end.replace("_", " ").strip() for end in ends) or relation
+
+
+def _keys(claims: Iterable[str]) -> set[str]:
+    return {key for claim in claims for key in claim.split("\t")[1:3]}
+
+
+def _edges(claims: Iterable[str], nodes: dict[str, str]) -> list[list[Any]]:
+    edges = defaultdict(list)
+    for claim in sorted(set(claims)):
+        _, head, tail, *_ = claim.split("\t")
+        edges[nodes[head], nodes[tail]].append(claim)
+    return [[head, tail, claims] for (head, tail), claims in edges.items()]

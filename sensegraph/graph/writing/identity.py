@@ -1,0 +1,84 @@
+"""Merges and splits entities.
+
+A key points to at most one title: an identifier to its article, a redirect to its target. The keys that
+lead to the same end are one entity. So identity follows from the pointers alone, never from their order.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sensegraph import keys
+from sensegraph.graph.writing import edges, mentions
+from sensegraph.graph.writing.edit import Edit
+
+Pointers = Mapping[str, str | None]
+
+
+def roots(pointers: Pointers) -> dict[str, str]:
+    """Where each key's pointers end. A loop ends at its smallest key."""
+    found: dict[str, str] = {}
+    for start in pointers:
+        path: dict[str, int] = {}
+        key = start
+        while key not in found and key not in path:
+            path[key] = len(path)
+            key = pointers.get(key) or key
+        root = found[key] if key in found else min(list(path)[path[key] :])
+        found.update(dict.fromkeys(path, root))
+    return found
+
+
+def repoint(edit: Edit, changed: Pointers) -> None:
+    """Brings entities in line with these keys, whose `Redirect` and `Identifier` nodes are written.
+
+    A title that points nowhere has stopped being a redirect.
+    """
+    if not changed:
+        return
+    transaction = edit.transaction
+    involved = set(edit.locate([*changed, *filter(None, changed.values())]).values())
+    members = transaction.rows("load/read_members", nodes=list(involved))
+    pointers: dict[str, str | None] = {}
+    old_nodes: dict[str, str] = {}
+    for node, root, _, held in members:
+        for key, target in [(root, None), *held]:
+            pointers[key], old_nodes[key] = target, node
+    root_of = roots({**pointers, **changed})
+
+    # The node with the most edges stays, so that the fewest have to move.
+    kept: dict[str, str] = {}
+    merges = []
+    for node, root, _, _ in sorted(members, key=lambda member: -member["degree"]):
+        if (keeper := kept.setdefault(root_of[root], node)) != node:
+            merges.append([node, keeper])
+    homeless = set(root_of.values()) - kept.keys()
+    blank = transaction.value("load/create_blank_entities", count=len(homeless))
+    kept.update(zip(homeless, blank, strict=True))
+    moved = {key: kept[root] for key, root in root_of.items() if kept[root] != old_nodes.get(key)}
+
+    ended = [title for key, target in changed.items() if not target and (title := keys.title_in(key))]
+    transaction.rows("load/free_keys", nodes=list(involved), redirects=ended)
+    transaction.rows("load/adopt_vectors", merges=merges)
+    loose = {key: kept[root_of[key]] for key in (*moved, *changed)}
+    transaction.rows(
+        "load/attach",
+        titles=[[title, node] for key, node in loose.items() if (title := keys.title_in(key))],
+        identifiers=[[key, node] for key, node in loose.items() if not keys.title_in(key)],
+    )
+    transaction.rows("load/describe", entities=_descriptions(root_of, kept))
+    edit.reassign(moved)
+    if losers := list({old_nodes[key] for key in moved if key in old_nodes}):
+        edges.rehang(edit, losers)
+        mentions.rehang(edit, losers)
+        edit.doubtful.update(losers, blank)
+
+
+def _descriptions(root_of: dict[str, str], nodes: dict[str, str]) -> list[list[str | None]]:
+    mids = defaultdict(list)
+    for key, root in root_of.items():
+        if keys.is_mid(key):
+            mids[root].append(key)
+    mid_of = {root: min(found) for root, found in mids.items()}
+    return [
+        [node, mid_of.get(root, root), keys.title_in(root), mid_of.get(root)] for root, node in nodes.items()
+    ]

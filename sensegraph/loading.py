@@ -1,0 +1,67 @@
+"""Takes records from files to the graph."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sensegraph import keys
+from sensegraph.batching import batches, read_ahead
+from sensegraph.errors import InputError, UsageError
+from sensegraph.graph import schema
+from sensegraph.graph.database import Database
+from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
+from sensegraph.loaders import kinds
+from sensegraph.loaders.files import BadLineError, InputFile
+from sensegraph.progress import log, progress
+from sensegraph.records import Record
+from sensegraph.results import LoadReport
+
+BAD_LINES_SHOWN = 10
+
+
+class Load:
+    """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
+
+    def __init__(self, kind: str, paths: Sequence[Path], source: str | None, skip_bad_lines: bool) -> None:
+        if kind not in kinds.KINDS:
+            raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(kinds.KINDS)}.')
+        if not paths:
+            raise UsageError("Name one or more files to load.")
+        self._kind = kind
+        self._read = self._added = self._bad = 0
+        self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
+        try:
+            self._sources = [
+                keys.checked(path.name if source is None else source, "source") for path in paths
+            ]
+        except ValueError as error:
+            raise UsageError(f"Give another name with --source: {error}.") from error
+        self._records = [kinds.read(kind, file) for file in self._files]
+
+    def into(self, database: Database) -> LoadReport:
+        schema.create(database)
+        try:
+            for file, records, source in zip(self._files, self._records, self._sources, strict=True):
+                self._write(database, file, records, source)
+        except InputError as error:
+            loaded = f"{self._read:,} records were loaded." if self._read else "Nothing was loaded."
+            advice = "\nFix the line and load the file again, or pass --skip-bad-lines."
+            raise InputError(
+                f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
+            ) from error
+        read = self._read + self._bad
+        return LoadReport(read, self._added, read - self._added, self._bad)
+
+    def _write(self, database: Database, file: InputFile, records: Iterator[Record], source: str) -> None:
+        position, read_before = 0, self._read
+        with progress(file.path.name, file.path.stat().st_size, "B") as advance:
+            for batch in read_ahead(batches(records, BATCH_WEIGHT, weight)):
+                self._added += write_batch(database, batch, source)
+                self._read += len(batch)
+                advance(-position + (position := file.position))
+        if self._read == read_before:
+            raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.")
+
+    def _skip(self, error: BadLineError) -> None:
+        self._bad += 1
+        if self._bad <= BAD_LINES_SHOWN:
+            log.warning("Skipped %s", error)
