@@ -26,7 +26,17 @@ class QueryError(SensegraphError):
 
 
 class TrainingError(SensegraphError):
-    """There is nothing to train on, or the run diverged."""
+    """There is nothing to train on."""
+
+
+class DivergedError(TrainingError):
+    """The loss grew instead of falling."""
+
+    def __init__(self, model: str, epoch: int) -> None:
+        super().__init__(
+            f"Training {model} had diverged by epoch {epoch}. Nothing was written, and the graph "
+            "keeps the vectors that it had. Train again with a lower learning rate."
+        )
 
 
 class NoVectorError(SensegraphError):

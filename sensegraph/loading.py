@@ -12,7 +12,7 @@ from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.loaders import kinds
 from sensegraph.loaders.files import BadLineError, InputFile
 from sensegraph.progress import log, progress
-from sensegraph.records import Record
+from sensegraph.records import KINDS, Record
 from sensegraph.results import LoadReport
 
 BAD_LINES_SHOWN = 10
@@ -22,8 +22,8 @@ class Load:
     """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
 
     def __init__(self, kind: str, paths: Sequence[Path], source: str | None, skip_bad_lines: bool) -> None:
-        if kind not in kinds.KINDS:
-            raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(kinds.KINDS)}.')
+        if kind not in KINDS:
+            raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
         if not paths:
             raise UsageError("Name one or more files to load.")
         self._kind = kind

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles")
+"""What `load` takes."""
+
 
 class Anchor(NamedTuple):
     """A link in running text. Offsets are code points."""

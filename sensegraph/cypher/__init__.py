@@ -1,9 +1,11 @@
 """Every query, one to a file. Those in this folder itself are for users, and `query NAME` runs them."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+PARAMETER = re.compile(r"\$(\w+)")
 
 
 @cache
@@ -13,3 +15,9 @@ def text(name: str) -> str:
 
 def shipped() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.cypher"))
+
+
+def example(name: str) -> str:
+    """The Cypher map on a query's `:param` line."""
+    line = re.search(r"^// :param (.*)$", text(name), re.MULTILINE)
+    return line[1] if line else "{}"

@@ -14,7 +14,7 @@ def counts(database: Database) -> dict[str, int]:
 
 
 def texts(database: Database) -> Iterator[Text]:
-    aliases = {title: entity for title, entity in database.stream("stream/aliases")}
+    aliases = {row["title"]: row["id"] for row in database.stream("stream/aliases")}
     with progress("read articles", counts(database)["articles"]) as advance:
         for *article, titles in database.stream("stream/texts"):
             targets = [aliases.get(title) or keys.of_title(title) for title in titles]

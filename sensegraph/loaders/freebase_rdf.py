@@ -23,10 +23,8 @@ _LITERAL_ESCAPE = re.compile(r"\\(?:U([0-9A-Fa-f]{8})|u[0-9A-Fa-f]{4}|.)")
 
 
 def is_rdf(beginning: str) -> bool:
-    return (
-        _STATEMENT.fullmatch(beginning) is not None
-        or beginning.startswith(_NAMESPACE)
-        and beginning[-1] == "."
+    return bool(_STATEMENT.fullmatch(beginning)) or (
+        beginning.startswith(_NAMESPACE) and beginning[-1] == "."
     )
 
 

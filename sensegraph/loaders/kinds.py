@@ -7,8 +7,6 @@ from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, tabl
 from sensegraph.loaders.files import InputFile
 from sensegraph.records import Name, Record, Title
 
-KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles")
-
 
 def read(kind: str, file: InputFile) -> Iterator[Record]:
     beginning = file.beginning()

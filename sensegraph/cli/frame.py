@@ -1,0 +1,74 @@
+"""What every command shares: `--home`, `--json`, progress on standard error, and the exit status."""
+
+import dataclasses
+import functools
+import json
+import logging
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sensegraph.api import connect
+from sensegraph.errors import SensegraphError, UsageError
+from sensegraph.progress import log
+
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for the managed database and caches. Default: SENSEGRAPH_HOME, or your data folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="sensegraph")
+@home_option
+@json_option
+def main(home: Path | None, as_json: bool) -> None:
+    """Freebase and Wikipedia in one Neo4j graph, with vectors on its nodes. Start with `sensegraph demo`."""
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+
+
+def command(show: Callable[[Any], str]) -> Callable[[Callable[..., Any]], click.Command]:
+    """Makes a command of a function that takes the graph. `show` words its result for people."""
+
+    def register(function: Callable[..., Any]) -> click.Command:
+        @functools.wraps(function)
+        def run(home: Path | None, as_json: bool, **arguments: Any) -> None:
+            outer = click.get_current_context().find_root().params
+            try:
+                with connect(home or outer["home"]) as graph:
+                    result = function(graph, **arguments)
+            except UsageError as error:
+                raise click.UsageError(str(error)) from error
+            except (SensegraphError, OSError) as error:
+                raise click.ClickException(str(error)) from error
+            except MemoryError as error:
+                raise click.ClickException(f"Out of memory. {error}") from error
+            as_json = as_json or outer["as_json"]
+            click.echo(json.dumps(plain(result), ensure_ascii=False, indent=2) if as_json else show(result))
+
+        return json_option(home_option(main.command()(run)))
+
+    return register
+
+
+def plain(value: Any) -> Any:
+    """What JSON can hold: Cypher also has NaN, bytes and dates."""
+    if dataclasses.is_dataclass(value):
+        return plain(vars(value))
+    if hasattr(value, "iso_format"):
+        return value.iso_format()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    return value if isinstance(value, str | int | float | None) else str(value)

@@ -1,0 +1,51 @@
+"""Commands for the server."""
+
+import click
+
+from sensegraph.api import Graph
+from sensegraph.cli import text
+from sensegraph.cli.frame import command
+from sensegraph.results import Credentials, Demo, Status
+
+PORT = click.IntRange(1, 65535)
+
+
+@command(text.demo)
+def demo(graph: Graph) -> Demo:
+    """Load, train and query a sample of Wikipedia, in a home of its own."""
+    return graph.demo()
+
+
+@command(text.status)
+@click.option("--bolt-port", type=PORT, help="Move Bolt to this port, and keep it there.")
+@click.option("--http-port", type=PORT, help="Move Browser to this port, and keep it there.")
+def start(graph: Graph, bolt_port: int | None, http_port: int | None) -> Status:
+    """Start the managed Neo4j server."""
+    return graph.start(bolt_port, http_port)
+
+
+@command(text.status)
+def stop(graph: Graph) -> Status:
+    """Stop the managed Neo4j server."""
+    return graph.stop()
+
+
+@command(text.status)
+def status(graph: Graph) -> Status:
+    """Show the server's addresses, what the graph holds and which runs are live."""
+    return graph.status()
+
+
+@command(text.credentials)
+def credentials(graph: Graph) -> Credentials:
+    """Print the login for Browser and drivers."""
+    return graph.credentials()
+
+
+@command(text.status)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def reset(graph: Graph, yes: bool) -> Status:
+    """Delete everything in the managed database, after asking."""
+    if graph.managed and not yes:
+        click.confirm(f"Delete the whole graph in {graph.home}?", abort=True, err=True)
+    return graph.reset()

@@ -1,0 +1,109 @@
+"""Results, worded for people."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from shutil import which
+from typing import Any
+
+from sensegraph.cli.frame import plain
+from sensegraph.results import Credentials, Demo, LoadReport, Neighbour, Run, Sense, Status
+
+CELL_WIDTH = 100
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def table(rows: Sequence[Mapping[str, Any]]) -> str:
+    if not rows:
+        return "(no rows)"
+    cells = [list(map(_cell, rows[0])), *([_cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    align = [str.rjust if type(value) in (int, float) else str.ljust for value in rows[0].values()]
+    lines = (
+        "  ".join(pad(cell, width) for pad, cell, width in zip(align, row, widths, strict=True))
+        for row in cells
+    )
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def pairs(values: Mapping[str, Any]) -> str:
+    width = max(map(len, values))
+    return "\n".join(
+        f"{name:{width}}  {value if isinstance(value, str) else _cell(value)}"
+        for name, value in values.items()
+        if value is not None
+    )
+
+
+def neighbours(found: list[Neighbour] | str) -> str:
+    if isinstance(found, str):
+        return found.rstrip()
+    return table([{"score": each.score, "entity": each.title or each.name, "id": each.id} for each in found])
+
+
+def senses(found: list[Sense]) -> str:
+    return table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
+
+
+def status(state: Status) -> str:
+    server = {
+        "server": "running" if state.running else "stopped",
+        "bolt": state.bolt,
+        "browser": state.browser,
+    }
+    runs = {f"{run.model} {run.status}": run.id for run in state.runs}
+    return pairs({**server, **state.counts, **runs})
+
+
+def credentials(login: Credentials) -> str:
+    return pairs(vars(login))
+
+
+def load(report: LoadReport) -> str:
+    bad = f" ({report.bad:,} bad)" if report.bad else ""
+    return f"{report.read:,} read, {report.added:,} added, {report.skipped:,} skipped{bad}"
+
+
+def runs(done: Run | list[Run]) -> str:
+    return "\n\n".join(
+        pairs({run.status: run.id, **run.metrics}) for run in (done if isinstance(done, list) else [done])
+    )
+
+
+def demo(shown: Demo) -> str:
+    program = (
+        "sensegraph"
+        if which("sensegraph")
+        else shlex.quote(str(Path(sys.executable).with_name("sensegraph")))
+    )
+    own = "unset NEO4J_URI\n  " if os.environ.get("NEO4J_URI") else ""
+    sample = f"{program} --home {shlex.quote(shown.home)}"
+    return f"""Nearest to {shown.entity}:
+
+{neighbours(shown.nearest)}
+
+Senses of "{shown.phrase}":
+
+{senses(shown.senses)}
+
+The nearest entities came from this query, which you can paste into Browser:
+
+{shown.query}
+Browser: {shown.browser}
+
+The sample's server is still running. To go on:
+
+  {own}{sample} credentials
+  {sample} nearest {shlex.quote(shown.entity)} --space text
+  {sample} senses {shlex.quote(shown.phrase)}
+  {sample} stop"""
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) >= 0.001 or value == 0 else f"{value:.1e}"
+    text = _CONTROL.sub(" ", "" if value is None else str(plain(value)))
+    return text if len(text) <= CELL_WIDTH else text[: CELL_WIDTH - 1] + "…"

@@ -1,0 +1,3 @@
+// `search` is in Lucene's syntax.
+CALL db.index.fulltext.queryNodes('entity_search', $search, {limit: 300}) YIELD node AS entity
+RETURN entity {.id, .title, .mid, .name} AS entity, COUNT { (entity)--() } AS degree

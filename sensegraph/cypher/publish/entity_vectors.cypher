@@ -1,0 +1,4 @@
+// Each row is [id, vector].
+UNWIND $rows AS row
+MATCH (entity:Entity {id: row[0]})
+CALL db.create.setNodeVectorProperty(entity, $property, row[1])

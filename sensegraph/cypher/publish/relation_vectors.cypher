@@ -1,0 +1,4 @@
+// Each row is [id, vector].
+UNWIND $rows AS row
+MATCH (relation:Relation {id: row[0]})
+CALL db.create.setNodeVectorProperty(relation, $property, row[1])

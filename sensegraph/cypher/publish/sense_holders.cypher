@@ -1,0 +1,3 @@
+MATCH (sense:Sense) WHERE sense[$property] IS NOT NULL
+MATCH (sense)-[:REFERS_TO]->(entity)
+RETURN entity.id, elementId(sense)

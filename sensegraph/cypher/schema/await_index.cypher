@@ -1,0 +1,1 @@
+CALL db.awaitIndex($name, 1000000)

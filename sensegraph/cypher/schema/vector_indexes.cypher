@@ -1,0 +1,2 @@
+SHOW VECTOR INDEXES YIELD name, state, options
+RETURN name, state, options.indexConfig['vector.dimensions'] AS dim

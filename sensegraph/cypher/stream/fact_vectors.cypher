@@ -1,0 +1,2 @@
+MATCH (entity:Entity) WHERE entity.factEmbedding IS NOT NULL
+RETURN entity.id, entity.factEmbedding

@@ -1,0 +1,1 @@
+"""Records in, vectors out. Importing the settings costs neither PyTorch nor Numba."""

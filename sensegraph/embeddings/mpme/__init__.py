@@ -1,0 +1,1 @@
+"""MPME: words, entities and mention senses (Cao et al. 2017)."""

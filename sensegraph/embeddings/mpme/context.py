@@ -1,0 +1,45 @@
+"""A sense's context centre: the mean, over its anchors, of the mean of the words around each."""
+
+from typing import Any
+
+import numpy as np
+
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.steps import compiled
+from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
+from sensegraph.vectors import Array
+
+
+def context_centres(corpus: Corpus, words: Array, window: int) -> Array:
+    """A row per sense. It is zero where no word within `window` tokens of an anchor has a vector."""
+    sums = np.zeros((len(corpus.senses), words.shape[1]), np.float32)
+    counts = np.zeros(len(sums), np.int64)
+    for shard in corpus.shards:
+        rows = corpus.word_rows[shard.tokens]
+        _add_contexts(rows, shard.article_ends, shard.anchors, corpus.sense_rows, words, window, sums, counts)
+    sums /= np.maximum(counts, 1)[:, None]
+    return sums
+
+
+@compiled
+def _add_contexts(
+    rows: Any, ends: Any, anchors: Any, sense_rows: Any, words: Any, window: int, sums: Any, counts: Any
+) -> None:
+    around = np.empty(2 * window, np.int32)
+    for anchor in anchors:
+        sense, start, end = sense_rows[anchor[ENTITY]], anchor[START], anchor[END]
+        if sense < 0 or not anchor[WRITTEN]:
+            continue
+        article = np.searchsorted(ends, start, side="right")
+        found = 0
+        for at in range(
+            max(start - window, ends[article - 1] if article else 0), min(end + window, ends[article])
+        ):
+            if rows[at] >= 0 and not start <= at < end:
+                around[found] = rows[at]
+                found += 1
+        for word in around[:found]:
+            share = np.float32(1 / found)
+            for column in range(words.shape[1]):
+                sums[sense, column] += share * words[word, column]
+        counts[sense] += found > 0

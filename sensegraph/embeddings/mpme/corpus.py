@@ -1,0 +1,67 @@
+"""What MPME trains on: the vocabularies, the token cache and the link graph."""
+
+from collections.abc import Iterable
+from typing import IO
+
+import numpy as np
+from scipy import sparse
+
+from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
+from sensegraph.embeddings.numbering import Numbering
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.records import Outlinks, Text
+from sensegraph.vectors import Array
+
+
+class Corpus:
+    """`word_rows`, `sense_rows` and `entity_rows` take the cache's numbers to rows of the model, or to −1."""
+
+    def __init__(
+        self,
+        texts: Iterable[Text],
+        outlinks: Iterable[Outlinks],
+        cache_file: IO[bytes],
+        settings: MpmeSettings,
+    ) -> None:
+        entities = Numbering()
+        cache = TokenCache(texts, cache_file, entities, settings.later_mentions)
+        links = _undirected(outlinks, entities)
+        self.shards = cache.shards
+
+        occurrences = np.zeros(len(cache.words), np.int64)
+        anchors, mentions = np.zeros((2, len(entities)), np.int64)
+        for shard in self.shards:
+            np.add.at(occurrences, shard.tokens, 1)
+            np.add.at(anchors, shard.anchors[:, ENTITY], shard.anchors[:, WRITTEN])
+            np.add.at(mentions, shard.anchors[:, ENTITY], 1)
+        self.tokens = int(occurrences.sum())
+        self.words, self.word_rows = cache.words.select(occurrences, settings.min_count)
+        self.word_counts = _by_row(occurrences, self.word_rows)
+        self.senses, self.sense_rows = entities.select(anchors * bool(self.words), settings.min_anchors)
+        self.sense_counts = _by_row(mentions, self.sense_rows)
+
+        degrees = np.diff(links.indptr)
+        self.entities, self.entity_rows = entities.select(degrees, settings.min_links)
+        self.entity_mentions = _by_row(mentions, self.entity_rows)
+        kept = _by_row(np.arange(len(entities)), self.entity_rows)
+        self.links = links[kept][:, kept]
+        self.links.sort_indices()
+
+
+def _by_row(values: Array, rows: Array) -> Array:
+    ordered = np.empty((rows >= 0).sum(), values.dtype)
+    ordered[rows[rows >= 0]] = values[rows >= 0]
+    return ordered
+
+
+def _undirected(outlinks: Iterable[Outlinks], entities: Numbering) -> sparse.csr_array:
+    """Most entities have no article, so a link has to teach both of its ends."""
+    heads, tails = [], [np.empty(0, np.int32)]
+    for entity, targets in outlinks:
+        heads.append(entities[entity])
+        tails.append(entities.numbers(targets))
+    rows = np.repeat(np.array(heads, np.int32), [len(targets) for targets in tails[1:]])
+    directed = sparse.csr_array(
+        (np.ones(len(rows), bool), (rows, np.concatenate(tails))), (len(entities),) * 2
+    )
+    return sparse.csr_array(directed + directed.T)

@@ -1,0 +1,126 @@
+"""Articles as numbered tokens on disk. The text is streamed once, and every epoch reads this."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numba
+import numpy as np
+
+from sensegraph import tokenizer
+from sensegraph.batching import batches
+from sensegraph.embeddings.numbering import Numbering
+from sensegraph.records import Text
+from sensegraph.vectors import Array
+
+START, END, ENTITY, WRITTEN = range(4)
+"""The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""
+
+SHARD_CHARACTERS = 200_000
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+
+
+@dataclass(frozen=True)
+class Shard:
+    """A run of whole articles."""
+
+    tokens: Array
+    article_ends: Array
+    anchors: Array
+
+
+class TokenCache:
+    """Words and entities have the numbers of `words` and `entities`, rare ones included."""
+
+    def __init__(
+        self, texts: Iterable[Text], file: IO[bytes], entities: Numbering, later_mentions: bool
+    ) -> None:
+        self.words = Numbering()
+        self._entities, self._later_mentions = entities, later_mentions
+        sizes = []
+        for articles in batches(texts, SHARD_CHARACTERS, lambda article: len(article.text)):
+            parts = self._shard(articles)
+            sizes += [part.size for part in parts]
+            file.writelines(part.astype(np.int32).tobytes() for part in parts)
+        file.flush()
+        stored = np.asarray(np.memmap(file, np.int32, "r")) if sizes else np.empty(0, np.int32)
+        parts = np.split(stored, np.cumsum(sizes, dtype=np.int64))
+        self.shards = [
+            Shard(parts[at], parts[at + 1], parts[at + 2].reshape(-1, 4)) for at in range(0, len(sizes), 3)
+        ]
+
+    def _shard(self, articles: list[Text]) -> list[Array]:
+        tokens, ends, anchors = [], [0], []
+        for article in articles:
+            numbers, found = self._article(article)
+            found[:, [START, END]] += ends[-1]
+            tokens.append(numbers)
+            anchors.append(found)
+            ends.append(ends[-1] + len(numbers))
+        return [np.concatenate(tokens), np.array(ends[1:]), np.concatenate(anchors)]
+
+    def _article(self, article: Text) -> tuple[Array, Array]:
+        text, done = article.text, 0
+        words: list[str] = []
+        written = []
+        for start, end, target in zip(article.starts, article.ends, article.targets, strict=True):
+            words += tokenizer.words(text[done:start])
+            first = len(words)
+            words += tokenizer.words(text[max(start, done) : end])
+            written.append((first, len(words), self._entities[target], 1))
+            done = max(end, done)
+        words += tokenizer.words(text[done:])
+        tokens, anchors = self.words.numbers(words), np.array(written, np.int32).reshape(-1, 4)
+        anchors = anchors[
+            anchors[:, START] < len(tokens)
+        ]  # One with no words, at the very end, has no place.
+        if self._later_mentions:
+            title = self.words.numbers(tokenizer.words(_QUALIFIER.sub("", article.title)))
+            anchors = _with_later_mentions(tokens, anchors, title, self._entities[article.entity])
+        return tokens, anchors
+
+
+@numba.njit(cache=True, nogil=True)
+def _with_later_mentions(tokens: Any, anchors: Any, title: Any, subject: int) -> Any:
+    """Editors link a phrase once, and never an article's own title. This links the rest, longest first."""
+    # A trie of the phrases so far: (node, token) leads to the next node, and a node may mean an entity.
+    branches = {(-1, -1): -1}
+    meaning = [-1]
+    _learn_phrase(branches, meaning, title, subject)
+    found = np.empty((len(tokens) + len(anchors), 4), np.int32)
+    count = at = 0
+    for upcoming in range(len(anchors) + 1):
+        stop = anchors[upcoming, START] if upcoming < len(anchors) else len(tokens)
+        while at < stop:
+            node, end, entity = 0, at + 1, -1
+            for reach in range(at, stop):
+                node = branches.get((node, np.int64(tokens[reach])), -1)
+                if node < 0:
+                    break
+                if meaning[node] >= 0:
+                    end, entity = reach + 1, meaning[node]
+            if entity >= 0:
+                found[count] = (at, end, entity, 0)
+                count += 1
+            at = end
+        if upcoming < len(anchors):
+            found[count] = anchors[upcoming]
+            count += 1
+            at = anchors[upcoming, END]
+            _learn_phrase(branches, meaning, tokens[stop:at], anchors[upcoming, ENTITY])
+    return found[:count].copy()
+
+
+@numba.njit(cache=True, nogil=True)
+def _learn_phrase(branches: Any, meaning: Any, phrase: Any, entity: int) -> None:
+    if not 0 < len(phrase) <= 20:  # Longer ones are sentences, and would make matching quadratic.
+        return
+    node = 0
+    for token in phrase:
+        if (node, np.int64(token)) not in branches:
+            branches[node, np.int64(token)] = len(meaning)
+            meaning.append(-1)
+        node = branches[node, np.int64(token)]
+    if meaning[node] < 0:
+        meaning[node] = entity

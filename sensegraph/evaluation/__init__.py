@@ -1,0 +1,1 @@
+"""Scores vectors against evaluation sets."""

@@ -1,0 +1,28 @@
+"""Word analogies, by word2vec's 3CosAdd."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sensegraph.vectors import Vectors
+
+SCORES_AT_ONCE = 20_000_000
+
+
+def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[str, float]:
+    """Over the questions whose four words have vectors. Every word but the three given is a candidate."""
+    covered = [(section, four) for section, four in questions if all(word in words.rows for word in four)]
+    if not covered:
+        return {"coverage": 0}
+    unit = words.unit()
+    rows = np.array([[words.rows[word] for word in four] for _, four in covered])
+    answers = []
+    for chunk in np.array_split(rows, len(rows) * len(unit) // SCORES_AT_ONCE + 1):
+        scores = (unit[chunk[:, 1]] - unit[chunk[:, 0]] + unit[chunk[:, 2]]) @ unit.T
+        np.put_along_axis(scores, chunk[:, :3], -np.inf, axis=1)
+        answers.append(scores.argmax(axis=1))
+    right = np.concatenate(answers) == rows[:, 3]
+    syntactic = np.array([section.startswith("gram") for section, _ in covered])
+    parts = {"accuracy": right, "semantic": right[~syntactic], "syntactic": right[syntactic]}
+    accuracies = {name: float(part.mean()) for name, part in parts.items() if len(part)}
+    return {**accuracies, "coverage": len(covered) / len(questions)}

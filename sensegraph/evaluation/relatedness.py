@@ -1,0 +1,51 @@
+"""Entity relatedness: how well similarity orders each seed's candidates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from sensegraph.vectors import Array
+
+
+def relatedness(similarities: Sequence[Array]) -> dict[str, float]:
+    """Takes each seed's similarities to its candidates, most related first, with NaN for a missing vector.
+
+    The means are over the seeds that have two or more candidates with a vector, and over those candidates.
+    `spearman_all` counts everything: a missing candidate comes last, and a missing seed scores zero.
+    """
+    covered = [scores[~np.isnan(scores)] for scores in similarities]
+    coverage = sum(map(len, covered)) / sum(map(len, similarities))
+    usable = [scores for scores in covered if len(scores) > 1]
+    if not usable:
+        return {"coverage": coverage}
+    measures = {"spearman": spearman, "ndcg": ndcg, "map": average_precision}
+    return {
+        **{
+            name: float(np.mean([measure(scores) for scores in usable])) for name, measure in measures.items()
+        },
+        "spearman_all": float(np.mean([spearman(np.nan_to_num(each, nan=-np.inf)) for each in similarities])),
+        "coverage": coverage,
+    }
+
+
+def spearman(scores: Array) -> float:
+    ranks = rankdata(-scores)
+    return float(np.corrcoef(ranks, np.arange(len(scores)))[0, 1]) if np.ptp(ranks) else 0.0
+
+
+def ndcg(scores: Array) -> float:
+    """Of n candidates, the most related gains n − 1 and the least nothing."""
+    gains, discounts = np.arange(len(scores))[::-1], 1 / np.log2(np.arange(len(scores)) + 2)
+    return float(gains[_order(scores)] @ discounts / (gains @ discounts))
+
+
+def average_precision(scores: Array) -> float:
+    """The more related half of the candidates counts as relevant."""
+    relevant = _order(scores) < len(scores) // 2
+    return float((relevant.cumsum() / np.arange(1, len(scores) + 1))[relevant].mean())
+
+
+def _order(scores: Array) -> Array:
+    """Best first. A tie goes against the judges' order, so equal vectors earn nothing."""
+    return np.argsort(scores, kind="stable")[::-1]

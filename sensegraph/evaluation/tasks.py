@@ -1,0 +1,115 @@
+"""Joins evaluation files to the vectors in the graph."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from sensegraph.errors import InputError, NoVectorError, UsageError
+from sensegraph.evaluation.analogy import analogy
+from sensegraph.evaluation.relatedness import relatedness
+from sensegraph.evaluation.triples import Numbered, link_prediction
+from sensegraph.graph import asking, lookup, reading, streaming
+from sensegraph.graph.database import Database
+from sensegraph.loaders import judgements, kinds
+from sensegraph.loaders.files import InputFile
+from sensegraph.records import Triple
+
+T = TypeVar("T")
+
+
+def evaluate(
+    connect: Callable[[], Database],
+    task: str,
+    paths: Sequence[Path],
+    space: str | None,
+    known: Sequence[Path],
+) -> dict[str, float]:
+    if not paths:
+        raise UsageError("Name one or more files to evaluate on.")
+    if space and task != "relatedness":
+        raise UsageError("Only `evaluate relatedness` takes a space.")
+    if known and task != "triples":
+        raise UsageError("Only `evaluate triples` takes known triples.")
+    if task == "relatedness":
+        asking.check_space(space := space or "links")
+        rankings = _read(paths, judgements.read_rankings)
+        metrics = _relatedness(connect(), rankings, space)
+    elif task == "analogy":
+        questions = _read(paths, judgements.read_analogies)
+        metrics = analogy(reading.words(connect()), questions)
+    elif task == "triples":
+        test, others = _read(paths, _triples), _read(known, _triples)
+        metrics = _link_prediction(connect(), test, others)
+    else:
+        raise UsageError(f'There is no task "{task}". Choose from relatedness, analogy, triples.')
+    if metrics.keys() == {"coverage"}:
+        model = "transfer" if task == "triples" or space == "facts" else "mpme"
+        raise NoVectorError(
+            f"Nothing in {', '.join(map(str, paths))} can be scored: the vectors are missing. "
+            f"Load data that covers it, and run `sensegraph train {model}`."
+        )
+    return metrics
+
+
+def _read(paths: Sequence[Path], reader: Callable[[InputFile], list[T]]) -> list[T]:
+    cases = []
+    for path in paths:
+        if not (found := reader(InputFile(path))):
+            raise InputError(f"{path} holds nothing to evaluate on.")
+        cases += found
+    return cases
+
+
+def _triples(file: InputFile) -> list[Triple]:
+    return [record for record in kinds.read("triples", file) if isinstance(record, Triple)]
+
+
+def _ids(database: Database, names: set[str]) -> dict[str, str]:
+    """The entity of each name that fits exactly one."""
+    ordered = sorted(names)
+    found = zip(ordered, lookup.candidates(database, ordered), strict=True)
+    return {name: entities[0].id for name, entities in found if len(entities) == 1}
+
+
+def _relatedness(database: Database, rankings: list[judgements.Ranking], space: str) -> dict[str, float]:
+    ids = _ids(database, {name for seed, candidates in rankings for name in (seed, *candidates)})
+    vectors = reading.entities(database, ids.values(), space)
+    table = vectors.values if space == "facts" else vectors.unit()
+    named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
+
+    def similarity(seed: str, candidate: str) -> float:
+        """Between unit vectors, distance orders as the cosine does."""
+        if seed in named and candidate in named:
+            return -float(np.linalg.norm(named[seed] - named[candidate]))
+        return np.nan
+
+    return relatedness([np.array([similarity(seed, each) for each in others]) for seed, others in rankings])
+
+
+def _link_prediction(database: Database, test: list[Triple], others: list[Triple]) -> dict[str, float]:
+    entities, relations = reading.facts(database)
+    ids = _ids(database, {key for head, _, tail in (*test, *others) for key in (head, tail)})
+
+    def numbered(triples: list[tuple[str, str, str]]) -> list[Numbered]:
+        rows = entities.rows
+        return [
+            (rows[head], relations.rows[relation], rows[tail])
+            for head, relation, tail in triples
+            if head in rows and tail in rows and relation in relations.rows
+        ]
+
+    def identified(triples: list[Triple]) -> list[Numbered]:
+        return numbered(
+            [(ids.get(head, ""), relation, ids.get(tail, "")) for head, relation, tail in triples]
+        )
+
+    if not (covered := identified(test)):
+        return {"coverage": 0}
+    known = identified(others)
+    for head, names, tails in streaming.facts(database):
+        known += numbered([(head, relation, tail) for relation, tail in zip(names, tails, strict=True)])
+    forward, inverse = np.split(relations.values, 2, axis=1)
+    metrics = link_prediction(entities.values, forward, inverse, covered, known)
+    return {**metrics, "coverage": len(covered) / len(test)}

@@ -1,0 +1,49 @@
+"""Link prediction: filtered ranks of heads and tails."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from sensegraph.vectors import Array
+
+Numbered = tuple[int, int, int]
+SCORES_AT_ONCE = 10_000_000
+
+
+def ranks(scores: Array, right: Array) -> Array:
+    """The rank of column `right[i]` in each row, highest score first. Ties take their mean; NaN is last."""
+    scores = np.where(np.isnan(scores), -np.inf, scores)
+    own = scores[np.arange(len(scores)), right, None]
+    ranked: Array = (scores > own).sum(axis=1) + ((scores == own).sum(axis=1) + 1) / 2
+    return ranked
+
+
+def link_prediction(
+    entities: Array, forward: Array, inverse: Array, test: list[Numbered], known: Iterable[Numbered]
+) -> dict[str, float]:
+    """Ranks every entity by ‖h + r − t‖, leaving out the other answers in `known` and `test`."""
+    relations = np.concatenate([forward, inverse]).astype(np.float64)
+    entities = entities.astype(np.float64)
+    questions = [*test, *((tail, relation + len(forward), head) for head, relation, tail in test)]
+    answers = defaultdict(set)
+    for head, relation, tail in questions:
+        answers[head, relation].add(tail)
+    for head, relation, tail in known:
+        for asked, answer in (((head, relation), tail), ((tail, relation + len(forward)), head)):
+            if asked in answers:
+                answers[asked].add(answer)
+
+    halves = np.square(entities).sum(axis=1) / 2
+    found = []
+    size = max(1, SCORES_AT_ONCE // len(entities))
+    for start in range(0, len(questions), size):
+        chunk = questions[start : start + size]
+        given, asked_of, right = np.array(chunk).T
+        scores = (entities[given] + relations[asked_of]) @ entities.T - halves
+        for row, (head, relation, tail) in enumerate(chunk):
+            scores[row, list(answers[head, relation] - {tail})] = -np.inf
+        found.append(ranks(scores, right))
+    rank = np.concatenate(found)
+    hits = {f"hits@{k}": float((rank <= k).mean()) for k in (1, 3, 10)}
+    return {"mean_rank": float(rank.mean()), "mrr": float((1 / rank).mean()), **hits}

@@ -1,0 +1,50 @@
+"""Which Neo4j to use: the user's own, or the one managed in a home."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from sensegraph.errors import ServerError
+from sensegraph.graph.database import Database
+from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.results import Credentials
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("SENSEGRAPH_HOME") or platformdirs.user_data_dir("sensegraph"))
+
+
+def own_server(
+    uri: str | None, username: str | None, password: str | None, database: str | None
+) -> Credentials | None:
+    """The user's own server, from the arguments or else the environment."""
+    if uri := uri or os.environ.get("NEO4J_URI"):
+        if "@" in uri:
+            raise ServerError("Leave the login out of NEO4J_URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        return Credentials(
+            bolt=uri,
+            browser=None,
+            username=username or os.environ.get("NEO4J_USERNAME") or "neo4j",
+            password=password or os.environ.get("NEO4J_PASSWORD", ""),
+            database=database or os.environ.get("NEO4J_DATABASE") or None,
+        )
+    return None
+
+
+def open_own(credentials: Credentials) -> Database:
+    return Database(
+        credentials,
+        if_down="Start it, or check NEO4J_URI. Without NEO4J_URI, sensegraph runs a server of its own.",
+        if_refused="Check NEO4J_USERNAME and NEO4J_PASSWORD.",
+    )
+
+
+def open_managed(
+    server: ManagedServer, bolt_port: int | None = None, http_port: int | None = None
+) -> Database:
+    return Database(
+        server.start(bolt_port, http_port),
+        if_down="Run `sensegraph start`, and then the command again.",
+        if_refused=f"If you changed the password, put the new one in {server.address_file}.",
+    )

@@ -1,0 +1,82 @@
+"""Finds the entity that a user means."""
+
+import math
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+from sensegraph import keys, tokenizer
+from sensegraph.batching import batches
+from sensegraph.errors import AmbiguousNameError, UnknownNameError, UsageError
+from sensegraph.graph.database import Database
+from sensegraph.results import Entity
+
+SUGGESTIONS = 5
+SEARCHED_WORDS = 8
+
+
+def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
+    """For each, the entities with that id or, failing that, that title, redirect or name."""
+    return [
+        [Entity(**entity) for entity in row["entities"]]
+        for batch in batches(names, 5000)
+        for row in database.stream("lookup/entities", rows=[_spellings(name.strip()) for name in batch])
+    ]
+
+
+def entity(database: Database, name: str) -> Entity:
+    """The one entity that a name fits. Letter case counts only where it tells entities apart."""
+    found = candidates(database, [checked(name, "name")])[0]
+    if not found:
+        alike = similar(database, name)
+        found = [each for each in alike if _folded(name) in (_folded(each.name), _folded(each.title or ""))]
+        if not found:
+            suggestions = dict.fromkeys(each.title or each.name for each in alike)
+            raise UnknownNameError(f'No entity is called "{name}".', list(suggestions)[:SUGGESTIONS])
+    if len(found) > 1:
+        raise AmbiguousNameError(name, found)
+    return found[0]
+
+
+def similar(database: Database, name: str) -> list[Entity]:
+    """Entities whose names are spelt much like this, the likeliest first."""
+    # Only runs of letters and digits reach Lucene, so nothing in a name is taken for its syntax.
+    words = tokenizer.words(name.replace("_", " "))[:SEARCHED_WORDS]
+    if not words:
+        return []
+    terms = [f"({word} OR {word}~{1 if len(word) < 6 else 2})" if len(word) > 2 else word for word in words]
+    ranked = {}
+    for search in dict.fromkeys([" ".join(words), " AND ".join(terms), " ".join(terms)]):
+        for fields, degree in database.stream("lookup/search", search=search):
+            found = Entity(**fields)
+            spellings = (found.name, found.title or "", (found.title or "").partition(" (")[0])
+            if (fit := max(_likeness(name, spelling) for spelling in spellings)) > 0.5:
+                ranked[found] = fit + math.log1p(degree) / 50
+    return sorted(ranked, key=lambda found: (-ranked[found], found.id))
+
+
+def _likeness(name: str, other: str) -> float:
+    return SequenceMatcher(None, _folded(name), _folded(other)).ratio()
+
+
+def checked(text: str, what: str) -> str:
+    try:
+        return keys.checked(" ".join(text.split()), what)
+    except ValueError as error:
+        raise UsageError(f"Cannot look that up: {error}.") from error
+
+
+def _folded(name: str) -> str:
+    return tokenizer.mention(name.replace("_", " "))
+
+
+def _spellings(name: str) -> list[str | None]:
+    def attempt(spell: Callable[[str], str], text: str) -> str | None:
+        try:
+            return spell(text)
+        except ValueError:
+            return None
+
+    written = name.removeprefix(keys.TITLE_PREFIX)
+    # As a title, "C#" would lose its "#" and find "C".
+    title = None if "#" in written else attempt(keys.title, written)
+    return [attempt(keys.identifier, name), written, title, name]

@@ -1,0 +1,56 @@
+"""`Run` nodes, and the state that each keeps for a later run to train on from."""
+
+import json
+import secrets
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import safetensors.numpy
+
+from sensegraph.graph.database import Database
+from sensegraph.results import Run
+from sensegraph.vectors import Array
+
+CHUNK_BYTES = 4 << 20
+
+
+def current(database: Database) -> list[Run]:
+    """The live runs, and any that is publishing or was cut off while it did."""
+    return [run for run in every(database) if run.status in ("live", "publishing")]
+
+
+def every(database: Database) -> list[Run]:
+    """Newest first."""
+    return [Run(*row[:4], json.loads(row[4]), json.loads(row[5])) for row in database.rows("lookup/runs")]
+
+
+def begin(database: Database, model: str, settings: dict[str, Any], state: dict[str, Array]) -> Run:
+    now = datetime.now(UTC)
+    id = f"{model}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    run = Run(id, model, "publishing", now.isoformat(timespec="milliseconds"), settings, {})
+    database.rows(
+        "publish/create_run",
+        id=id,
+        model=model,
+        created=run.created,
+        settings=json.dumps(settings),
+        metrics="{}",
+    )
+    data = safetensors.numpy.save(state)
+    for part, start in enumerate(range(0, len(data), CHUNK_BYTES)):
+        database.rows("publish/store_state", id=id, part=part, data=data[start : start + CHUNK_BYTES])
+    return run
+
+
+def go_live(database: Database, run: Run, metrics: dict[str, float]) -> Run:
+    """Only this run and the one before it keep their state."""
+    database.rows("publish/go_live", id=run.id, model=run.model, metrics=json.dumps(metrics))
+    database.rows("publish/drop_old_state")
+    return replace(run, status="live", metrics=metrics)
+
+
+def read_state(database: Database, run: Run) -> dict[str, Array]:
+    return safetensors.numpy.load(
+        b"".join(row[0] for row in database.stream("publish/read_state", id=run.id))
+    )

@@ -1,0 +1,72 @@
+"""Streams the graph through a trainer, and writes back what it learnt."""
+
+import tempfile
+import time
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sensegraph.embeddings.settings import MODELS, MpmeSettings, TransferSettings
+from sensegraph.errors import DivergedError, TrainingError, UsageError
+from sensegraph.graph import publishing, runs, streaming
+from sensegraph.graph.database import Database
+from sensegraph.progress import log
+from sensegraph.results import Run
+from sensegraph.vectors import Trained
+
+Plan = dict[str, MpmeSettings | TransferSettings]
+NEEDS = {"mpme": ("articles", "links"), "transfer": ("facts",)}
+
+
+def plan(model: str | None, given: dict[str, Any]) -> Plan:
+    """The settings of each model to train. Each takes those of `given` that it has."""
+    if model is not None and model not in MODELS:
+        raise UsageError(f'There is no model "{model}". Choose from {", ".join(MODELS)}.')
+    names = {name: {each.name for each in fields(MODELS[name])} for name in ([model] if model else MODELS)}
+    if unknown := sorted(given.keys() - set().union(*names.values())):
+        raise UsageError(f"{model or 'Training'} has no setting {unknown[0]}.")
+    return {
+        name: MODELS[name](**{key: value for key, value in given.items() if key in own and value is not None})
+        for name, own in names.items()
+    }
+
+
+def train(database: Database, planned: Plan, cache: Path) -> list[Run]:
+    """A model that the graph has no data for is left out, unless that leaves none."""
+    counts = streaming.counts(database)
+    possible = [model for model in planned if any(counts[kind] for kind in NEEDS[model])]
+    lacks = " or ".join(kind for model in planned if model not in possible for kind in NEEDS[model])
+    if not possible:
+        raise TrainingError(f"The graph holds no {lacks} to train on. Add some with `sensegraph load`.")
+    if lacks:
+        log.info("Training only %s: the graph holds no %s", possible[0], lacks)
+    return [_run(database, model, planned[model], cache) for model in possible]
+
+
+def _run(database: Database, model: str, settings: MpmeSettings | TransferSettings, cache: Path) -> Run:
+    log.info("Training %s", model)
+    trained = _learn(database, settings, cache)
+    if not all(np.isfinite(table.values).all() for table in trained.vectors.values()):
+        raise DivergedError(model, settings.epochs)
+    started = time.monotonic()
+    run = runs.begin(database, model, asdict(settings), trained.state)
+    publishing.publish(database, trained.vectors)
+    return runs.go_live(
+        database, run, {**trained.metrics, "write_seconds": round(time.monotonic() - started, 1)}
+    )
+
+
+def _learn(database: Database, settings: MpmeSettings | TransferSettings, cache: Path) -> Trained:
+    # The trainers are imported here, since PyTorch and Numba take seconds that no other command should pay.
+    if isinstance(settings, TransferSettings):
+        from sensegraph.embeddings.transfer.training import train as train_transfer
+
+        return train_transfer(streaming.facts(database), settings)
+    from sensegraph.embeddings.mpme.training import train as train_mpme
+
+    cache.mkdir(parents=True, exist_ok=True)
+    # The file has no name, so the system frees it even if this process is killed.
+    with tempfile.TemporaryFile(dir=cache) as tokens:
+        return train_mpme(streaming.texts(database), streaming.outlinks(database), tokens, settings)

@@ -1,0 +1,45 @@
+"""What trainers hand to the graph, and what evaluation reads back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Vectors:
+    keys: list[str]
+    values: Array
+    counts: Array | None = None
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def unit(self) -> Array:
+        lengths = np.linalg.norm(self.values, axis=1, keepdims=True)
+        unit: Array = self.values / np.maximum(lengths, 1e-30)
+        return unit
+
+
+@dataclass(frozen=True)
+class Trained:
+    vectors: dict[str, Vectors]
+    """By where they go, such as `Entity.embedding`."""
+    state: dict[str, Array]
+    """All that a later run needs to train on from this one."""
+    metrics: dict[str, float]
+
+
+def pack_keys(keys: Iterable[str]) -> Array:
+    """Keys as one array of UTF-8 bytes, a line each, for a run's state."""
+    return np.frombuffer("\n".join(keys).encode(), np.uint8)
+
+
+def unpack_keys(packed: Array) -> list[str]:
+    return packed.tobytes().decode().split("\n") if len(packed) else []

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from sensegraph import Graph
+from sensegraph.cli import main
+from tests import samples
+
+
+@pytest.fixture
+def run(graph, own_server_environment):
+    def run(*arguments, **environment):
+        return CliRunner().invoke(
+            main, list(map(str, arguments)), env=own_server_environment | environment, catch_exceptions=False
+        )
+
+    return run
+
+
+def test_the_whole_loop_prints_json(run, write, own_server_environment):
+    def printed(*arguments):
+        result = run(*arguments, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    assert printed("load", "wikipedia", write("a.jsonl", samples.topical_articles())) == {
+        "read": 24,
+        "added": 24,
+        "skipped": 0,
+        "bad": 0,
+    }
+    trained = printed("train", "mpme", "--dim", 16, "--epochs", 2, "--no-later-mentions")
+    assert (trained["settings"]["dim"], trained["settings"]["later_mentions"]) == (16, False)
+    status = printed("status")
+    assert (status["counts"]["articles"], status["runs"]) == (24, [trained])
+    assert [list(each) for each in printed("nearest", "Metal 1", "-k", 2)] == [
+        ["id", "title", "mid", "name", "score"]
+    ] * 2
+    assert printed("senses", "river1") == [
+        {"id": "wiki:River 1", "title": "River 1", "mid": None, "name": "River 1", "anchors": 21, "prior": 1}
+    ]
+    assert "wiki:Metal" in run("nearest", "Metal 1", "-k", 23).stdout
+
+    command = [sys.executable, "-X", "importtime", "-m", "sensegraph", "nearest", "Metal 1"]
+    done = subprocess.run(command, env=own_server_environment, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "neo4j" in imported and not imported & {"torch", "numba", "gensim", "scipy"}
+
+
+def test_query_prints_what_json_has_no_type_for(run):
+    cypher = "RETURN $n + 1 AS n, $text AS text, date('2020-01-02') AS day, 0.0 / 0 AS nan"
+    result = run("--json", "query", cypher, "-p", "n=1", "-p", "text=a=b")
+    assert json.loads(result.stdout) == [{"n": 2, "text": "a=b", "day": "2020-01-02", "nan": None}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["nearest", "X"], 1, "The graph is empty"),
+        (["load", "triples", "missing.tsv"], 1, "missing.tsv does not exist"),
+        (["query", "RETRUN 1"], 1, "Invalid input"),
+        (["train"], 1, "to train on"),
+        (["stop"], 1, "is yours"),
+        (["reset", "--yes"], 1, "is yours"),
+        (["train", "--dim", "0"], 2, "dim must be"),
+        (["train", "transfer", "--window", "3"], 2, "no setting window"),
+        (["load", "poems", "x"], 2, "poems"),
+        (["query", "counts", "-p", "x"], 2, "NAME=VALUE"),
+    ],
+)
+def test_a_failure_is_a_message_and_an_exit_status(run, arguments, status, message):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+def test_a_wrong_password_names_the_variable(run):
+    result = run("status", NEO4J_PASSWORD="not the password")
+    assert result.exit_code == 1
+    assert "NEO4J_PASSWORD" in result.stderr and "not the password" not in result.stderr
+
+
+def test_a_server_that_is_down_is_named(run, closed_port):
+    result = run("status", NEO4J_URI=f"bolt://127.0.0.1:{closed_port}")
+    assert result.exit_code == 1
+    assert f"does not answer at bolt://127.0.0.1:{closed_port}" in result.stderr
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_every_command_has_a_python_twin_and_a_place_in_the_manual(name):
+    assert callable(getattr(Graph, name))
+    manual = "".join(page.read_text() for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+    flags = [option.opts[0] for option in main.commands[name].params if option.opts[0].startswith("-")]
+    assert [word for word in (name, *flags) if f"`{word}" not in manual and f"[{word}" not in manual] == []

@@ -1,0 +1,32 @@
+import json
+
+from click.testing import CliRunner
+
+import sensegraph
+from sensegraph.cli import main
+
+
+def test_the_demo_runs_the_loop_in_its_own_home(graph, tmp_path, own_server_environment):
+    def run(*flags):
+        result = CliRunner().invoke(
+            main, ["demo", "--home", str(tmp_path), *flags], env=own_server_environment
+        )
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    with sensegraph.connect(tmp_path / "demo") as sample:
+        try:
+            shown = json.loads(run("--json"))
+            assert sample.query(shown["query"]) == shown["nearest"]
+            assert "Plato" in [entity["title"] for entity in shown["nearest"]]
+            assert len(shown["senses"]) > 1
+            runs = sample.status().runs
+            assert {run.model for run in runs} == {"mpme", "transfer"}
+
+            again = run()
+            assert shown["browser"] in again and f"--home {tmp_path / 'demo'} stop" in again
+            assert sample.status().runs == runs
+        finally:
+            sample.stop()
+    assert not any(graph.status().counts.values())
+    assert [path.name for path in tmp_path.iterdir()] == ["demo"]
