@@ -1,4 +1,7 @@
-"""Every query, one to a file. Those in this folder itself are for users, and `query NAME` runs them."""
+"""Every query, one to a file. Those in this folder itself are for users, and `query NAME` runs them.
+
+Batched lookups name their index. Its statistics lag behind a load, and the planner would scan for each row.
+"""
 
 import re
 from functools import cache

@@ -1,5 +1,7 @@
 """Numbers keys as they stream by."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +9,9 @@ import numpy as np
 from sensegraph.vectors import Array
 
 
-class Numbering(dict[str, int]):
-    def __missing__(self, key: str) -> int:
-        number = self[key] = len(self)
-        return number
+class Numbering(defaultdict[str, int]):
+    def __init__(self) -> None:
+        super().__init__(itertools.count().__next__)
 
     def numbers(self, keys: Sequence[str]) -> Array:
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))

@@ -26,7 +26,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for declared in fields(self):
-            value, kind = getattr(self, declared.name), type(declared.default)
+            value = getattr(self, declared.name)
+            kind: type = type(declared.default)
             low, high = declared.metadata["range"]
             if kind in (bool, str):
                 if not isinstance(value, kind):
@@ -51,8 +52,8 @@ class MpmeSettings(Settings):
     min_anchors: int = setting(3, "Anchors that a sense needs for a vector.")
     min_links: int = setting(3, "Linked entities that an entity needs for a vector.")
     link_passes: int = setting(2, "Passes over the links in each epoch.", 0, 1000)
-    link_learning_rate: float = setting(0.025, "Learning rate of the entity loss at the start.", 1e-9)
-    mention_learning_rate: float = setting(0.2, "Learning rate of the mention loss at the start.", 0)
+    link_learning_rate: float = setting(0.025, "Entities' learning rate in the entity loss.", 1e-9)
+    mention_learning_rate: float = setting(0.2, "Entities' learning rate in the mention loss.", 0)
     later_mentions: bool = setting(True, "Treat repeats of an anchor's phrase in its article as anchors.")
 
     def __post_init__(self) -> None:

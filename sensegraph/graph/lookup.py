@@ -16,11 +16,12 @@ SEARCHED_WORDS = 8
 
 def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
     """For each, the entities with that id or, failing that, that title, redirect or name."""
-    return [
-        [Entity(**entity) for entity in row["entities"]]
+    found = {
+        name: [Entity(**fields) for fields in entities]
         for batch in batches(names, 5000)
-        for row in database.stream("lookup/entities", rows=[_spellings(name.strip()) for name in batch])
-    ]
+        for name, entities in database.stream("lookup/entities", rows=list(map(_spellings, batch)))
+    }
+    return [found.get(name, []) for name in names]
 
 
 def entity(database: Database, name: str) -> Entity:

@@ -19,24 +19,28 @@ FLOATS_IN_A_BATCH = 400_000
 
 def publish(database: Database, vectors: dict[str, Vectors]) -> None:
     """Replaces every vector of these properties. Building an index afresh is faster than updating it."""
-    indexes = {INDEXES[place]: table for place, table in vectors.items() if place in INDEXES}
-    for name in indexes:
-        database.rows("schema/drop_index", name=name)
+    indexes = [INDEXES[place] for place in vectors if place in INDEXES]
     with progress("write vectors", sum(len(table.keys) for table in vectors.values())) as advance:
-        for place, table in vectors.items():
+        # The server builds an index in the background while the next property is written.
+        for place, table in sorted(
+            vectors.items(), key=lambda each: (each[0] not in INDEXES, -len(each[1].keys))
+        ):
+            if index := INDEXES.get(place):
+                database.rows("schema/drop_index", name=index)
             _write(database, place, table, advance)
+            if index:
+                database.rows(f"schema/{index}", dim=table.values.shape[1])
     if "Relation.embedding" in vectors:
+        log.info("Copying relation vectors onto facts")
         database.rows("publish/fact_vectors")
     log.info("Building vector indexes")
-    for name, table in indexes.items():
-        database.rows(f"schema/{name}", dim=table.values.shape[1])
-    for name in indexes:
-        database.rows("schema/await_index", name=name)
+    for index in indexes:
+        database.rows("schema/await_index", name=index)
 
 
 def _write(database: Database, place: str, table: Vectors, advance: Callable[[float], None]) -> None:
     label, property = place.lower().partition(".")[0], place.partition(".")[2]
-    holders = database.stream(f"publish/{label}_holders", property=property)
+    holders = database.value(f"publish/{label}_holders", property=property)
     for nodes in batches([node for key, node in holders if key not in table.rows], 10_000):
         database.rows("publish/clear", nodes=nodes, property=property)
     for rows in read_ahead(_rows(table)):

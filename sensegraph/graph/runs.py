@@ -22,7 +22,10 @@ def current(database: Database) -> list[Run]:
 
 def every(database: Database) -> list[Run]:
     """Newest first."""
-    return [Run(*row[:4], json.loads(row[4]), json.loads(row[5])) for row in database.rows("lookup/runs")]
+    return [
+        Run(id, model, status, created, json.loads(settings), json.loads(metrics))
+        for id, model, status, created, settings, metrics in database.rows("lookup/runs")
+    ]
 
 
 def begin(database: Database, model: str, settings: dict[str, Any], state: dict[str, Array]) -> Run:

@@ -37,9 +37,11 @@ class InputFile:
     def text(self) -> Iterator[IO[str]]:
         try:
             with _Watched(self) as raw, io.BufferedReader(raw) as buffered:
-                decompress = DECOMPRESSORS.get(self.path.suffix.lower(), lambda stream: stream)
+                decompress = DECOMPRESSORS.get(self.path.suffix.lower())
                 # Bytes that are not UTF-8 become surrogates, so that `lines` can name their line.
-                with io.TextIOWrapper(decompress(buffered), "utf-8-sig", "surrogateescape") as text:
+                with io.TextIOWrapper(
+                    decompress(buffered) if decompress else buffered, "utf-8-sig", "surrogateescape"
+                ) as text:
                     yield text
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError(

@@ -38,7 +38,7 @@ def assert_tensors(model, expected, atol):
     [
         (Mpme.text_loss, steps.skip_gram_step, 0, 1),
         (Mpme.entity_loss, steps.skip_gram_step, 2, 3),
-        (Mpme.mention_loss, steps.mean_step, 0, 2),
+        (Mpme.mention_loss, lambda *given: steps.mean_step(*given[:-1], RATE, given[-1]), 0, 2),
     ],
 )
 @settings(max_examples=40)

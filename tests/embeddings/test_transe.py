@@ -44,4 +44,5 @@ def test_unseen_steps_on_a_grid_are_predicted():
     vectors = train(facts, TransferSettings(dim=8, epochs=40, workers=1)).vectors
     entities, forward, inverse = vectors.values()
     test = [(entities.rows[head], forward.rows[name], entities.rows[tail]) for head, name, tail in hidden]
-    assert link_prediction(entities.values, forward.values, inverse.values, test, [])["hits@3"] > 0.8
+    chance = 3 / len(cells)
+    assert link_prediction(entities.values, forward.values, inverse.values, test, [])["hits@3"] > 8 * chance

@@ -6,4 +6,5 @@ CALL () {
 }
 UNWIND $redirects AS title
 MATCH (redirect:Redirect {title: title})
+USING INDEX SEEK redirect:Redirect(title)
 DETACH DELETE redirect

@@ -1,4 +1,5 @@
 // The anchors that each mention has, by their target as written.
 UNWIND $texts AS text
-MATCH (:Mention {text: text})-[use:HAS_SENSE]->()-[:REFERS_TO]->(entity)
+MATCH (mention:Mention {text: text})-[use:HAS_SENSE]->()-[:REFERS_TO]->(entity)
+USING INDEX SEEK mention:Mention(text)
 RETURN text, use.targets AS targets, use.counts AS counts, elementId(entity) AS node

@@ -1,6 +1,7 @@
 // Deletes articles and their claims on outlinks. Returns their anchors, and the entities left with less.
 UNWIND $titles AS title
 MATCH (article:Article {title: title})-[:ABOUT]->(entity)
+USING INDEX SEEK article:Article(title)
 CALL (entity) {
   MATCH (entity)-[link:LINKS_TO|LINKS_TO_SELF]->(target)
   SET link.claims = [claim IN link.claims WHERE NOT claim ENDS WITH '\tarticle']

@@ -1,12 +1,25 @@
 // Each row is [identifier, title as written, title as MediaWiki would store it, name].
 // Returns the entities of the first of these that finds any.
 UNWIND $rows AS row
-WITH [found IN [
-  COLLECT { MATCH (:Identifier {value: row[0]})-[:IDENTIFIES]->(entity) RETURN entity },
-  COLLECT { MATCH (entity:Entity {title: row[1]}) RETURN entity },
-  COLLECT { MATCH (:Redirect {title: row[1]})-[:REDIRECTS_TO]->(entity) RETURN entity },
-  COLLECT { MATCH (entity:Entity {title: row[2]}) RETURN entity },
-  COLLECT { MATCH (:Redirect {title: row[2]})-[:REDIRECTS_TO]->(entity) RETURN entity },
-  COLLECT { MATCH (entity:Entity {name: row[3]}) RETURN entity ORDER BY entity.id }
-] WHERE found <> []][0] AS found
-RETURN [entity IN coalesce(found, []) | entity {.id, .title, .mid, .name}] AS entities
+CALL (row) {
+  MATCH (identifier:Identifier {value: row[0]})-[:IDENTIFIES]->(entity)
+  USING INDEX SEEK identifier:Identifier(value)
+  RETURN 0 AS rank, entity
+  UNION ALL
+  UNWIND [1, 2] AS rank
+  MATCH (entity:Entity {title: row[rank]})
+  USING INDEX SEEK entity:Entity(title)
+  RETURN rank, entity
+  UNION ALL
+  UNWIND [1, 2] AS rank
+  MATCH (redirect:Redirect {title: row[rank]})-[:REDIRECTS_TO]->(entity)
+  USING INDEX SEEK redirect:Redirect(title)
+  RETURN rank, entity
+  UNION ALL
+  MATCH (entity:Entity {name: row[3]})
+  USING INDEX SEEK entity:Entity(name)
+  RETURN 3 AS rank, entity
+}
+WITH row[3] AS name, rank, entity ORDER BY entity.id
+WITH name, rank, collect(DISTINCT entity {.id, .title, .mid, .name}) AS entities ORDER BY rank
+RETURN name, collect(entities)[0] AS entities

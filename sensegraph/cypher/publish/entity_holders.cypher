@@ -1,2 +1,2 @@
 MATCH (entity:Entity) WHERE entity[$property] IS NOT NULL
-RETURN entity.id, elementId(entity)
+RETURN collect([entity.id, elementId(entity)]) AS holders

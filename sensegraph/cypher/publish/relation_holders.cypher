@@ -1,2 +1,2 @@
 MATCH (relation:Relation) WHERE relation[$property] IS NOT NULL
-RETURN relation.id, elementId(relation)
+RETURN collect([relation.id, elementId(relation)]) AS holders

@@ -1,3 +1,3 @@
 MATCH (sense:Sense) WHERE sense[$property] IS NOT NULL
 MATCH (sense)-[:REFERS_TO]->(entity)
-RETURN entity.id, elementId(sense)
+RETURN collect([entity.id, elementId(sense)]) AS holders

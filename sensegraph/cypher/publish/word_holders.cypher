@@ -1,2 +1,2 @@
 MATCH (word:Word)
-RETURN word.text, elementId(word)
+RETURN collect([word.text, elementId(word)]) AS holders

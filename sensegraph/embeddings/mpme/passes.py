@@ -119,7 +119,7 @@ def text_pass(
                     count += 1
             if entity >= 0 and count:
                 _draw(state, entity, mention_noise, targets)
-                sums[0, MENTION] += mean_step(text, rows, count, entities, targets, mention_rate, room)
+                sums[0, MENTION] += mean_step(text, rows, count, entities, targets, rate, mention_rate, room)
                 sums[1, MENTION] += 1
     return sums
 

@@ -44,7 +44,9 @@ def skip_gram_step(
 
 
 @inlined
-def mean_step(table: Any, rows: Any, count: int, outputs: Any, targets: Any, rate: float, room: Any) -> Any:
+def mean_step(
+    table: Any, rows: Any, count: int, outputs: Any, targets: Any, rate: float, output_rate: float, room: Any
+) -> Any:
     """The mean of the first `count` rows predicts `targets[0]`. Returns the loss."""
     inputs, changes, errors = room
     share = splat(1 / count)
@@ -53,7 +55,8 @@ def mean_step(table: Any, rows: Any, count: int, outputs: Any, targets: Any, rat
         for i in range(count):
             mean = fma(share, load(table, rows[i], column), mean)
         store(inputs, 0, column, mean)
-    loss = _predict(inputs, changes, errors, 1, outputs, targets, rate)
+    loss = _predict(inputs, changes, errors, 1, outputs, targets, output_rate)
+    share = splat(rate / output_rate / count)
     for i in range(count):
         for column in range(0, table.shape[1], LANES):
             add(table, rows[i], column, fma(share, load(changes, 0, column), splat(0)))
@@ -80,7 +83,7 @@ def _predict(
             errors[i, 0], errors[i, 1], errors[i, 2] = total(sa), total(sb), total(sc)
             errors[i, 3], errors[i, 4], errors[i, 5] = total(sd), total(se), total(sf)
         for i in range(count):
-            odds = 1.0
+            odds: Any = 1.0
             for k in range(BLOCK):
                 at = first + k
                 if at > last or (at > 0 and targets[at] == targets[0]):

@@ -61,20 +61,15 @@ class TokenCache:
         return [np.concatenate(tokens), np.array(ends[1:]), np.concatenate(anchors)]
 
     def _article(self, article: Text) -> tuple[Array, Array]:
-        text, done = article.text, 0
-        words: list[str] = []
-        written = []
-        for start, end, target in zip(article.starts, article.ends, article.targets, strict=True):
-            words += tokenizer.words(text[done:start])
-            first = len(words)
-            words += tokenizer.words(text[max(start, done) : end])
-            written.append((first, len(words), self._entities[target], 1))
-            done = max(end, done)
-        words += tokenizer.words(text[done:])
-        tokens, anchors = self.words.numbers(words), np.array(written, np.int32).reshape(-1, 4)
-        anchors = anchors[
-            anchors[:, START] < len(tokens)
-        ]  # One with no words, at the very end, has no place.
+        # Where anchors overlap, the earlier one keeps the words.
+        cuts = np.maximum.accumulate(np.array([article.starts, article.ends], np.int64).T.ravel())
+        marked = self.words.numbers(tokenizer.words_with_cuts(article.text, cuts.tolist()))
+        is_cut = marked == self.words[tokenizer.CUT]
+        tokens, anchors = marked[~is_cut], np.ones((len(article.targets), 4), np.int32)
+        anchors[:, [START, END]] = (np.flatnonzero(is_cut) - np.arange(len(cuts))).reshape(-1, 2)
+        anchors[:, ENTITY] = self._entities.numbers(article.targets)
+        # An anchor with no words, at the very end, would lie in the next article.
+        anchors = anchors[anchors[:, START] < len(tokens)]
         if self._later_mentions:
             title = self.words.numbers(tokenizer.words(_QUALIFIER.sub("", article.title)))
             anchors = _with_later_mentions(tokens, anchors, title, self._entities[article.entity])
@@ -85,7 +80,7 @@ class TokenCache:
 def _with_later_mentions(tokens: Any, anchors: Any, title: Any, subject: int) -> Any:
     """Editors link a phrase once, and never an article's own title. This links the rest, longest first."""
     # A trie of the phrases so far: (node, token) leads to the next node, and a node may mean an entity.
-    branches = {(-1, -1): -1}
+    branches: Any = {(-1, -1): -1}
     meaning = [-1]
     _learn_phrase(branches, meaning, title, subject)
     found = np.empty((len(tokens) + len(anchors), 4), np.int32)

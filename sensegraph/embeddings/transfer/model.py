@@ -25,7 +25,7 @@ class TransE(nn.Module):
         """
         heads, relations, tails = triples.T
         rows = embedding(torch.cat([heads, tails, negatives]), self.entity, sparse=True)
-        head, tail, negative = rows.split([len(heads), len(tails), len(negatives)])
+        head, tail, negative = torch.split(rows, [len(heads), len(tails), len(negatives)])
         relation = embedding(relations, self.relation)
         point = head + relation
         # The energy of every negative for every triple, as one matrix product.
@@ -37,7 +37,7 @@ class TransE(nn.Module):
         sampled = sampled.masked_fill(tails[:, None] == negatives, torch.inf)
         energies = torch.cat([right[:, None], own[:, None], sampled], dim=1)
         penalty = regularisation * (head.square().sum(dim=1) + tail.square().sum(dim=1))
-        return (penalty - (-energies).log_softmax(dim=1)[:, 0]).mean()
+        return torch.mean(penalty - (-energies).log_softmax(dim=1)[:, 0])
 
 
 def _half_square(vectors: Tensor) -> Tensor:

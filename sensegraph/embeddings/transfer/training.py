@@ -25,12 +25,12 @@ def train(facts: Iterable[Facts], settings: TransferSettings) -> Trained:
     model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
     optimiser = torch.optim.Adagrad(model.parameters(), settings.learning_rate)
     examples = torch.from_numpy(
-        np.concatenate([triples, triples[:, ::-1] + np.int32([0, len(relations), 0])])
+        np.concatenate([triples, triples[:, ::-1] + np.array([0, len(relations), 0], np.int32)])
     )
     threads = torch.get_num_threads()
     torch.set_num_threads(settings.workers)
     try:
-        with torch.sparse.check_sparse_tensor_invariants(False):
+        with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
             loss = _fit(model, optimiser, examples, generator, settings)
     finally:
         torch.set_num_threads(threads)
@@ -63,7 +63,9 @@ def _fit(
     with progress("train transfer", settings.epochs, " epochs") as advance:
         for epoch in range(settings.epochs):
             total = torch.zeros((), device=device)
-            for step, batch in enumerate(torch.randperm(len(examples), generator=generator).split(size)):
+            for step, batch in enumerate(
+                torch.split(torch.randperm(len(examples), generator=generator), size)
+            ):
                 left = 1 - (epoch + step / steps) / settings.epochs
                 optimiser.param_groups[0]["lr"] = left * settings.learning_rate
                 negatives = torch.randint(len(model.entity), (settings.negatives,), generator=generator)

@@ -1,0 +1,88 @@
+"""Scores MPME settings on articles that training does not see. Writes nothing to the graph.
+
+    python benchmarks/held_out.py [--home DIR] '{}' '{"later_mentions": false}'
+
+The text and outlinks of the `heldOut` articles are hidden. For each of their entities:
+  link MRR   how its anchors' targets rank among 1,000 targets of other held-out anchors
+  salience   Spearman between similarity to those targets and their tf-idf in the article
+"""
+
+import argparse
+import json
+import math
+import tempfile
+from collections import Counter
+
+import numpy as np
+from scipy.stats import spearmanr
+
+import sensegraph
+from sensegraph.embeddings.mpme.training import train
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.graph import streaming
+from sensegraph.graph.writing.pages import is_held_out
+from sensegraph.records import Text
+from sensegraph.vectors import Vectors
+
+FEWEST_INLINKS = 5
+"""So that settings which give more entities a vector are still scored on the same ones."""
+
+
+def saliences(article: Text, inlinks: Counter[str], articles: int) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for start, end, target in zip(article.starts, article.ends, article.targets, strict=True):
+        if target != article.entity and inlinks[target] >= FEWEST_INLINKS:
+            occurrences = article.text.count(article.text[start:end])
+            found.setdefault(target, (1 + math.log(occurrences)) * math.log(articles / inlinks[target]))
+    return found
+
+
+def score(vectors: Vectors, cases: dict[str, dict[str, float]]) -> str:
+    unit, random = vectors.unit(), np.random.default_rng(0)
+    cases = {
+        entity: {target: salience for target, salience in targets.items() if target in vectors.rows}
+        for entity, targets in cases.items()
+        if entity in vectors.rows
+    }
+    pool = [vectors.rows[target] for targets in cases.values() for target in targets]
+    reciprocal_ranks, correlations = [], []
+    for entity, targets in cases.items():
+        own = unit[vectors.rows[entity]]
+        right, wrong = (
+            unit[[vectors.rows[target] for target in targets]] @ own,
+            unit[random.choice(pool, 1000)] @ own,
+        )
+        reciprocal_ranks.append(np.mean(1 / (1 + (wrong > right[:, None]).sum(axis=1))))
+        correlations.append(spearmanr(right, list(targets.values())).statistic)
+    return f"link MRR {np.mean(reciprocal_ranks):.3f}  salience {np.mean(correlations):.3f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--home")
+    parser.add_argument("settings", nargs="+", help="each a JSON object")
+    arguments = parser.parse_args()
+    with sensegraph.connect(arguments.home) as graph:
+        texts, outlinks = list(streaming.texts(graph._loaded())), list(streaming.outlinks(graph._loaded()))
+    hidden = {text.entity: text for text in texts if is_held_out(text.title)}
+    texts, outlinks = ([each for each in rows if each.entity not in hidden] for rows in (texts, outlinks))
+    inlinks = Counter(target for _, targets in outlinks for target in targets)
+    cases = {entity: saliences(text, inlinks, len(texts)) for entity, text in hidden.items()}
+    cases = {
+        entity: found
+        for entity, found in cases.items()
+        if len(found) >= 10 and inlinks[entity] >= FEWEST_INLINKS
+    }
+    print(len(cases), "held-out articles")
+    for given in arguments.settings:
+        with tempfile.TemporaryFile() as cache:
+            trained = train(texts, outlinks, cache, MpmeSettings(**json.loads(given)))
+        scores = (
+            f"{place}: {score(trained.vectors[place], cases)}"
+            for place in ("Entity.embedding", "Sense.embedding")
+        )
+        print(given, *scores, sep="\n  ", flush=True)
+
+
+if __name__ == "__main__":
+    main()

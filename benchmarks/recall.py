@@ -1,0 +1,43 @@
+"""`nearest` beside an exact search over the same vectors.
+
+python benchmarks/recall.py [--home DIR] [--queries N]
+"""
+
+import argparse
+import time
+
+import numpy as np
+
+import sensegraph
+from sensegraph.graph import reading
+from sensegraph.graph.asking import SPACES
+
+K = 10
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--home")
+    parser.add_argument("--queries", type=int, default=500)
+    arguments = parser.parse_args()
+    with sensegraph.connect(arguments.home) as graph:
+        [row] = graph.query("MATCH (entity:Entity) RETURN collect(entity.id) AS ids")
+        for space in SPACES:
+            vectors = reading.entities(graph._loaded(), row["ids"], space)
+            table = vectors.values if space == "facts" else vectors.unit()
+            recalls, seconds = [], []
+            for start in np.random.default_rng(0).permutation(len(table))[: arguments.queries]:
+                order = np.argsort(np.square(table - table[start]).sum(axis=1))
+                exact = {vectors.keys[other] for other in order[order != start][:K]}
+                began = time.monotonic()
+                found = graph.nearest(vectors.keys[start], K, space)
+                seconds.append(time.monotonic() - began)
+                recalls.append(len(exact & {entity.id for entity in found}) / len(exact))
+            print(
+                f"{space:5}  {len(table):7,} vectors  recall@{K} {np.mean(recalls):.3f}  "
+                f"median {1000 * np.median(seconds):.0f} ms"
+            )
+
+
+if __name__ == "__main__":
+    main()

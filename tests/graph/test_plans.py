@@ -1,0 +1,27 @@
+from sensegraph import cypher
+
+
+def operators(plan):
+    return [plan["operatorType"], *(name for child in plan.get("children", ()) for name in operators(child))]
+
+
+def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
+    """One scan for each row of a batch makes a load quadratic."""
+    names = [f"load/{path.stem}" for path in (cypher.FOLDER / "load").glob("*.cypher")]
+    names += [
+        "lookup/entities",
+        *(f"publish/{label}_vectors" for label in ("entity", "sense", "word", "relation")),
+    ]
+
+    def scanning():
+        graph.query("CALL db.clearQueryCaches()")
+        with graph._database().session() as session:
+            plans = {
+                name: session.result(f"EXPLAIN {cypher.text(name)}", {}).consume().plan for name in names
+            }
+        return [name for name, plan in plans.items() if any("Scan" in each for each in operators(plan))]
+
+    graph.load("links", write("links.tsv", "A\tB\n"))
+    graph.query("CALL db.prepareForReplanning()")
+    graph.load("triples", write("facts.tsv", "".join(f"a{n}\tlikes\tb{n}\n" for n in range(2000))))
+    assert names and scanning() == []
