@@ -44,7 +44,7 @@ class Settings:
 class MpmeSettings(Settings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(10, "Passes over the data.")
-    learning_rate: float = setting(0.025, "Learning rate at the start.", 1e-9)
+    learning_rate: float = setting(0.05, "Learning rate at the start.", 1e-9)
     negatives: int = setting(5, "Negative samples in a step.", 1, 10_000)
     window: int = setting(5, "Words of context on each side.", 1, 100)
     sample: float = setting(1e-4, "Words more frequent than this are thinned out; 0 keeps all.", 0, 1)

@@ -88,4 +88,4 @@ def _reason(database: Database, space: str, amount: int) -> str:
             f"it has too few {what} ({amount}, and training asked for {live.settings[setting]}). "
             f"Load more articles, or run `sensegraph train {model} --{flag} {amount}`."
         )
-    return f"it is newer than the last training. Run `sensegraph train {model}`."
+    return f"it is new, or has only rare neighbours. Run `sensegraph train {model}`."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sensegraph.batching import batches, read_ahead
+from sensegraph.batching import read_ahead
 from sensegraph.graph.database import Database
 from sensegraph.progress import log, progress
 from sensegraph.vectors import Vectors
@@ -40,9 +40,10 @@ def publish(database: Database, vectors: dict[str, Vectors]) -> None:
 
 def _write(database: Database, place: str, table: Vectors, advance: Callable[[float], None]) -> None:
     label, property = place.lower().partition(".")[0], place.partition(".")[2]
-    holders = database.value(f"publish/{label}_holders", property=property)
-    for nodes in batches([node for key, node in holders if key not in table.rows], 10_000):
-        database.rows("publish/clear", nodes=nodes, property=property)
+    with database.writing() as transaction:
+        holders = transaction.value(f"publish/{label}_holders", property=property)
+        outdated = [node for key, node in holders if key not in table.rows]
+        transaction.rows("publish/clear", nodes=outdated, property=property)
     for rows in read_ahead(_rows(table)):
         with database.writing() as transaction:
             transaction.rows(f"publish/{label}_vectors", rows=rows, property=property)

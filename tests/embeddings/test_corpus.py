@@ -79,3 +79,7 @@ def test_any_anchors_stay_in_order_and_inside_their_article(text, data):
     assert places == sorted(places)
     assert all(start < len(shard.tokens) and end <= len(shard.tokens) for start, end, _, _ in shard.anchors)
     assert not any(start < shard.article_ends[0] < end for start, end, _, _ in shard.anchors)
+
+
+def test_an_entity_with_nothing_to_learn_from_gets_no_vector():
+    assert corpus({}, [Outlinks("hub", ["a", "b", "c"])], min_links=2).entities == []

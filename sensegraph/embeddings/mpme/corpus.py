@@ -41,7 +41,9 @@ class Corpus:
         self.sense_counts = _by_row(mentions, self.sense_rows)
 
         degrees = np.diff(links.indptr)
-        self.entities, self.entity_rows = entities.select(degrees, settings.min_links)
+        # With no anchor, and no neighbour that has a vector, an entity would keep its random start.
+        taught = (links @ (degrees >= settings.min_links)) | (mentions * bool(self.words) > 0)
+        self.entities, self.entity_rows = entities.select(degrees * taught, settings.min_links)
         self.entity_mentions = _by_row(mentions, self.entity_rows)
         kept = _by_row(np.arange(len(entities)), self.entity_rows)
         self.links = links[kept][:, kept]
