@@ -1,24 +1,24 @@
 // The entities nearest one entity, given by id, title, redirect or name. `space` is links, text or facts.
 // :param {name: "Microsoft", k: 10, space: "links"}
-WITH [found IN [
-  COLLECT { MATCH (entity:Entity {id: $name}) RETURN entity },
-  COLLECT { MATCH (:Identifier {value: $name})-[:IDENTIFIES]->(entity) RETURN entity },
-  COLLECT { MATCH (entity:Entity {title: replace($name, 'wiki:', '')}) RETURN entity },
-  COLLECT { MATCH (:Redirect {title: replace($name, 'wiki:', '')})-[:REDIRECTS_TO]->(entity) RETURN entity },
-  COLLECT { MATCH (entity:Entity {name: $name}) RETURN entity }
-] WHERE size(found) = 1][0][0] AS start,
-$k + 200 AS asked  // The index is approximate, and misses fewer of the best when it is asked for more.
-CALL (start, asked) {
-  WITH * WHERE $space = 'links' AND start.embedding IS NOT NULL
+WITH $name AS name, $space AS space, $k + 200 AS asked  // An index misses fewer when asked for more.
+WITH space, asked, [found IN [
+  COLLECT { MATCH (e:Entity {id: name}) RETURN e },
+  COLLECT { MATCH (:Identifier {value: name})-[:IDENTIFIES]->(e) RETURN e },
+  COLLECT { MATCH (e:Entity {title: replace(name, 'wiki:', '')}) RETURN e },
+  COLLECT { MATCH (:Redirect {title: replace(name, 'wiki:', '')})-[:REDIRECTS_TO]->(e) RETURN e },
+  COLLECT { MATCH (e:Entity {name: name}) RETURN e }
+] WHERE size(found) = 1][0][0] AS start
+CALL (start, space, asked) {
+  WITH * WHERE space = 'links' AND start.embedding IS NOT NULL
   CALL db.index.vector.queryNodes('entity_embedding', asked, start.embedding) YIELD node, score
   RETURN node AS entity, 2 * score - 1 AS score
   UNION ALL
-  MATCH (sense:Sense)-[:REFERS_TO]->(start) WHERE $space = 'text' AND sense.embedding IS NOT NULL
+  MATCH (sense:Sense)-[:REFERS_TO]->(start) WHERE space = 'text' AND sense.embedding IS NOT NULL
   CALL db.index.vector.queryNodes('sense_embedding', asked, sense.embedding) YIELD node, score
   MATCH (node)-[:REFERS_TO]->(entity)
   RETURN entity, 2 * score - 1 AS score
   UNION ALL
-  WITH * WHERE $space = 'facts' AND start.factEmbedding IS NOT NULL
+  WITH * WHERE space = 'facts' AND start.factEmbedding IS NOT NULL
   CALL db.index.vector.queryNodes('entity_fact_embedding', asked, start.factEmbedding) YIELD node, score
   RETURN node AS entity, score
 }
