@@ -17,9 +17,9 @@ lint: .venv/installed-dev
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -e .
+	$(BIN)/pip install -q -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install -e ".[dev]"
+	$(BIN)/pip install -q -e ".[dev]"
 	touch $@

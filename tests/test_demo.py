@@ -18,7 +18,10 @@ def test_the_demo_runs_the_loop_in_its_own_home(graph, tmp_path, own_server_envi
         try:
             shown = json.loads(run("--json"))
             assert sample.query(shown["query"]) == shown["nearest"]
-            assert "Plato" in [entity["title"] for entity in shown["nearest"]]
+            linked = sample.query(
+                "MATCH (:Entity {title: 'Aristotle'})-[:LINKS_TO]-(other) RETURN other.id AS id"
+            )
+            assert len({row["id"] for row in linked} & {entity["id"] for entity in shown["nearest"]}) >= 5
             assert len(shown["senses"]) > 1
             runs = sample.status().runs
             assert {run.model for run in runs} == {"mpme", "transfer"}
