@@ -99,6 +99,12 @@ def _unquoted(cells: list[str]) -> list[str]:
     ]
 
 
+def _identifier(written: str, beside: str) -> str:
+    if keys.is_mid(beside) and not keys.is_mid(written):
+        raise ValueError("the mid is in the second column; swap the columns, or name them in a header")
+    return keys.identifier(written)
+
+
 _IDENTIFIER = "mid id identifier entity entityid freebaseid freebasemid key"
 _TARGET = "target to destination linktarget targettitle redirectto redirectsto"
 
@@ -120,11 +126,13 @@ REDIRECTS = Table(
 )
 NAMES = Table(
     (_IDENTIFIER, "name label englishname entityname"),
-    lambda identifier, name: Name(keys.identifier(identifier), keys.checked(name, "name")),
+    lambda identifier, name: Name(
+        _identifier(identifier, name), keys.checked(" ".join(name.split()), "name")
+    ),
 )
 TITLES = Table(
     (_IDENTIFIER, "title wikipediatitle wikipedia article page"),
-    lambda identifier, title: Title(keys.identifier(identifier), keys.title(title)),
+    lambda identifier, title: Title(_identifier(identifier, title), keys.title(title)),
 )
 _HEADING_WORDS = frozenset(
     " ".join(

@@ -55,7 +55,7 @@ def test_names_survive_a_spreadsheet(tmp_path_factory, names, separator):
     csv.writer(saved, delimiter=separator).writerows([("mid", "name"), *(("/m/01", name) for name in names)])
     path = tmp_path_factory.getbasetemp() / "names.csv"
     path.write_text(saved.getvalue(), encoding="utf-8")
-    assert read("names", path) == [Name("/m/01", name) for name in names]
+    assert read("names", path) == [Name("/m/01", " ".join(name.split())) for name in names]
 
 
 def test_titles_are_stored_as_mediawiki_stores_them(write):
@@ -77,6 +77,13 @@ def test_titles_are_stored_as_mediawiki_stores_them(write):
 def test_a_bad_table_is_refused_with_its_place(write, content, message):
     with pytest.raises(InputError, match=f"facts.tsv.*{message}"):
         read("triples", write("facts.tsv", content))
+
+
+@pytest.mark.parametrize("kind", ["names", "titles"])
+def test_swapped_columns_need_a_header(write, kind):
+    with pytest.raises(InputError, match=r"line 1: .*swap the columns"):
+        read(kind, write("t.tsv", "Ada\u00a0King\t/m/01\n"))
+    assert read(kind, write("t.tsv", f"{kind[:-1]}\tmid\nAda\u00a0King\t/m/01\n")) == [("/m/01", "Ada King")]
 
 
 def test_freebase_rdf_gives_facts_english_names_and_titles(write):
