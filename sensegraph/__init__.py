@@ -13,10 +13,23 @@ from sensegraph.errors import (
     UnknownNameError,
     UsageError,
 )
-from sensegraph.results import Credentials, Demo, Entity, LoadReport, Neighbour, Run, Sense, Status
+from sensegraph.results import (
+    Completion,
+    Credentials,
+    Demo,
+    Entity,
+    LoadReport,
+    MiningReport,
+    Neighbour,
+    RelationPath,
+    Run,
+    Sense,
+    Status,
+)
 
 __all__ = [
     "AmbiguousNameError",
+    "Completion",
     "Credentials",
     "Demo",
     "DivergedError",
@@ -24,9 +37,11 @@ __all__ = [
     "Graph",
     "InputError",
     "LoadReport",
+    "MiningReport",
     "Neighbour",
     "NoVectorError",
     "QueryError",
+    "RelationPath",
     "Run",
     "Sense",
     "SensegraphError",

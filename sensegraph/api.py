@@ -3,13 +3,28 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
-from sensegraph.errors import ServerError
-from sensegraph.graph import asking, location, querying, runs, schema, streaming
+from sensegraph import blanks
+from sensegraph.errors import ServerError, UsageError
+from sensegraph.graph import asking, location, paths, querying, runs, schema, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
-from sensegraph.results import Credentials, Demo, LoadReport, Neighbour, Run, Sense, Status
+from sensegraph.records import HUB
+from sensegraph.results import (
+    Completion,
+    Credentials,
+    Demo,
+    LoadReport,
+    Neighbour,
+    RelationPath,
+    Run,
+    Sense,
+    Status,
+)
+
+if TYPE_CHECKING:
+    from sensegraph.completion import Completer
 
 FilePath = str | os.PathLike[str]
 Files = FilePath | Iterable[FilePath]
@@ -39,6 +54,7 @@ class Graph:
         self._server = ManagedServer(home)
         self._opened: Database | None = None
         self._formatted = False
+        self._kept: Completer | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +66,7 @@ class Graph:
         """Closes the connection. The server keeps running."""
         if self._opened:
             self._opened.close()
-        self._opened, self._formatted = None, False
+        self._opened, self._formatted, self._kept = None, False, None
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Status:
         """Starts the managed server, if it is not running. Ports that are given are kept from then on."""
@@ -87,11 +103,28 @@ class Graph:
         return self.status()
 
     def load(
-        self, kind: str, *files: Files, source: str | None = None, skip_bad_lines: bool = False
+        self,
+        kind: str,
+        *files: Files,
+        source: str | None = None,
+        skip_bad_lines: bool = False,
+        from_articles: bool = False,
+        min_sentences: int | None = None,
     ) -> LoadReport:
-        """`source` is recorded with all that is loaded. By default it is each file's name."""
-        from sensegraph.loading import Load
+        """`source` is recorded with all that is loaded. By default it is each file's name.
 
+        `load("sentences", from_articles=True)` mines the graph's articles, and returns a `MiningReport`.
+        """
+        from sensegraph.loading import Load
+        from sensegraph.mining.rules import mine
+
+        self._kept = None
+        if from_articles:
+            if kind != "sentences" or _paths(*files):
+                raise UsageError("--from-articles goes with `load sentences`, in place of files.")
+            return mine(self._loaded(), source, min_sentences)
+        if min_sentences is not None:
+            raise UsageError("--min-sentences goes with --from-articles.")
         return Load(kind, _paths(*files), source, skip_bad_lines).into(self._database())
 
     @overload
@@ -117,17 +150,38 @@ class Graph:
     def senses(self, phrase: str) -> list[Sense]:
         return asking.senses(self._loaded(), phrase)
 
+    def paths(self, a: str, b: str, k: int = 10, max_facts: int = HUB) -> list[RelationPath]:
+        """The shortest paths of up to four facts, through entities with at most `max_facts` facts."""
+        return paths.between(self._loaded(), a, b, k, max_facts)
+
+    def complete(
+        self, text: str, subject: str | None = None, k: int = 10, paths: bool = True
+    ) -> list[Completion]:
+        """Entities for the blank `___`, or for the end of the text. `subject` names the known entity."""
+        text = blanks.with_blank(text)
+        return self._completer().complete(text, subject, k, paths)
+
+    def answer(
+        self, question: str, topic: str | None = None, k: int = 10, paths: bool = True
+    ) -> list[Completion]:
+        """Candidate answers. `topic` names the entity that the question is about."""
+        question = blanks.question(question)
+        return self._completer().answer(question, topic, k, paths)
+
     def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Runs Cypher, or a shipped query by its name."""
         return querying.query(self._database(), cypher, parameters)
 
     def evaluate(
-        self, task: str, *files: Files, space: str | None = None, known: Files = ()
+        self, task: str, *files: Files, space: str | None = None, known: Files = (), paths: bool = True
     ) -> dict[str, float]:
-        """`task` is relatedness, analogy or triples. `known` holds further true triples to filter by."""
+        """`task` is relatedness, analogy, triples, completion or answers.
+
+        `known` holds further true triples to filter by. Without `paths`, translation alone fills blanks.
+        """
         from sensegraph.evaluation.tasks import evaluate
 
-        return evaluate(self._loaded, task, _paths(*files), space, _paths(known))
+        return evaluate(self._loaded, self._completer, task, _paths(*files), space, _paths(known), paths)
 
     def demo(self) -> Demo:
         """Loads, trains and queries a sample in `demo/` inside the home. This graph is not touched."""
@@ -152,6 +206,13 @@ class Graph:
         if not self._formatted:
             raise ServerError("The graph is empty. Fill it with `sensegraph load`, or try `sensegraph demo`.")
         return database
+
+    def _completer(self) -> "Completer":
+        from sensegraph.completion import Completer
+
+        if self._kept is None or self._kept.extent != runs.extent(self._loaded()):
+            self._kept = Completer(self._loaded())
+        return self._kept
 
     def _refuse_own_server(self, command: str) -> None:
         if self._own_server:

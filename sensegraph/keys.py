@@ -61,6 +61,10 @@ def identifier(written: str) -> str:
 def relation(written: str) -> str:
     if freebase := _FREEBASE_RELATION.fullmatch(written):
         written = "/" + freebase[1].replace(".", "/")
+    if written.startswith("^"):
+        raise ValueError(
+            f"the relation {written[:80]!r} starts with ^, which marks a backward step in a path"
+        )
     return checked(written, "relation")
 
 

@@ -18,6 +18,13 @@ from sensegraph.results import LoadReport
 BAD_LINES_SHOWN = 10
 
 
+def checked_source(name: str) -> str:
+    try:
+        return keys.checked(name, "source")
+    except ValueError as error:
+        raise UsageError(f"Give another name with --source: {error}.") from error
+
+
 class Load:
     """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
 
@@ -25,16 +32,12 @@ class Load:
         if kind not in KINDS:
             raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
         if not paths:
-            raise UsageError("Name one or more files to load.")
+            mining = ", or pass --from-articles" if kind == "sentences" else ""
+            raise UsageError(f"Name one or more files to load{mining}.")
         self._kind = kind
         self._read = self._added = self._bad = 0
         self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
-        try:
-            self._sources = [
-                keys.checked(path.name if source is None else source, "source") for path in paths
-            ]
-        except ValueError as error:
-            raise UsageError(f"Give another name with --source: {error}.") from error
+        self._sources = [checked_source(path.name if source is None else source) for path in paths]
         self._records = [kinds.read(kind, file) for file in self._files]
 
     def into(self, database: Database) -> LoadReport:

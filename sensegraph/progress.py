@@ -2,14 +2,16 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from tqdm import tqdm
 
 log = logging.getLogger("sensegraph")
 
 SECONDS_BETWEEN_LINES = 10
+T = TypeVar("T")
 
 
 @contextmanager
@@ -27,3 +29,10 @@ def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[floa
                 log.info("%s: %.0f%%", task, 100 * done / total)
 
         yield advance
+
+
+def counted(task: str, items: Collection[T], unit: str = "") -> Iterator[T]:
+    with progress(task, len(items), unit) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -26,6 +26,22 @@ class Sense(Entity):
 
 
 @dataclass(frozen=True)
+class RelationPath:
+    """`relations[i]` leads from `entities[i]` to the next. One that is followed backwards starts with `^`."""
+
+    relations: list[str]
+    entities: list[Entity]
+
+
+@dataclass(frozen=True)
+class Completion(Entity):
+    """An entity for a blank, its probability, and the facts that lead to it from the known entity."""
+
+    score: float
+    path: RelationPath | None
+
+
+@dataclass(frozen=True)
 class LoadReport:
     """Records read; those that changed the graph; and the rest, of which `bad` could not be parsed."""
 
@@ -33,6 +49,13 @@ class LoadReport:
     added: int
     skipped: int
     bad: int
+
+
+@dataclass(frozen=True)
+class MiningReport(LoadReport):
+    """`read` counts every sentence of every article, and `dropped` those that each rule left out."""
+
+    dropped: dict[str, int]
 
 
 @dataclass(frozen=True)

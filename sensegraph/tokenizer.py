@@ -22,6 +22,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where the words are."""
+    return [word.span() for word in _WORD.finditer(text)]
+
+
 def words_with_cuts(text: str, cuts: Iterable[int]) -> list[str]:
     """The words between each of these rising offsets and the next, with `CUT` at every offset."""
     text = text.replace("\0", " ")

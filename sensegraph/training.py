@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from sensegraph.embeddings.settings import MODELS, MpmeSettings, TransferSettings
+from sensegraph.embeddings.settings import MODELS, MpmeSettings, TransferSettings, settings_of
 from sensegraph.errors import DivergedError, TrainingError, UsageError
-from sensegraph.graph import publishing, runs, streaming
+from sensegraph.graph import paths, publishing, runs, streaming
 from sensegraph.graph.database import Database
-from sensegraph.progress import log
+from sensegraph.progress import counted, log
 from sensegraph.results import Run
 from sensegraph.vectors import Trained
 
 Plan = dict[str, MpmeSettings | TransferSettings]
 NEEDS = {"mpme": ("articles", "links"), "transfer": ("facts",)}
+PATHS_OF_A_PAIR = 20
 
 
 def plan(model: str | None, given: dict[str, Any]) -> Plan:
@@ -28,7 +29,9 @@ def plan(model: str | None, given: dict[str, Any]) -> Plan:
     if unknown := sorted(given.keys() - set().union(*names.values())):
         raise UsageError(f"{model or 'Training'} has no setting {unknown[0]}.")
     return {
-        name: MODELS[name](**{key: value for key, value in given.items() if key in own and value is not None})
+        name: settings_of(
+            name, {key: value for key, value in given.items() if key in own and value is not None}
+        )
         for name, own in names.items()
     }
 
@@ -61,9 +64,15 @@ def _run(database: Database, model: str, settings: MpmeSettings | TransferSettin
 def _learn(database: Database, settings: MpmeSettings | TransferSettings, cache: Path) -> Trained:
     # The trainers are imported here, since PyTorch and Numba take seconds that no other command should pay.
     if isinstance(settings, TransferSettings):
-        from sensegraph.embeddings.transfer.training import train as train_transfer
+        from sensegraph.embeddings.transfer import training as transfer
+        from sensegraph.embeddings.transfer.language import Language
 
-        return train_transfer(streaming.facts(database), settings)
+        language = Language(
+            streaming.sentences(database),
+            streaming.known(database),
+            lambda pairs: paths.shortest(database, counted("find paths", pairs, " pairs"), PATHS_OF_A_PAIR),
+        )
+        return transfer.train(streaming.facts(database), settings, language)
     from sensegraph.embeddings.mpme.training import train as train_mpme
 
     cache.mkdir(parents=True, exist_ok=True)

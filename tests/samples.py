@@ -74,4 +74,18 @@ def load_topics(graph, folder):
         graph.load(kind, folder / kind)
 
 
+def sentence(marked):
+    """A line of JSON from text with its subject and object as `[[id|phrase]]`."""
+    fields = json.loads(article("", marked))
+    return (
+        json.dumps({"text": fields["text"], "subject": fields["anchors"][0], "object": fields["anchors"][1]})
+        + "\n"
+    )
+
+
+def question(marked, *answers):
+    fields = json.loads(article("", marked))
+    return json.dumps({"question": fields["text"], "topic": fields["anchors"][0], "answers": answers}) + "\n"
+
+
 QUICK = {"dim": 24, "epochs": 30, "workers": 1, "sample": 0}

@@ -9,12 +9,22 @@ from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
 from sensegraph.graph.asking import MAX_K, SPACES
-from sensegraph.results import Neighbour, Sense
+from sensegraph.records import HUB
+from sensegraph.results import Completion, Neighbour, RelationPath, Sense
+
+k_option = click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
+paths_option = click.option(
+    "--no-paths",
+    "paths",
+    flag_value=False,
+    default=True,
+    help="Rank by the translation alone, as the paper does.",
+)
 
 
 @command(text.neighbours)
 @click.argument("name")
-@click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
+@k_option
 @click.option("--space", type=click.Choice(list(SPACES)), default="links", show_default=True)
 @click.option("--cypher", is_flag=True, help="Print the query, ready for Browser, instead of running it.")
 def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[Neighbour] | str:
@@ -27,6 +37,38 @@ def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[N
 def senses(graph: Graph, phrase: str) -> list[Sense]:
     """List what a phrase can mean."""
     return graph.senses(phrase)
+
+
+@command(text.paths)
+@click.argument("a")
+@click.argument("b")
+@k_option
+@click.option("--max-facts", default=HUB, show_default=True, help="Pass through no entity with more facts.")
+def paths(graph: Graph, a: str, b: str, k: int, max_facts: int) -> list[RelationPath]:
+    """List the shortest paths of up to four facts between two entities."""
+    return graph.paths(a, b, k, max_facts)
+
+
+@command(text.completions)
+@click.argument("text")
+@click.option("--subject", metavar="NAME", help="The entity that is known. Default: found in the text.")
+@k_option
+@paths_option
+def complete(graph: Graph, **arguments: Any) -> list[Completion]:
+    """Rank entities for the blank ___, or for the end of the text."""
+    return graph.complete(**arguments)
+
+
+@command(text.completions)
+@click.argument("question")
+@click.option(
+    "--topic", metavar="NAME", help="The entity that is asked about. Default: found in the question."
+)
+@k_option
+@paths_option
+def answer(graph: Graph, **arguments: Any) -> list[Completion]:
+    """Rank candidate answers to a question."""
+    return graph.answer(**arguments)
 
 
 @command(text.table)

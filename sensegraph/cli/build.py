@@ -10,6 +10,7 @@ from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
 from sensegraph.embeddings.settings import MODELS
+from sensegraph.evaluation import TASKS
 from sensegraph.graph.asking import SPACES
 from sensegraph.records import KINDS
 from sensegraph.results import LoadReport, Run
@@ -26,7 +27,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
         flag, kind = name.replace("_", "-"), type(setting.default)
         function = click.option(
             f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
-            type=kind,
+            type=click.Choice(setting.metadata["choices"]) if "choices" in setting.metadata else kind,
             default=None,
             help=f"{setting.metadata['help']} [{shown}]",
         )(function)
@@ -35,14 +36,16 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @command(text.load)
 @click.argument("kind", type=click.Choice(KINDS))
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", nargs=-1)
 @click.option("--source", help="The name to record as where this came from. Default: each file's name.")
 @click.option("--skip-bad-lines", is_flag=True, help="Count bad lines and go on.")
-def load(
-    graph: Graph, kind: str, files: tuple[str, ...], source: str | None, skip_bad_lines: bool
-) -> LoadReport:
+@click.option(
+    "--from-articles", is_flag=True, help="For sentences: mine the graph's articles, in place of files."
+)
+@click.option("--min-sentences", type=int, help="When mining: sentences that an entity needs. Default: 3.")
+def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> LoadReport:
     """Load files into the graph. They may be compressed (.gz, .bz2, .xz)."""
-    return graph.load(kind, files, source=source, skip_bad_lines=skip_bad_lines)
+    return graph.load(kind, files, **options)
 
 
 @command(text.runs)
@@ -53,8 +56,8 @@ def train(graph: Graph, model: str | None, **settings: Any) -> Run | list[Run]:
     return graph.train(model, **{name: value for name, value in settings.items() if value is not None})
 
 
-@command(text.pairs)
-@click.argument("task", type=click.Choice(["relatedness", "analogy", "triples"]))
+@command(text.metrics)
+@click.argument("task", type=click.Choice(TASKS))
 @click.argument("files", nargs=-1, required=True)
 @click.option(
     "--space", type=click.Choice(list(SPACES)), help="For relatedness: the space to score. Default: links."
@@ -62,8 +65,13 @@ def train(graph: Graph, model: str | None, **settings: Any) -> Run | list[Run]:
 @click.option(
     "--known", multiple=True, metavar="FILE", help="For triples: further true triples to filter by."
 )
-def evaluate(
-    graph: Graph, task: str, files: tuple[str, ...], space: str | None, known: tuple[str, ...]
-) -> dict[str, float]:
+@click.option(
+    "--no-paths",
+    "paths",
+    flag_value=False,
+    default=True,
+    help="For completion and answers: translation alone.",
+)
+def evaluate(graph: Graph, task: str, files: tuple[str, ...], **options: Any) -> dict[str, float]:
     """Score the vectors in the graph against an evaluation set."""
-    return graph.evaluate(task, files, space=space, known=known)
+    return graph.evaluate(task, files, **options)

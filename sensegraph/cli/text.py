@@ -10,9 +10,23 @@ from shutil import which
 from typing import Any
 
 from sensegraph.cli.frame import plain
-from sensegraph.results import Credentials, Demo, LoadReport, Neighbour, Run, Sense, Status
+from sensegraph.graph.writing.edges import relation_name
+from sensegraph.records import BACKWARD
+from sensegraph.results import (
+    Completion,
+    Credentials,
+    Demo,
+    LoadReport,
+    MiningReport,
+    Neighbour,
+    RelationPath,
+    Run,
+    Sense,
+    Status,
+)
 
 CELL_WIDTH = 100
+_GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -48,6 +62,37 @@ def senses(found: list[Sense]) -> str:
     return table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
 
 
+def paths(found: list[RelationPath]) -> str:
+    return "\n".join(map(_path, found)) or "No path of up to four facts. A higher --max-facts lets in more."
+
+
+def completions(found: list[Completion]) -> str:
+    lines = table([{"score": each.score, "entity": each.title or each.name} for each in found]).splitlines()
+    if not any(each.path for each in found):
+        return "\n".join(lines)
+    width = max(map(len, lines))
+    reasons = ["path", *(_path(each.path) if each.path else "" for each in found)]
+    return "\n".join(
+        f"{line:{width}}  {reason}".rstrip() for line, reason in zip(lines, reasons, strict=True)
+    )
+
+
+def metrics(values: Mapping[str, float]) -> str:
+    """Metrics of several groups, such as `object_hits@1`, become a table with its longer side down."""
+    groups: dict[str, dict[str, float]] = {}
+    for name, value in values.items():
+        if found := _GROUPED.fullmatch(name):
+            groups.setdefault(found[1], {})[found[2]] = value
+    if not groups:
+        return pairs(values)
+    names = max(groups.values(), key=len)
+    if len(names) > len(groups):
+        rows = [{"": name, **{group: own.get(name) for group, own in groups.items()}} for name in names]
+    else:
+        rows = [{"": group, **{name: own.get(name) for name in names}} for group, own in groups.items()]
+    return f"{table(rows)}\n\n{pairs({'coverage': values['coverage']})}"
+
+
 def status(state: Status) -> str:
     server = {
         "server": "running" if state.running else "stopped",
@@ -64,7 +109,10 @@ def credentials(login: Credentials) -> str:
 
 def load(report: LoadReport) -> str:
     bad = f" ({report.bad:,} bad)" if report.bad else ""
-    return f"{report.read:,} read, {report.added:,} added, {report.skipped:,} skipped{bad}"
+    line = f"{report.read:,} read, {report.added:,} added, {report.skipped:,} skipped{bad}"
+    if isinstance(report, MiningReport):
+        return f"{line}\n\n" + table([{"rule": rule, "dropped": n} for rule, n in report.dropped.items()])
+    return line
 
 
 def runs(done: Run | list[Run]) -> str:
@@ -100,6 +148,17 @@ The sample's server is still running. To go on:
   {sample} nearest {shlex.quote(shown.entity)} --space text
   {sample} senses {shlex.quote(shown.phrase)}
   {sample} stop"""
+
+
+def _path(path: RelationPath) -> str:
+    start, *names = (_cell(entity.title or entity.name) for entity in path.entities)
+    arrows = (
+        ("<-[{}]-" if each.startswith(BACKWARD) else "-[{}]->").format(
+            relation_name(each.removeprefix(BACKWARD))
+        )
+        for each in path.relations
+    )
+    return " ".join([start, *(f"{_cell(arrow)} {name}" for arrow, name in zip(arrows, names, strict=True))])
 
 
 def _cell(value: Any) -> str:

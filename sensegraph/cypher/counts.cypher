@@ -5,6 +5,7 @@ RETURN COUNT { (:Entity) } AS entities,
        COUNT { ()-[:LINKS_TO]->() } AS links,
        COUNT { ()-[:FACT]->() } AS facts,
        COUNT { (:Relation) } AS relations,
+       COUNT { ()-[:SENTENCE]->() } AS sentences,
        COUNT { (:Mention) } AS mentions,
        COUNT { (:Sense) } AS senses,
        COUNT { (:Word) } AS words

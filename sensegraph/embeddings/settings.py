@@ -16,6 +16,11 @@ def setting(default: Any, help: str, low: float = 1, high: float = 10**6) -> Any
     return field(default=default, metadata={"help": help, "range": (low, high)})
 
 
+def choice(help: str, *choices: str) -> Any:
+    """The first is the default."""
+    return field(default=choices[0], metadata={"help": help, "range": (0, 0), "choices": choices})
+
+
 @dataclass(frozen=True)
 class Settings:
     seed: int = setting(
@@ -32,6 +37,8 @@ class Settings:
             if kind in (bool, str):
                 if not isinstance(value, kind):
                     raise UsageError(f"{declared.name} must be a {kind.__name__}, not {value!r}.")
+                if value not in (choices := declared.metadata.get("choices", [value])):
+                    raise UsageError(f"{declared.name} must be {' or '.join(choices)}, not {value!r}.")
             elif not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
                 number = "whole number" if kind is int else "number"
                 raise UsageError(
@@ -70,6 +77,44 @@ class TransferSettings(Settings):
     negatives: int = setting(256, "Negative samples in a step.", 1, 10_000)
     batch_size: int = setting(1024, "Triples in a step, at most.", 1, 65_536)
     regularisation: float = setting(0.01, "Weight of the penalty on long entity vectors.", 0)
+    preset: str = choice("Settings to start from, in place of the defaults.", "default", "paper")
+    loss: str = choice("How true examples are set against corrupted ones.", "softmax", "margin")
+    margin: float = setting(1.0, "The margin of the margin loss.", 0)
+    optimiser: str = choice("How the loss is descended.", "adagrad", "sgd")
+    normalise: bool = setting(False, "Bring entities and relations to length 1 after each step.")
+    knowledge_weight: float = setting(15.0, "Weight of the knowledge loss; the sentence loss has 1.", 0)
+    path_weight: float = setting(0.15, "Weight of the path loss.", 0)
+    encoder: str = setting("doc2vec", "Encodes patterns: doc2vec, or a sentence-transformers model's name.")
+    hidden: int = setting(200, "Units in the hidden layer of f.", 1, MAX_DIM)
+    network_learning_rate: float = setting(0.03, "Learning rate of f at the start.", 1e-9)
+    sentence_passes: int = setting(1, "Passes over the sentences in each epoch.", 1, 1000)
+    cut_short: float = setting(0.3, "Share of patterns that are cut short after their later entity.", 0, 1)
+    translation_weight: float = setting(0.0, "Weight of the translation beside the paths, in an answer.", 0)
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # The paper gives no learning rate and no number of epochs. The rate is TransE's (Bordes et al. 2013).
+    "paper": {
+        "dim": 50,
+        "loss": "margin",
+        "margin": 1,
+        "optimiser": "sgd",
+        "normalise": True,
+        "knowledge_weight": 0.45,
+        "path_weight": 0.15,
+        "encoder": "doc2vec",
+        "sentence_passes": 1,
+        "cut_short": 0,
+        "learning_rate": 0.01,
+        "network_learning_rate": 0.01,
+        "epochs": 50,
+    }
+}
+
+
+def settings_of(model: str, given: dict[str, Any]) -> MpmeSettings | TransferSettings:
+    """What is given wins over a preset, and that over the defaults."""
+    return MODELS[model](**PRESETS.get(str(given.get("preset")), {}) | given)
 
 
 MODELS: dict[str, type[MpmeSettings | TransferSettings]] = {

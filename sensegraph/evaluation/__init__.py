@@ -1,1 +1,3 @@
 """Scores vectors against evaluation sets."""
+
+TASKS = ("relatedness", "analogy", "triples", "completion", "answers")

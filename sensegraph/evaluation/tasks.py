@@ -6,25 +6,31 @@ from typing import TypeVar
 
 import numpy as np
 
+from sensegraph import patterns
+from sensegraph.completion import Completer
 from sensegraph.errors import InputError, NoVectorError, UsageError
+from sensegraph.evaluation import TASKS
 from sensegraph.evaluation.analogy import analogy
+from sensegraph.evaluation.blanks import Exam
 from sensegraph.evaluation.relatedness import relatedness
 from sensegraph.evaluation.triples import Numbered, link_prediction
 from sensegraph.graph import asking, lookup, reading, streaming
 from sensegraph.graph.database import Database
-from sensegraph.loaders import judgements, kinds
+from sensegraph.loaders import judgements, kinds, sentences_jsonl
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Triple
+from sensegraph.records import Sentence, Triple
 
 T = TypeVar("T")
 
 
 def evaluate(
     connect: Callable[[], Database],
+    completer: Callable[[], Completer],
     task: str,
     paths: Sequence[Path],
     space: str | None,
     known: Sequence[Path],
+    use_paths: bool,
 ) -> dict[str, float]:
     if not paths:
         raise UsageError("Name one or more files to evaluate on.")
@@ -32,6 +38,8 @@ def evaluate(
         raise UsageError("Only `evaluate relatedness` takes a space.")
     if known and task != "triples":
         raise UsageError("Only `evaluate triples` takes known triples.")
+    if not use_paths and task not in ("completion", "answers"):
+        raise UsageError("Only `evaluate completion` and `evaluate answers` take --no-paths.")
     if task == "relatedness":
         asking.check_space(space := space or "links")
         rankings = _read(paths, judgements.read_rankings)
@@ -42,10 +50,13 @@ def evaluate(
     elif task == "triples":
         test, others = _read(paths, _triples), _read(known, _triples)
         metrics = _link_prediction(connect(), test, others)
+    elif task in ("completion", "answers"):
+        lines = _read(paths, lambda file: _sentences(file, task))
+        metrics = _blanks(completer(), lines, task, use_paths)
     else:
-        raise UsageError(f'There is no task "{task}". Choose from relatedness, analogy, triples.')
+        raise UsageError(f'There is no task "{task}". Choose from {", ".join(TASKS)}.')
     if metrics.keys() == {"coverage"}:
-        model = "transfer" if task == "triples" or space == "facts" else "mpme"
+        model = "mpme" if task == "analogy" or space in ("links", "text") else "transfer"
         raise NoVectorError(
             f"Nothing in {', '.join(map(str, paths))} can be scored: the vectors are missing. "
             f"Load data that covers it, and run `sensegraph train {model}`."
@@ -64,6 +75,23 @@ def _read(paths: Sequence[Path], reader: Callable[[InputFile], list[T]]) -> list
 
 def _triples(file: InputFile) -> list[Triple]:
     return [record for record in kinds.read("triples", file) if isinstance(record, Triple)]
+
+
+def _sentences(file: InputFile, task: str) -> list[list[Sentence]]:
+    lines = list(sentences_jsonl.read_lines(file))
+    if any(patterns.is_question(line[0].pattern) != (task == "answers") for line in lines):
+        held, other = ("sentences", "completion") if task == "answers" else ("questions", "answers")
+        raise InputError(f"{file.path} holds {held}. Score those with `evaluate {other}`.")
+    return lines
+
+
+def _blanks(
+    completer: Completer, lines: list[list[Sentence]], task: str, use_paths: bool
+) -> dict[str, float]:
+    ids = _ids(completer.database, {key for line in lines for sentence in line for key in sentence[:2]})
+    rows = completer.predictor.rows
+    exam = Exam(completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths)
+    return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
 
 
 def _ids(database: Database, names: set[str]) -> dict[str, str]:

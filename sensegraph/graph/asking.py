@@ -23,6 +23,11 @@ def check_space(space: str) -> None:
         raise UsageError(f'There is no space "{space}". Choose from {", ".join(SPACES)}.')
 
 
+def check_k(k: int) -> None:
+    if not isinstance(k, int) or not 1 <= k <= MAX_K:
+        raise UsageError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")
+
+
 def nearest(database: Database, name: str, k: int, space: str) -> list[Neighbour]:
     entity = _start(database, name, k, space)
     return [Neighbour(*row) for row in database.rows("nearest", name=entity.id, k=k, space=space)]
@@ -53,8 +58,7 @@ def senses(database: Database, phrase: str) -> list[Sense]:
 
 def _start(database: Database, name: str, k: int, space: str) -> Entity:
     check_space(space)
-    if not isinstance(k, int) or not 1 <= k <= MAX_K:
-        raise UsageError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")
+    check_k(k)
     entity = lookup.entity(database, name)
     model, index, _, _ = SPACES[space]
     evidence = database.rows("lookup/evidence", id=entity.id)[0]
@@ -77,7 +81,7 @@ def _start(database: Database, name: str, k: int, space: str) -> Entity:
 
 def _reason(database: Database, space: str, amount: int) -> str:
     model, _, what, setting = SPACES[space]
-    live = next((run for run in runs.current(database) if run.model == model and run.status == "live"), None)
+    live = runs.live(database, model)
     if amount == 0:
         return f"the graph holds no {what} for it."
     if live is None:

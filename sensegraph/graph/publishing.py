@@ -13,6 +13,7 @@ INDEXES = {
     "Sense.embedding": "sense_embedding",
     "Word.embedding": "word_embedding",
     "Entity.factEmbedding": "entity_fact_embedding",
+    "SENTENCE.embedding": "sentence_embedding",
 }
 FLOATS_IN_A_BATCH = 400_000
 
@@ -42,8 +43,9 @@ def _write(database: Database, place: str, table: Vectors, advance: Callable[[fl
     label, property = place.lower().partition(".")[0], place.partition(".")[2]
     with database.writing() as transaction:
         holders = transaction.value(f"publish/{label}_holders", property=property)
-        outdated = [node for key, node in holders if key not in table.rows]
-        transaction.rows("publish/clear", nodes=outdated, property=property)
+        outdated = [holder for key, holder in holders if key not in table.rows]
+        edges, nodes = (outdated, []) if label == "sentence" else ([], outdated)
+        transaction.rows("publish/clear", nodes=nodes, edges=edges, property=property)
     for rows in read_ahead(_rows(table)):
         with database.writing() as transaction:
             transaction.rows(f"publish/{label}_vectors", rows=rows, property=property)

@@ -20,6 +20,15 @@ def current(database: Database) -> list[Run]:
     return [run for run in every(database) if run.status in ("live", "publishing")]
 
 
+def live(database: Database, model: str) -> Run | None:
+    return next((run for run in every(database) if run.model == model and run.status == "live"), None)
+
+
+def extent(database: Database) -> tuple[Any, ...]:
+    """Quick to ask, and different whenever a transfer run held in memory needs reading again."""
+    return tuple(database.rows("lookup/extent")[0])
+
+
 def every(database: Database) -> list[Run]:
     """Newest first."""
     return [

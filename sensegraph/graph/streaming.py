@@ -6,20 +6,28 @@ from typing import Any
 from sensegraph import keys
 from sensegraph.graph.database import Database
 from sensegraph.progress import progress
-from sensegraph.records import Facts, Outlinks, Text
+from sensegraph.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
 
 
 def counts(database: Database) -> dict[str, int]:
     return dict(database.rows("counts")[0])
 
 
+def aliases(database: Database) -> dict[str, str]:
+    """The entity of each title, where its id is not simply that title's key."""
+    return {row["title"]: row["id"] for row in database.stream("stream/aliases")}
+
+
 def texts(database: Database) -> Iterator[Text]:
-    aliases = {row["title"]: row["id"] for row in database.stream("stream/aliases")}
-    with progress("read articles", counts(database)["articles"]) as advance:
-        for *article, titles in database.stream("stream/texts"):
-            targets = [aliases.get(title) or keys.of_title(title) for title in titles]
-            yield Text._make([*article, targets])
-            advance(1)
+    ids = aliases(database)
+    for *article, titles in _articles(database):
+        yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles]])
+
+
+def articles(database: Database) -> Iterator[Article]:
+    """With their anchors' targets as written, and without outlinks."""
+    for _, title, text, *anchors in _articles(database):
+        yield Article(title, text, tuple(map(Anchor, *anchors)), ())
 
 
 def outlinks(database: Database) -> Iterator[Outlinks]:
@@ -28,6 +36,21 @@ def outlinks(database: Database) -> Iterator[Outlinks]:
 
 def facts(database: Database) -> Iterator[Facts]:
     return map(Facts._make, _edges(database, "facts", "facts"))
+
+
+def sentences(database: Database) -> Iterator[Sentence]:
+    return (Sentence(*row) for row in database.stream("stream/sentences"))
+
+
+def known(database: Database) -> Iterator[Known]:
+    return map(Known._make, database.stream("stream/known"))
+
+
+def _articles(database: Database) -> Iterator[tuple[Any, ...]]:
+    with progress("read articles", counts(database)["articles"]) as advance:
+        for row in database.stream("stream/texts"):
+            yield row
+            advance(1)
 
 
 def _edges(database: Database, query: str, counted: str) -> Iterator[tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sensegraph.errors import InputError
-from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, tables
+from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, sentences_jsonl, tables
 from sensegraph.loaders.files import InputFile
 from sensegraph.records import Name, Record, Title
 
@@ -24,8 +24,10 @@ def read(kind: str, file: InputFile) -> Iterator[Record]:
         raise _wrong_kind(file, "RDF", kind, "triples")
     if kind == "wikipedia":
         return articles_jsonl.read_articles(file)
+    if kind == "sentences":
+        return sentences_jsonl.read_sentences(file)
     if beginning.startswith('{"'):
-        raise _wrong_kind(file, "JSON", kind, "wikipedia")
+        raise _wrong_kind(file, "JSON", kind, "wikipedia" if '"title"' in beginning.lower() else "sentences")
     table: tables.Table[Record] = getattr(tables, kind.upper())
     return table.read(file)
 

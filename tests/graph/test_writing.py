@@ -9,7 +9,7 @@ import pytest
 from sensegraph import InputError, LoadReport, ServerError
 from sensegraph.graph.writing import batch
 from tests import servers
-from tests.samples import article
+from tests.samples import article, sentence
 
 SLOW_LOAD = """
 import sys, sensegraph, sensegraph.loading
@@ -116,12 +116,20 @@ def random_files(rng, write):
             for title in rng.sample(titles, 3)
         )
 
+    def sentences():
+        ends = [*ids, "wiki:A", "wiki:B"]
+        return "".join(
+            sentence(f"[[{rng.choice(ends)}|X]] {rng.choice(['met', 'saw'])} [[{rng.choice(ends)}|Y]].")
+            for _ in range(6)
+        )
+
     contents = [
         *(("wikipedia", articles()) for _ in range(2)),
         *(("redirects", table(titles, 3, titles)) for _ in range(2)),
         *(("titles", table(ids, 3, titles)) for _ in range(2)),
         *(("names", table(ids, 3, ["Ann", "Bob"])) for _ in range(2)),
         ("links", table(titles, 6, titles)),
+        *(("sentences", sentences()) for _ in range(2)),
         ("triples", table([*ids, "wiki:A", "wiki:B"], 7, ["likes", "knows"], [*ids, "wiki:C"])),
     ]
     return [(kind, write(f"file{number}", content)) for number, (kind, content) in enumerate(contents)]

@@ -1,1 +1,1 @@
-"""TRANSFER's knowledge model, TransE (Wei et al. 2017; Bordes et al. 2013)."""
+"""TRANSFER (Wei et al. 2017): facts, sentences and relation paths as translations in one space."""

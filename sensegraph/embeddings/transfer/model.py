@@ -1,13 +1,39 @@
-"""TransE with inverse relations and shared negatives."""
+"""TRANSFER's parameters and its energies."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
+from torch.nn.functional import embedding, normalize
+
+from sensegraph.records import BACKWARD
+
+NO_HOP = -1
+"""Pads a path of fewer than four relations."""
 
 
-def energy(head: Tensor, relation: Tensor, tail: Tensor) -> Tensor:
-    """½‖h + r − t‖²"""
-    return (head + relation - tail).square().sum(dim=-1) / 2
+def energy(head: Tensor, translation: Tensor, tail: Tensor) -> Tensor:
+    """½‖h + r − t‖² for a fact (eq. 2), and ½‖h + f(s) − t‖² for a sentence (eq. 5)."""
+    return half_square(head + translation - tail)
+
+
+def path_energy(hidden: Tensor, relations: Tensor) -> Tensor:
+    """½‖f(s) − Σrᵢ‖² (eq. 9). `relations` is [..., hops, dim], zero-padded."""
+    return half_square(hidden - relations.sum(dim=-2))
+
+
+def half_square(vectors: Tensor) -> Tensor:
+    return vectors.square().sum(dim=-1) / 2
+
+
+def hidden_relation(inputs: int, hidden: int, dim: int) -> nn.Module:
+    """f, from a pattern's vector to a translation (fig. 3)."""
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.Tanh(), nn.Linear(hidden, dim))
+
+
+def relation_rows(relations: Sequence[str]) -> dict[str, int]:
+    """The row of each relation as a path spells it, forwards and then backwards."""
+    return {name: row for row, name in enumerate([*relations, *(BACKWARD + each for each in relations)])}
 
 
 class TransE(nn.Module):
@@ -18,27 +44,19 @@ class TransE(nn.Module):
         self.entity = nn.Parameter(torch.randn(entities, dim, generator=generator) / 100)
         self.relation = nn.Parameter(torch.randn(2 * relations, dim, generator=generator) / 100)
 
-    def loss(self, triples: Tensor, negatives: Tensor, regularisation: float) -> Tensor:
-        """Cross-entropy of each tail against the shared negatives and its own head, by their energies.
+    def entities(self, *rows: Tensor) -> tuple[Tensor, ...]:
+        """Looked up together, so that they share one sparse gradient."""
+        return torch.split(embedding(torch.cat(rows), self.entity, sparse=True), list(map(len, rows)))
 
-        The head is there because it is the wrong answer that TransE likes best, and is seldom drawn.
-        """
-        heads, relations, tails = triples.T
-        rows = embedding(torch.cat([heads, tails, negatives]), self.entity, sparse=True)
-        head, tail, negative = torch.split(rows, [len(heads), len(tails), len(negatives)])
-        relation = embedding(relations, self.relation)
-        point = head + relation
-        # The energy of every negative for every triple, as one matrix product.
-        sampled = torch.addmm(
-            _half_square(point)[:, None] + _half_square(negative), point, negative.T, alpha=-1
-        )
-        right = energy(head, relation, tail)
-        own = _half_square(relation).masked_fill(heads == tails, torch.inf)
-        sampled = sampled.masked_fill(tails[:, None] == negatives, torch.inf)
-        energies = torch.cat([right[:, None], own[:, None], sampled], dim=1)
-        penalty = regularisation * (head.square().sum(dim=1) + tail.square().sum(dim=1))
-        return torch.mean(penalty - (-energies).log_softmax(dim=1)[:, 0])
+    def relations(self, rows: Tensor) -> Tensor:
+        return embedding(rows, self.relation)
 
+    def hops(self, paths: Tensor) -> Tensor:
+        return self.relations(paths.clamp(min=0)) * (paths != NO_HOP)[..., None]
 
-def _half_square(vectors: Tensor) -> Tensor:
-    return vectors.square().sum(dim=-1) / 2
+    @torch.no_grad()
+    def normalise(self) -> None:
+        """Brings every relation, and the entities that the last step moved, to length 1."""
+        moved = slice(None) if self.entity.grad is None else self.entity.grad._indices()[0]
+        self.entity[moved] = normalize(self.entity[moved])
+        self.relation.copy_(normalize(self.relation))

@@ -1,99 +1,87 @@
-"""Trains TransE on a stream of facts."""
+"""Trains TRANSFER on streams of facts, sentences and paths. Without sentences it is TransE."""
 
-import math
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 
 from sensegraph.embeddings.numbering import Numbering
 from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.fitting import Fitting
+from sensegraph.embeddings.transfer.language import Language, SentencePart
 from sensegraph.embeddings.transfer.model import TransE
-from sensegraph.errors import DivergedError, UsageError
-from sensegraph.progress import progress
+from sensegraph.errors import UsageError
 from sensegraph.records import Facts
 from sensegraph.vectors import Array, Trained, Vectors, pack_keys
 
-FEWEST_STEPS = 32
-"""In an epoch. A small graph gets smaller batches, or it would learn nothing."""
 
-
-def train(facts: Iterable[Facts], settings: TransferSettings) -> Trained:
+def train(facts: Iterable[Facts], settings: TransferSettings, language: Language | None = None) -> Trained:
     device = _device(settings.device)
-    entities, relations, triples = _numbered(facts)
-    generator = torch.Generator().manual_seed(settings.seed)
-    model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
-    optimiser = torch.optim.Adagrad(model.parameters(), settings.learning_rate)
-    examples = torch.from_numpy(
-        np.concatenate([triples, triples[:, ::-1] + np.array([0, len(relations), 0], np.int32)])
-    )
-    threads = torch.get_num_threads()
-    torch.set_num_threads(settings.workers)
-    try:
-        with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
-            loss = _fit(model, optimiser, examples, generator, settings)
-    finally:
-        torch.set_num_threads(threads)
-
-    state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
-    for name, table in model.named_parameters():
-        state[name] = table.numpy(force=True)
-        state[f"{name}_adagrad"] = optimiser.state[table]["sum"].numpy(force=True)
-    forward, inverse = np.split(state["relation"], 2)
-    vectors = {
-        "Entity.factEmbedding": Vectors(entities, state["entity"]),
-        "Relation.embedding": Vectors(relations, forward),
-        "Relation.inverseEmbedding": Vectors(relations, inverse),
+    sentences = sorted(language.sentences) if language else []
+    entities, relations, triples = _numbered(facts, {entity for each in sentences for entity in each[:2]})
+    examples = np.concatenate([triples, triples[:, ::-1] + np.array([0, len(relations), 0], np.int32)])
+    metrics: dict[str, float] = {
+        "triples": len(triples),
+        "entities": len(entities),
+        "relations": len(relations),
     }
-    sizes = {"triples": len(triples), "entities": len(entities), "relations": len(relations)}
-    return Trained(vectors, state, {**sizes, "knowledge_loss": loss})
+    with _reproducible(settings):
+        generator = torch.Generator().manual_seed(settings.seed)
+        model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
+        part = None
+        if language and any(each.subject != each.object for each in sentences):
+            part = SentencePart(language._replace(sentences=sentences), entities, relations, settings)
+            part.data.network.to(device)
+        started = time.monotonic()
+        fitting = Fitting(model, part.data if part else None, generator, settings)
+        metrics |= fitting.run(torch.from_numpy(examples))
+
+        state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
+        network = part.data.network.named_parameters("network") if part else ()
+        for name, table in (*model.named_parameters(), *network):
+            state[name] = table.numpy(force=True)
+            if settings.optimiser == "adagrad":
+                state[f"{name}_adagrad"] = fitting.optimiser.state[table]["sum"].numpy(force=True)
+        forward, inverse = np.split(state["relation"], 2)
+        vectors = {
+            "Entity.factEmbedding": Vectors(entities, state["entity"]),
+            "Relation.embedding": Vectors(relations, forward),
+            "Relation.inverseEmbedding": Vectors(relations, inverse),
+            "SENTENCE.embedding": part.hidden() if part else Vectors([], np.empty((0, settings.dim))),
+        }
+        if part:
+            state |= part.fit_ranker(state, examples)
+            metrics |= part.metrics
+    return Trained(vectors, state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
 
 
-def _fit(
-    model: TransE,
-    optimiser: torch.optim.Optimizer,
-    examples: torch.Tensor,
-    generator: torch.Generator,
-    settings: TransferSettings,
-) -> float:
-    """Returns the mean loss of the last epoch."""
-    device = model.entity.device
-    size = min(settings.batch_size, math.ceil(len(examples) / FEWEST_STEPS))
-    steps = math.ceil(len(examples) / size)
-    with progress("train transfer", settings.epochs, " epochs") as advance:
-        for epoch in range(settings.epochs):
-            total = torch.zeros((), device=device)
-            for step, batch in enumerate(
-                torch.split(torch.randperm(len(examples), generator=generator), size)
-            ):
-                left = 1 - (epoch + step / steps) / settings.epochs
-                optimiser.param_groups[0]["lr"] = left * settings.learning_rate
-                negatives = torch.randint(len(model.entity), (settings.negatives,), generator=generator)
-                loss = model.loss(
-                    examples[batch].long().to(device), negatives.to(device), settings.regularisation
-                )
-                optimiser.zero_grad()
-                torch.autograd.backward(loss)
-                optimiser.step()
-                total += loss.detach()
-                advance(1 / steps)
-    mean = total.item() / steps
-    if not mean < 2 * math.log(1 + settings.negatives):
-        raise DivergedError("transfer", settings.epochs)
-    return mean
-
-
-def _numbered(facts: Iterable[Facts]) -> tuple[list[str], list[str], Array]:
+def _numbered(facts: Iterable[Facts], others: Iterable[str]) -> tuple[list[str], list[str], Array]:
     """Entities, relations, and their triples as rows, all in an order that the stream's does not affect."""
     entities, relations = Numbering(), Numbering()
+    entities.numbers(list(others))
     parts = [
         np.stack([np.full(len(tails), entities[head]), relations.numbers(names), entities.numbers(tails)], 1)
         for head, names, tails in facts
     ]
     heads, names, tails = np.concatenate(parts).T
-    (entity_ids, entity_rows), (relation_ids, relation_rows) = entities.select(), relations.select()
-    triples = np.stack([entity_rows[heads], relation_rows[names], entity_rows[tails]], 1)
+    (entity_ids, entity_rows), (relation_ids, name_rows) = entities.select(), relations.select()
+    triples = np.stack([entity_rows[heads], name_rows[names], entity_rows[tails]], 1)
     return entity_ids, relation_ids, triples[np.lexsort(triples.T)]
+
+
+@contextmanager
+def _reproducible(settings: TransferSettings) -> Iterator[None]:
+    """Sets PyTorch's threads and seed, and gives the caller's back afterwards."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(settings.workers)
+    try:
+        with torch.random.fork_rng([]), torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+            torch.default_generator.manual_seed(settings.seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _device(name: str) -> torch.device:

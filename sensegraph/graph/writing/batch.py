@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sensegraph import keys
 from sensegraph.graph.database import Database
-from sensegraph.graph.writing import edges, identifiers, pages
+from sensegraph.graph.writing import edges, identifiers, pages, sentences
 from sensegraph.graph.writing.edit import Edit
-from sensegraph.records import Article, Link, Name, Page, Record, Title, Triple
+from sensegraph.records import Article, Link, Name, Page, Record, Sentence, Title, Triple
 
 BATCH_WEIGHT = 20_000
 
@@ -37,6 +37,7 @@ def write_batch(database: Database, records: Sequence[Record], source: str) -> i
             )
             + edges.add_links(edit, links)
             + edges.add_facts(edit, facts)
+            + sentences.write(edit, [record for record in records if isinstance(record, Sentence)], source)
         )
         edit.prune()
     return added

@@ -13,7 +13,7 @@ def claim(source: str, head: str, tail: str, from_article: bool = False) -> str:
 
 def add_links(edit: Edit, claims: Collection[str]) -> int:
     """Returns how many of the claims are new."""
-    edges = _edges(claims, edit.nodes(_keys(claims)))
+    edges = by_pair(claims, edit.nodes(keys_in(claims)))
     loops = [edge for edge in edges if edge[0] == edge[1]]
     outlinks = [edge for edge in edges if edge[0] != edge[1]]
     queries = (("load/add_links", outlinks), ("load/add_self_links", loops))
@@ -24,9 +24,9 @@ def add_facts(edit: Edit, claims: dict[str, set[str]]) -> int:
     """Takes the claims of each relation, and returns how many are new."""
     if not claims:
         return 0
-    nodes = edit.nodes(key for group in claims.values() for key in _keys(group))
+    nodes = edit.nodes(key for group in claims.values() for key in keys_in(group))
     relations = [
-        {"id": relation, "name": relation_name(relation), "edges": _edges(group, nodes)}
+        {"id": relation, "name": relation_name(relation), "edges": by_pair(group, nodes)}
         for relation, group in claims.items()
     ]
     added: int = edit.transaction.value("load/add_facts", relations=relations)
@@ -52,11 +52,11 @@ def relation_name(relation: str) -> str:
     return " / ".join(end.replace("_", " ").strip() for end in ends) or relation
 
 
-def _keys(claims: Iterable[str]) -> set[str]:
+def keys_in(claims: Iterable[str]) -> set[str]:
     return {key for claim in claims for key in claim.split("\t")[1:3]}
 
 
-def _edges(claims: Iterable[str], nodes: dict[str, str]) -> list[list[Any]]:
+def by_pair(claims: Iterable[str], nodes: dict[str, str]) -> list[list[Any]]:
     edges = defaultdict(list)
     for claim in sorted(set(claims)):
         _, head, tail, *_ = claim.split("\t")

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from sensegraph import keys
-from sensegraph.graph.writing import edges, mentions
+from sensegraph.graph.writing import edges, mentions, sentences
 from sensegraph.graph.writing.edit import Edit
 
 Pointers = Mapping[str, str | None]
@@ -69,6 +69,7 @@ def repoint(edit: Edit, changed: Pointers) -> None:
     edit.reassign(moved)
     if losers := list({old_nodes[key] for key in moved if key in old_nodes}):
         edges.rehang(edit, losers)
+        sentences.rehang(edit, losers)
         mentions.rehang(edit, losers)
         edit.doubtful.update(losers, blank)
 

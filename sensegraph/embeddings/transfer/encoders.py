@@ -1,0 +1,128 @@
+"""Patterns to vectors: doc2vec, or a sentence-transformers model."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from sensegraph import patterns
+from sensegraph.errors import TrainingError, UsageError
+from sensegraph.vectors import Array, pack_keys, unpack_keys
+
+DOC2VEC = "doc2vec"
+DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
+
+
+class Encoder(Protocol):
+    state: dict[str, Array]
+
+    def __call__(self, texts: Sequence[str]) -> Array: ...
+
+    def knows(self, word: str) -> bool: ...
+
+
+def fit(name: str, texts: Sequence[str], seed: int) -> Encoder:
+    return Doc2Vec.fit(texts, seed) if name == DOC2VEC else Pretrained(name)
+
+
+def restore(name: str, state: Mapping[str, Array]) -> Encoder:
+    return Doc2Vec(state) if name == DOC2VEC else Pretrained(name)
+
+
+class Doc2Vec:
+    """gensim's distributed bag of words. It needs only its words, their counts and its output layer."""
+
+    def __init__(self, state: Mapping[str, Array]) -> None:
+        self.state = {name: value for name, value in state.items() if name.startswith("doc2vec_")}
+        words = unpack_keys(state["doc2vec_words"])
+        self._model = _doc2vec(0)
+        self._model.build_vocab_from_freq(dict(zip(words, state["doc2vec_counts"].tolist(), strict=True)))
+        self._model.syn1neg[[self._model.wv.key_to_index[word] for word in words]] = state["doc2vec_output"]
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], seed: int) -> "Doc2Vec":
+        from gensim.models.doc2vec import TaggedDocument
+
+        documents = [TaggedDocument(patterns.tokens(text), [tag]) for tag, text in enumerate(texts)]
+        model = _doc2vec(seed)
+        model.build_vocab(documents)
+        model.train(documents, total_examples=len(documents), epochs=EPOCHS)
+        words = model.wv.index_to_key
+        counts = np.array([model.wv.get_vecattr(word, "count") for word in words])
+        return cls(
+            {"doc2vec_words": pack_keys(words), "doc2vec_counts": counts, "doc2vec_output": model.syn1neg}
+        )
+
+    def __call__(self, texts: Sequence[str]) -> Array:
+        return _unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
+
+    def knows(self, word: str) -> bool:
+        return word in self._model.wv.key_to_index
+
+    def _infer(self, tokens: list[str]) -> Array:
+        """gensim's `infer_vector` starts from Python's salted hash, which differs in each process."""
+        from gensim.models.doc2vec_inner import train_document_dbow
+
+        self._model.random.seed(zlib.crc32(" ".join(tokens).encode()))
+        vector, work, unlocked = (
+            np.zeros((1, DIM), np.float32),
+            np.zeros(DIM, np.float32),
+            np.ones(1, np.float32),
+        )
+        for rate in np.linspace(RATE, LAST_RATE, EPOCHS // 4):
+            train_document_dbow(
+                self._model,
+                tokens * 4,
+                [0],
+                rate,
+                work,
+                learn_words=False,
+                learn_hidden=False,
+                doctag_vectors=vector,
+                doctags_lockf=unlocked,
+            )
+        found: Array = vector[0]
+        return found
+
+
+class Pretrained:
+    """Only its name is stored. Each machine gets the weights from the model hub, or from that folder."""
+
+    def __init__(self, name: str) -> None:
+        self.state: dict[str, Array] = {}
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise UsageError(
+                f'The encoder "{name}" needs an extra: pip install "sensegraph[encoder]".'
+            ) from error
+        try:
+            self._model = SentenceTransformer(name, device="cpu")
+        except (OSError, ValueError) as error:
+            reason = str(error).partition("\n")[0]
+            raise TrainingError(
+                f'The encoder "{name}" cannot be loaded. Name a sentence-transformers model, or its folder. '
+                f"{reason}"
+            ) from error
+
+    def __call__(self, texts: Sequence[str]) -> Array:
+        worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]
+        return _unit(self._model.encode(worded, show_progress_bar=False))
+
+    def knows(self, word: str) -> bool:
+        return True
+
+
+def _doc2vec(seed: int) -> Any:
+    from gensim.models import Doc2Vec
+
+    # One thread, since with more the same seed gives other vectors.
+    return Doc2Vec(
+        dm=0, vector_size=DIM, min_count=1, sample=0, alpha=RATE, min_alpha=LAST_RATE, workers=1, seed=seed
+    )
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return unit

@@ -1,0 +1,89 @@
+"""Two ways to set true examples against corrupted ones. Each method returns the sum over its batch."""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.model import NO_HOP, TransE, energy, half_square, path_energy
+
+CORRUPTED_PATHS = 32
+
+
+class Draw(Protocol):
+    def __call__(self, below: int, *shape: int) -> Tensor: ...
+
+
+class Softmax:
+    """Cross-entropy by energy, against negatives that the batch shares."""
+
+    def __init__(self, model: TransE, settings: TransferSettings, draw: Draw) -> None:
+        self._model, self._settings, self._draw = model, settings, draw
+
+    def knowledge(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
+        return self._tails(heads, self._model.relations(relations), tails)
+
+    def sentence(self, subjects: Tensor, hidden: Tensor, objects: Tensor) -> Tensor:
+        return self._tails(
+            torch.cat([subjects, objects]), torch.cat([hidden, -hidden]), torch.cat([objects, subjects])
+        )
+
+    def path(self, hidden: Tensor, paths: Tensor) -> Tensor:
+        drawn = self._draw(len(self._model.relation), CORRUPTED_PATHS, paths.shape[1])
+        lengths = (paths != NO_HOP).sum(dim=1)
+        # Each path meets corrupted ones of its own length.
+        corrupted = self._model.relations(drawn).cumsum(dim=1).transpose(0, 1)[lengths - 1]
+        same = ((drawn == paths[:, None]) | (paths[:, None] == NO_HOP)).all(dim=2)
+        wrong = half_square(hidden[:, None] - corrupted).masked_fill(same, torch.inf)
+        return _cross_entropy(path_energy(hidden, self._model.hops(paths)), wrong)
+
+    def _tails(self, heads: Tensor, translation: Tensor, tails: Tensor) -> Tensor:
+        """The head is a negative too: it is the wrong answer that TransE likes best, and is seldom drawn."""
+        negatives = self._draw(len(self._model.entity), self._settings.negatives)
+        head, tail, negative = self._model.entities(heads, tails, negatives)
+        point = head + translation
+        # The energy of every negative for every example, as one matrix product.
+        sampled = torch.addmm(
+            half_square(point)[:, None] + half_square(negative), point, negative.T, alpha=-1
+        )
+        own = half_square(translation).masked_fill(heads == tails, torch.inf)
+        sampled = sampled.masked_fill(tails[:, None] == negatives, torch.inf)
+        penalty = self._settings.regularisation * (head.square().sum() + tail.square().sum())
+        return penalty + _cross_entropy(energy(head, translation, tail), own[:, None], sampled)
+
+
+class Margin:
+    """The paper's: [E + ε − E′]₊, against one corrupted copy of each example (section 4.5)."""
+
+    def __init__(self, model: TransE, settings: TransferSettings, draw: Draw) -> None:
+        self._model, self._margin, self._draw = model, settings.margin, draw
+
+    def knowledge(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
+        part = self._draw(3, len(heads))
+        others = torch.where(part == 2, self._draw(len(self._model.relation), len(heads)), relations)
+        return self._ranked(
+            heads, self._model.relations(relations), tails, self._model.relations(others), part
+        )
+
+    def sentence(self, subjects: Tensor, hidden: Tensor, objects: Tensor) -> Tensor:
+        return self._ranked(subjects, hidden, objects, hidden, self._draw(2, len(subjects)))
+
+    def path(self, hidden: Tensor, paths: Tensor) -> Tensor:
+        corrupted = self._draw(len(self._model.relation), *paths.shape).masked_fill(paths == NO_HOP, NO_HOP)
+        return self._hinge(*(path_energy(hidden, self._model.hops(each)) for each in (paths, corrupted)))
+
+    def _ranked(self, heads: Tensor, right: Tensor, tails: Tensor, wrong: Tensor, part: Tensor) -> Tensor:
+        """`part` is 0 where the head is replaced, and 1 where the tail is."""
+        drawn = self._draw(len(self._model.entity), len(heads))
+        head, tail, other_head, other_tail = self._model.entities(
+            heads, tails, torch.where(part == 0, drawn, heads), torch.where(part == 1, drawn, tails)
+        )
+        return self._hinge(energy(head, right, tail), energy(other_head, wrong, other_tail))
+
+    def _hinge(self, right: Tensor, wrong: Tensor) -> Tensor:
+        return (right + self._margin - wrong).relu().sum()
+
+
+def _cross_entropy(right: Tensor, *wrong: Tensor) -> Tensor:
+    return -(-torch.cat([right[:, None], *wrong], dim=1)).log_softmax(dim=1)[:, 0].sum()

@@ -1,0 +1,62 @@
+"""Sentences. A pair of entities has one edge for each wording, which lists its claims as a fact does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sensegraph.batching import batches
+from sensegraph.graph.database import Database
+from sensegraph.graph.writing import edges
+from sensegraph.graph.writing.edit import Edit
+from sensegraph.records import Sentence
+
+BATCH_SIZE = 5000
+Wording = tuple[str, str, list[float] | None, set[str]]
+"""Text, pattern, vector and claims."""
+
+
+def write(edit: Edit, sentences: Iterable[Sentence], source: str) -> int:
+    """Returns how many of the sentences are new to this source."""
+    claims = defaultdict(set)
+    for sentence in sentences:
+        claims[sentence.text, sentence.pattern].add(_claim(sentence, source))
+    return _add(edit, [(*wording, None, group) for wording, group in claims.items()])
+
+
+def rehang(edit: Edit, nodes: list[str]) -> None:
+    """Moves the sentences of these entities to wherever their keys now belong."""
+    taken = edit.transaction.rows("load/take_sentences", nodes=nodes)
+    _add(edit, [(text, pattern, vector, set().union(*claims)) for text, pattern, vector, claims in taken])
+
+
+def replace_mined(database: Database, sentences: Sequence[Sentence], source: str) -> tuple[int, int]:
+    """Makes these the graph's mined sentences. Returns how many were added, and how many removed."""
+    stored = set(map(tuple, database.stream("stream/mined_sentences")))
+    outdated = stored - {(each.text, each.pattern, _claim(each, source)) for each in sentences}
+    added = 0
+    for batch in batches(sentences, BATCH_SIZE):
+        with database.writing() as transaction:
+            added += write(Edit(transaction), batch, source)
+    for rows in batches(outdated, BATCH_SIZE):
+        with database.writing() as transaction:
+            edit = Edit(transaction)
+            edit.doubtful.update(transaction.value("load/withdraw_sentences", rows=rows))
+            edit.prune()
+    return added, len(outdated)
+
+
+def _claim(sentence: Sentence, source: str) -> str:
+    claim = edges.claim(source, sentence.subject, sentence.object)
+    return f"{claim}\t{sentence.article}" if sentence.article else claim
+
+
+def _add(edit: Edit, wordings: list[Wording]) -> int:
+    if not wordings:
+        return 0
+    nodes = edit.nodes(key for *_, claims in wordings for key in edges.keys_in(claims))
+    rows: list[dict[str, Any]] = [
+        {"text": text, "pattern": pattern, "embedding": vector, "edges": edges.by_pair(claims, nodes)}
+        for text, pattern, vector, claims in wordings
+    ]
+    added: int = edit.transaction.value("load/add_sentences", wordings=rows)
+    return added

@@ -1,0 +1,54 @@
+"""Sentences `{"text", "subject", "object"}` and questions `{"question", "topic", "answers"}`, a line each."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from sensegraph import keys, patterns
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.json_lines import field, parse, span
+from sensegraph.records import Sentence
+
+
+def read_sentences(file: InputFile) -> Iterator[Sentence]:
+    """A question gives one sentence for each answer, with that as its subject and the topic as its object."""
+    return chain.from_iterable(read_lines(file))
+
+
+def read_lines(file: InputFile) -> Iterator[list[Sentence]]:
+    return file.parsed(file.lines(), _sentences)
+
+
+def _sentences(line: str) -> list[Sentence]:
+    fields = parse(line, '"text", "subject" and "object", or "question", "topic" and "answers"')
+    if "question" in fields:
+        text = _text(fields, "question")
+        place, topic = _entity(fields, "topic", text)
+        answers = field(fields, "answers", list)
+        if not answers or not all(isinstance(answer, str) for answer in answers):
+            raise ValueError('"answers" must be a list of one or more ids')
+        pattern = patterns.make(text, None, place)
+        return [Sentence(answer, topic, text, pattern) for answer in sorted(set(map(_key, answers)))]
+    if "subject" not in fields and "title" in fields:
+        raise ValueError("this is an article: use `load wikipedia`, then `load sentences --from-articles`")
+    text = _text(fields, "text")
+    (first, subject), (second, object) = _entity(fields, "subject", text), _entity(fields, "object", text)
+    if first[0] < second[1] and second[0] < first[1]:
+        raise ValueError("the subject and the object overlap")
+    return [Sentence(subject, object, text, patterns.make(text, first, second))]
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    text: str = field(fields, name, str)
+    if len(text) > patterns.MAX_LENGTH:
+        raise ValueError(f'"{name}" has {len(text):,} characters, and the limit is {patterns.MAX_LENGTH:,}')
+    return text
+
+
+def _entity(fields: dict[str, Any], name: str, text: str) -> tuple[patterns.Span, str]:
+    start, end, written = span(field(fields, name, list), len(text), name, "id")
+    return (start, end), _key(written)
+
+
+def _key(written: str) -> str:
+    return keys.key(written.strip())
