@@ -95,3 +95,5 @@ class Demo:
     query: str
     phrase: str
     senses: list[Sense]
+    sentence: str
+    completions: list[Completion]

@@ -23,11 +23,13 @@ def test_the_demo_runs_the_loop_in_its_own_home(graph, tmp_path, own_server_envi
             )
             assert len({row["id"] for row in linked} & {entity["id"] for entity in shown["nearest"]}) >= 5
             assert len(shown["senses"]) > 1
+            assert shown["completions"][0]["path"]["relations"] == ["/infobox/birth_place"]
             runs = sample.status().runs
             assert {run.model for run in runs} == {"mpme", "transfer"}
 
             again = run()
             assert shown["browser"] in again and f"--home {tmp_path / 'demo'} stop" in again
+            assert "Ayn Rand -[birth place]-> " in again
             assert sample.status().runs == runs
         finally:
             sample.stop()

@@ -54,7 +54,7 @@ def test_vectors_land_on_nodes_edges_and_indexes(loaded, write):
     indexes = {
         row["name"] for row in loaded.query("SHOW VECTOR INDEXES YIELD name, state WHERE state = 'ONLINE'")
     }
-    assert indexes == {"entity_embedding", "entity_fact_embedding", "sense_embedding", "word_embedding"}
+    assert indexes == {f"{name}_embedding" for name in ("entity", "entity_fact", "sense", "word", "sentence")}
 
 
 def test_training_again_leaves_nothing_of_the_old_vectors(loaded):

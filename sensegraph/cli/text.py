@@ -137,6 +137,10 @@ Senses of "{shown.phrase}":
 
 {senses(shown.senses)}
 
+Completing "{shown.sentence}":
+
+{completions(shown.completions)}
+
 The nearest entities came from this query, which you can paste into Browser:
 
 {shown.query}
@@ -147,6 +151,7 @@ The sample's server is still running. To go on:
   {own}{sample} credentials
   {sample} nearest {shlex.quote(shown.entity)} --space text
   {sample} senses {shlex.quote(shown.phrase)}
+  {sample} complete {shlex.quote(shown.sentence)}
   {sample} stop"""
 
 
