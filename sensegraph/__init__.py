@@ -14,10 +14,13 @@ from sensegraph.errors import (
     UsageError,
 )
 from sensegraph.results import (
+    Browsing,
     Completion,
     Credentials,
     Demo,
     Entity,
+    Link,
+    LinkedDocument,
     LoadReport,
     MiningReport,
     Neighbour,
@@ -29,6 +32,7 @@ from sensegraph.results import (
 
 __all__ = [
     "AmbiguousNameError",
+    "Browsing",
     "Completion",
     "Credentials",
     "Demo",
@@ -36,6 +40,8 @@ __all__ = [
     "Entity",
     "Graph",
     "InputError",
+    "Link",
+    "LinkedDocument",
     "LoadReport",
     "MiningReport",
     "Neighbour",

@@ -1,20 +1,25 @@
 """The Python API. Each command of the CLI is the method of the same name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from sensegraph import blanks
 from sensegraph.errors import ServerError, UsageError
+from sensegraph.evaluation import check_options
 from sensegraph.graph import asking, location, paths, querying, runs, schema, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.linking import EXPONENT, MIN_SCORE
 from sensegraph.records import HUB
 from sensegraph.results import (
+    Browsing,
     Completion,
     Credentials,
     Demo,
+    Link,
+    LinkedDocument,
     LoadReport,
     Neighbour,
     RelationPath,
@@ -25,9 +30,11 @@ from sensegraph.results import (
 
 if TYPE_CHECKING:
     from sensegraph.completion import Completer
+    from sensegraph.linking.linker import Linker
 
 FilePath = str | os.PathLike[str]
 Files = FilePath | Iterable[FilePath]
+Spans = Iterable[tuple[int, int]]
 
 
 def connect(
@@ -55,6 +62,7 @@ class Graph:
         self._opened: Database | None = None
         self._formatted = False
         self._kept: Completer | None = None
+        self._kept_linker: Linker | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +74,7 @@ class Graph:
         """Closes the connection. The server keeps running."""
         if self._opened:
             self._opened.close()
-        self._opened, self._formatted, self._kept = None, False, None
+        self._opened, self._formatted, self._kept, self._kept_linker = None, False, None, None
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Status:
         """Starts the managed server, if it is not running. Ports that are given are kept from then on."""
@@ -125,16 +133,23 @@ class Graph:
             return mine(self._loaded(), source, min_sentences)
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
-        return Load(kind, _paths(*files), source, skip_bad_lines).into(self._database())
+        return Load(kind, _paths(*files), source, skip_bad_lines).into(self._database(), self._ready_linker)
 
     @overload
     def train(self, model: None = None, **settings: Any) -> list[Run]: ...
     @overload
-    def train(self, model: str, **settings: Any) -> Run: ...
-    def train(self, model: str | None = None, **settings: Any) -> Run | list[Run]:
-        """Trains `mpme` or `transfer` from scratch and writes back. Without a model, both."""
+    def train(self, model: str, *files: Files, **settings: Any) -> Run: ...
+    def train(self, model: str | None = None, *files: Files, **settings: Any) -> Run | list[Run]:
+        """Trains `mpme` or `transfer` from scratch and writes back. Without a model, both.
+
+        `mpme` trains the `linker` too. Named itself, that can learn from files of labelled documents.
+        """
         from sensegraph import training
 
+        if model == "linker":
+            return training.train_linker(self._loaded, _paths(*files), settings)
+        if _paths(*files):
+            raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
         planned = training.plan(model, settings)
         done = training.train(self._graph(), planned, self.home / "cache")
         return done[0] if model else done
@@ -149,6 +164,54 @@ class Graph:
 
     def senses(self, phrase: str) -> list[Sense]:
         return asking.senses(self._loaded(), phrase)
+
+    @overload
+    def link(
+        self,
+        text: str,
+        spans: Spans | None = None,
+        *,
+        method: str = ...,
+        exponent: float = ...,
+        min_score: float = ...,
+    ) -> list[Link]: ...
+    @overload
+    def link(
+        self, *, file: FilePath, method: str = ..., exponent: float = ..., min_score: float = ...
+    ) -> Iterator[LinkedDocument]: ...
+    def link(
+        self,
+        text: str | None = None,
+        spans: Spans | None = None,
+        *,
+        file: FilePath | None = None,
+        method: str = "ranker",
+        exponent: float = EXPONENT,
+        min_score: float = MIN_SCORE,
+    ) -> list[Link] | Iterator[LinkedDocument]:
+        """The entities that a text names, at `spans` or wherever they are found.
+
+        With a `file` in its place, each of that file's documents as it is linked.
+        """
+        from sensegraph.linking import texts
+
+        texts.check(method, exponent, min_score)
+        if text is not None and file is None:
+            return texts.link_text(self._ready_linker, text, spans, method, exponent, min_score)
+        if file is not None and text is None and spans is None:
+            return texts.link_file(self._ready_linker, _paths(file)[0], method, exponent, min_score)
+        raise UsageError("Give either a text, perhaps with spans, or a file of documents with --file.")
+
+    def browse(self, phrase: str | None = None, open: bool = True) -> Browsing:
+        """Opens Neo4j Browser with our style and guide, set to a phrase. `open=False` only gets it ready."""
+        from sensegraph.graph.browser import opening
+
+        ready = opening.prepare(
+            self._loaded(), phrase, self.home, self._server.folder if self.managed else None
+        )
+        if open:
+            opening.show(ready.url)
+        return ready
 
     def paths(self, a: str, b: str, k: int = 10, max_facts: int = HUB) -> list[RelationPath]:
         """The shortest paths of up to four facts, through entities with at most `max_facts` facts."""
@@ -173,14 +236,32 @@ class Graph:
         return querying.query(self._database(), cypher, parameters)
 
     def evaluate(
-        self, task: str, *files: Files, space: str | None = None, known: Files = (), paths: bool = True
+        self,
+        task: str,
+        *files: Files,
+        space: str | None = None,
+        known: Files = (),
+        paths: bool = True,
+        train: Files = (),
+        method: str | None = None,
+        exponent: float | None = None,
     ) -> dict[str, float]:
-        """`task` is relatedness, analogy, triples, completion or answers.
+        """`task` is relatedness, analogy, triples, completion, answers or linking.
 
         `known` holds further true triples to filter by. Without `paths`, translation alone fills blanks.
+        `train` holds labelled documents, for a ranker that serves this evaluation alone.
         """
+        from sensegraph.evaluation.linking import evaluate_linking
         from sensegraph.evaluation.tasks import evaluate
 
+        if not _paths(*files):
+            raise UsageError("Name one or more files to evaluate on.")
+        check_options(task, space, _paths(known), not paths, _paths(train), method, exponent is not None)
+        if task == "linking":
+            exponent = EXPONENT if exponent is None else exponent
+            return evaluate_linking(
+                self._ready_linker, _paths(*files), _paths(train), method or "ranker", exponent
+            )
         return evaluate(self._loaded, self._completer, task, _paths(*files), space, _paths(known), paths)
 
     def demo(self) -> Demo:
@@ -211,8 +292,18 @@ class Graph:
         from sensegraph.completion import Completer
 
         if self._kept is None or self._kept.extent != runs.extent(self._loaded()):
-            self._kept = Completer(self._loaded())
+            self._kept = Completer(self._loaded(), self._linker)
         return self._kept
+
+    def _linker(self) -> "Linker":
+        from sensegraph.linking.linker import Linker
+
+        if self._kept_linker is None or self._kept_linker.extent != runs.extent(self._loaded()):
+            self._kept_linker = Linker(self._loaded())
+        return self._kept_linker
+
+    def _ready_linker(self) -> "Linker":
+        return self._linker().checked()
 
     def _refuse_own_server(self, command: str) -> None:
         if self._own_server:

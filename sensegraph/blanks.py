@@ -1,12 +1,14 @@
 """Turns what a user types into a pattern and its known entity."""
 
 import re
+from collections.abc import Callable
 
 from sensegraph import patterns
 from sensegraph.errors import UnknownNameError, UsageError
 from sensegraph.names import Found, Names, phrases
 from sensegraph.records import Blank
 
+Find = Callable[[str], list[Found]]
 BLANK = "___"
 _BLANK = re.compile(r"_{3,}|(?<!\w)__(?!\w)")
 _PRONOUN = re.compile(r"^(?i:he|she|it|they)\b")
@@ -41,11 +43,13 @@ def question(text: str) -> str:
     return text
 
 
-def sentence_pattern(text: str, names: Names, given: int | None, as_named: str) -> Blank:
+def sentence_pattern(
+    text: str, names: Names, given: int | None, as_named: str, find: Find | None = None
+) -> Blank:
     """Of the known entity and the blank, the one that comes first is the subject."""
     masked = text.replace(BLANK, patterns.MASK * len(BLANK))
     if given is None:
-        start, end, given, _ = _subject(masked, names)
+        start, end, given, _ = _subject(masked, find or names.find)
     elif place := names.place(given, masked, as_named):
         start, end = place
     elif text.startswith(BLANK):
@@ -59,20 +63,22 @@ def sentence_pattern(text: str, names: Names, given: int | None, as_named: str) 
     return Blank(given, patterns.make(text, subject, object), asks_subject=subject == blank)
 
 
-def question_pattern(text: str, names: Names, given: int | None, as_named: str) -> Blank:
+def question_pattern(
+    text: str, names: Names, given: int | None, as_named: str, find: Find | None = None
+) -> Blank:
     """Of several names, the longest is taken for the topic."""
     if given is None:
         start, end, given, _ = max(
-            _candidates(text, names, "--topic"), key=lambda each: each.end - each.start
+            _candidates(text, find or names.find, "--topic"), key=lambda each: each.end - each.start
         )
     else:
         start, end = names.place(given, text, as_named) or (len(text) + 1, len(text) + 1)
     return Blank(given, patterns.make(f"{text} ", None, (start, end)), asks_subject=True)
 
 
-def _subject(text: str, names: Names) -> Found:
+def _subject(text: str, find: Find) -> Found:
     """The first name. But in "In France, President Bush met", neither the opening nor the office is it."""
-    found = _candidates(text, names, "--subject")
+    found = _candidates(text, find, "--subject")
     opening = _OPENING_PHRASE.match(text)
     return min(
         found,
@@ -84,9 +90,9 @@ def _subject(text: str, names: Names) -> Found:
     )
 
 
-def _candidates(text: str, names: Names, flag: str) -> list[Found]:
+def _candidates(text: str, find: Find, flag: str) -> list[Found]:
     """Common words name entities too. They count only in a text that has no proper name, known or not."""
-    found = names.find(text)
+    found = find(text)
     if any(proper for *_, proper in phrases(text)):
         found = [each for each in found if each.proper]
     if not found:

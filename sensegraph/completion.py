@@ -1,41 +1,47 @@
 """Sentence completion and answer candidates, from the live TRANSFER run."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sensegraph import blanks
+from sensegraph import blanks, known_entities
 from sensegraph.errors import NoVectorError, UsageError
 from sensegraph.graph import asking, lookup, paths, runs, streaming
 from sensegraph.graph.database import Database
+from sensegraph.names import Found
 from sensegraph.progress import log
 from sensegraph.records import Blank, Route
 from sensegraph.results import Completion, Entity, RelationPath
 
 if TYPE_CHECKING:
     from sensegraph.embeddings.transfer.predicting import Predictor
+    from sensegraph.linking.linker import Linker
 
 
 class Completer:
     """Holds a run in memory. It serves for as long as `runs.extent` stays the same."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, linker: Callable[[], "Linker"]) -> None:
         self.database, self.extent = database, runs.extent(database)
-        self.predictor = _predictor(database)
+        self.predictor, self._linker = _predictor(database), linker
 
     def complete(self, text: str, subject: str | None, k: int, use_paths: bool) -> list[Completion]:
         """`text` comes from `blanks.with_blank`."""
         names = self.predictor.knowledge.names
         return self._fill(
-            blanks.sentence_pattern(text, names, self._row(subject), subject or ""), k, use_paths
+            blanks.sentence_pattern(text, names, self._row(subject), subject or "", self._find), k, use_paths
         )
 
     def answer(self, question: str, topic: str | None, k: int, use_paths: bool) -> list[Completion]:
         names = self.predictor.knowledge.names
         return self._fill(
-            blanks.question_pattern(question, names, self._row(topic), topic or ""), k, use_paths
+            blanks.question_pattern(question, names, self._row(topic), topic or "", self._find), k, use_paths
         )
+
+    def _find(self, text: str) -> list[Found]:
+        return known_entities.find(text, self.predictor.knowledge.names, self.predictor.rows, self._linker())
 
     def _fill(self, blank: Blank, k: int, use_paths: bool) -> list[Completion]:
         asking.check_k(k)

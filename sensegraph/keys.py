@@ -31,6 +31,11 @@ def checked(text: str, what: str) -> str:
     return text
 
 
+def is_storable(text: str) -> bool:
+    """Whether `checked` takes it."""
+    return 0 < len(text) <= MAX_LENGTH and not _UNPRINTABLE.search(text)
+
+
 def title(written: str, capitalise: bool = True) -> str:
     """The title as MediaWiki stores it. No title holds an escape or a `#`, so decoding them is safe."""
     text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), unquote(written))

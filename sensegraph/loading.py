@@ -1,7 +1,8 @@
 """Takes records from files to the graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sensegraph import keys
 from sensegraph.batching import batches, read_ahead
@@ -10,10 +11,16 @@ from sensegraph.graph import schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.loaders import kinds
+from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import BadLineError, InputFile
+from sensegraph.loaders.json_lines import holds_json
+from sensegraph.mining import plain
 from sensegraph.progress import log, progress
 from sensegraph.records import KINDS, Record
-from sensegraph.results import LoadReport
+from sensegraph.results import LoadReport, MiningReport
+
+if TYPE_CHECKING:
+    from sensegraph.linking.linker import Linker
 
 BAD_LINES_SHOWN = 10
 
@@ -39,11 +46,17 @@ class Load:
         self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
         self._sources = [checked_source(path.name if source is None else source) for path in paths]
         self._records = [kinds.read(kind, file) for file in self._files]
+        self._dropped: dict[str, int] = {}
 
-    def into(self, database: Database) -> LoadReport:
+    def into(self, database: Database, linker: Callable[[], "Linker"]) -> LoadReport:
         schema.create(database)
         try:
             for file, records, source in zip(self._files, self._records, self._sources, strict=True):
+                if self._kind == "sentences" and not holds_json(file):
+                    self._dropped = self._dropped or dict.fromkeys(plain.RULES, 0)
+                    records = plain.sentences(
+                        linker(), (each for _, each in read_documents(file)), self._dropped
+                    )
                 self._write(database, file, records, source)
         except InputError as error:
             loaded = f"{self._read:,} records were loaded." if self._read else "Nothing was loaded."
@@ -51,7 +64,9 @@ class Load:
             raise InputError(
                 f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
             ) from error
-        read = self._read + self._bad
+        read = self._read + self._bad + sum(self._dropped.values())
+        if self._dropped:
+            return MiningReport(read, self._added, read - self._added, self._bad, self._dropped)
         return LoadReport(read, self._added, read - self._added, self._bad)
 
     def _write(self, database: Database, file: InputFile, records: Iterator[Record], source: str) -> None:
@@ -62,7 +77,8 @@ class Load:
                 self._read += len(batch)
                 advance(-position + (position := file.position))
         if self._read == read_before:
-            raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.")
+            why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
+            raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
 
     def _skip(self, error: BadLineError) -> None:
         self._bad += 1

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sensegraph import patterns, tokenizer
+from sensegraph.linking.phrases import OPENERS
 from sensegraph.records import Known
 
 LONGEST = 16
@@ -13,11 +14,6 @@ LONGEST = 16
 FEW = 3
 """A surname that more entities bear means none of them."""
 _QUALIFIER = re.compile(r" \(.*\)$")
-_OPENERS = frozenset(
-    "a after an as at before by during for from he her his how i in it its name of on she that the their "
-    "they this to we what when where which who whom whose why with you".split()
-)
-"""Capitals that a sentence's start explains, although films and songs have such names."""
 
 
 class Found(NamedTuple):
@@ -46,7 +42,6 @@ class Names:
         self._surnames = {name: found[0] for name, found in bearers.items() if len(set(found)) <= FEW}
 
     def find(self, text: str) -> list[Found]:
-        """In order. Of names that overlap, the longest is kept."""
         found, strangers = [], set()
         for start, end, key, proper in phrases(text):
             if proper and key in self._forenames:
@@ -54,11 +49,7 @@ class Names:
             by_surname = self._surnames.get(key) if proper and start not in strangers else None
             if (entity := self._entities.get(key, by_surname)) is not None:
                 found.append(Found(start, end, entity, proper))
-        kept: list[Found] = []
-        for each in sorted(found, key=lambda each: (not each.proper, each.start - each.end)):
-            if all(each.end <= other.start or other.end <= each.start for other in kept):
-                kept.append(each)
-        return sorted(kept)
+        return longest(found)
 
     def place(self, entity: int, text: str, also: str = "") -> tuple[int, int] | None:
         """Where the text gives this entity's name, or failing that a capitalised part of it."""
@@ -72,6 +63,15 @@ class Names:
         return (-max(fits)[2], max(fits)[3]) if fits else None
 
 
+def longest(found: Iterable[Found]) -> list[Found]:
+    """In order. Of names that overlap, the longest is kept."""
+    kept: list[Found] = []
+    for each in sorted(found, key=lambda each: (not each.proper, each.start - each.end)):
+        if all(each.end <= other.start or other.end <= each.start for other in kept):
+            kept.append(each)
+    return sorted(kept)
+
+
 def phrases(text: str) -> Iterator[tuple[int, int, str, bool]]:
     """Each run of words that could be a name: its span, its key, and whether it is written as one."""
     spans = tokenizer.spans(_spelt(text))
@@ -83,9 +83,9 @@ def phrases(text: str) -> Iterator[tuple[int, int, str, bool]]:
                 break
             key, written = f"{key} {word}".lstrip(), text[left:end]
             # "US" and "IT" are no openers.
-            opens = word in _OPENERS and not (len(word) > 1 and written.isupper())
+            opens = word in OPENERS and not (len(word) > 1 and written.isupper())
             proper = proper or (written != written.lower() and not opens)
-            if proper or key not in _OPENERS:
+            if proper or key not in OPENERS:
                 closed = end + 1 if "(" in text[start:end] and text[end : end + 1] == ")" else end
                 yield start, closed, key, proper
 

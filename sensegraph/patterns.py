@@ -3,6 +3,7 @@
 import re
 
 from sensegraph import tokenizer
+from sensegraph.records import Span
 
 SUBJECT, OBJECT = "{subject}", "{object}"
 MASK = "\0"
@@ -10,7 +11,6 @@ MASK = "\0"
 MAX_LENGTH = 1000
 """Characters in a sentence. Its pattern must fit an index key."""
 
-Span = tuple[int, int]
 _PLACEHOLDER = re.compile(f"({re.escape(SUBJECT)}|{re.escape(OBJECT)})")
 
 

@@ -1,6 +1,10 @@
 """What loaders read and the graph stores. Titles are normalised, and a key is as `keys.py` describes it."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from sensegraph import keys
 
 KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles", "sentences")
 """What `load` takes."""
@@ -65,6 +69,42 @@ class Sentence(NamedTuple):
 
 Page = Article | Redirect
 Record = Article | Redirect | Link | Triple | Name | Title | Sentence
+
+
+Span = tuple[int, int]
+MAX_DOCUMENT_LENGTH = 2_000_000
+
+
+class Document(NamedTuple):
+    """A text to link. Its spans are in order, and None where the linker is to find them."""
+
+    text: str
+    spans: Sequence[Span] | None = None
+    targets: Sequence[str] = ()
+    """In a labelled document, the key of each span's entity."""
+    candidates: Sequence[Sequence[str]] | None = None
+    title: str | None = None
+
+
+def checked_document(text: str, spans: Iterable[Any] | None = None) -> Document:
+    """Raises ValueError with the reason."""
+    if not isinstance(text, str):
+        raise ValueError(f"the text must be a string, not {type(text).__name__}")
+    if len(text) > MAX_DOCUMENT_LENGTH:
+        raise ValueError(f"the text has {len(text):,} characters, and the limit is {MAX_DOCUMENT_LENGTH:,}")
+    if spans is None:
+        return Document(text)
+    checked = set()
+    for span in spans:
+        ends = list(span) if isinstance(span, Iterable) else []
+        if len(ends) != 2 or not all(isinstance(end, Integral) for end in ends):
+            raise ValueError(f"a span must be a start and an end, not {span!r:.80}")
+        if not 0 <= ends[0] < ends[1] <= len(text):
+            raise ValueError(f"{ends[0]} to {ends[1]} is no span of the text's {len(text):,} characters")
+        if ends[1] - ends[0] > keys.MAX_LENGTH:
+            raise ValueError(f"the span {ends[0]} to {ends[1]} is over {keys.MAX_LENGTH:,} characters long")
+        checked.add((int(ends[0]), int(ends[1])))
+    return Document(text, sorted(checked))
 
 
 # What the graph streams to the trainers. An entity is given by its `id`.

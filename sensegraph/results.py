@@ -23,6 +23,8 @@ class Sense(Entity):
 
     anchors: int
     prior: float
+    note: str | None = None
+    """Says so if a redirect that is not loaded would probably merge it with another sense."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,25 @@ class Completion(Entity):
 
     score: float
     path: RelationPath | None
+
+
+@dataclass(frozen=True)
+class Link(Entity):
+    """The entity that `text` means. That is the document from `start` to `end`, in code points."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class LinkedDocument:
+    """A document of a file, by its line there."""
+
+    line: int
+    title: str | None
+    links: list[Link]
 
 
 @dataclass(frozen=True)
@@ -84,6 +105,15 @@ class Credentials:
     username: str
     password: str = field(repr=False)
     database: str | None = None
+
+
+@dataclass(frozen=True)
+class Browsing:
+    url: str
+    password: str
+    """How to get it."""
+    commands: list[str]
+    """To run in Browser, on the user's own server: they load the style and the guide."""
 
 
 @dataclass(frozen=True)

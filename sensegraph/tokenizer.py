@@ -14,7 +14,8 @@ CUT = "CUT"
 
 # `\w` leaves out combining marks, without which words in Indic scripts fall apart.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
-_WORD = re.compile(rf"[\w{_MARKS}]{{1,{MAX_WORD_LENGTH}}}")
+WORD_PATTERN = rf"[\w{_MARKS}]{{1,{MAX_WORD_LENGTH}}}"
+_WORD = re.compile(WORD_PATTERN)
 
 
 def words(text: str) -> list[str]:

@@ -2,16 +2,19 @@
 
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sensegraph.embeddings.settings import MODELS, MpmeSettings, TransferSettings, settings_of
+from sensegraph.embeddings.settings import MODELS, LinkerSettings, MpmeSettings, TransferSettings, settings_of
 from sensegraph.errors import DivergedError, TrainingError, UsageError
 from sensegraph.graph import paths, publishing, runs, streaming
 from sensegraph.graph.database import Database
+from sensegraph.linking import FEWEST_HELD_OUT, occurrences
+from sensegraph.loaders.documents import read_labelled
 from sensegraph.progress import counted, log
 from sensegraph.results import Run
 from sensegraph.vectors import Trained
@@ -24,7 +27,7 @@ PATHS_OF_A_PAIR = 20
 def plan(model: str | None, given: dict[str, Any]) -> Plan:
     """The settings of each model to train. Each takes those of `given` that it has."""
     if model is not None and model not in MODELS:
-        raise UsageError(f'There is no model "{model}". Choose from {", ".join(MODELS)}.')
+        raise UsageError(f'There is no model "{model}". Choose from {", ".join(MODELS)}, linker.')
     names = {name: {each.name for each in fields(MODELS[name])} for name in ([model] if model else MODELS)}
     if unknown := sorted(given.keys() - set().union(*names.values())):
         raise UsageError(f"{model or 'Training'} has no setting {unknown[0]}.")
@@ -48,6 +51,15 @@ def train(database: Database, planned: Plan, cache: Path) -> list[Run]:
     return [_run(database, model, planned[model], cache) for model in possible]
 
 
+def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: dict[str, Any]) -> Run:
+    from sensegraph.linking import lessons
+    from sensegraph.linking.linker import Linker
+
+    settings, documents = LinkerSettings.of(given), read_labelled(paths)
+    database = Linker(connect()).checked().database
+    return lessons.train(database, settings, [path.name for path in paths], documents)
+
+
 def _run(database: Database, model: str, settings: MpmeSettings | TransferSettings, cache: Path) -> Run:
     log.info("Training %s", model)
     trained = _learn(database, settings, cache)
@@ -56,9 +68,28 @@ def _run(database: Database, model: str, settings: MpmeSettings | TransferSettin
     started = time.monotonic()
     run = runs.begin(database, model, asdict(settings), trained.state)
     publishing.publish(database, trained.vectors)
-    return runs.go_live(
-        database, run, {**trained.metrics, "write_seconds": round(time.monotonic() - started, 1)}
-    )
+    if model == "mpme":
+        mentions = streaming.mentions(database)
+        counts = occurrences.count(mentions, streaming.articles(database))
+        publishing.link_probabilities(database, mentions, *counts)
+    seconds = round(time.monotonic() - started, 1)
+    run = runs.go_live(database, run, {**trained.metrics, "write_seconds": seconds})
+    if run.metrics.get("held_out"):
+        _ready_linker(database, LinkerSettings(settings.seed, settings.workers))
+    return run
+
+
+def _ready_linker(database: Database, settings: LinkerSettings) -> None:
+    from sensegraph.linking import lessons
+
+    if (live := runs.live(database, "linker")) and live.settings["files"]:
+        log.info("The linker keeps what it learnt from %s", ", ".join(live.settings["files"]))
+        return
+    log.info("Training linker")
+    try:
+        lessons.train(database, settings)
+    except TrainingError as error:
+        log.warning("The linker was not trained. %s", error)
 
 
 def _learn(database: Database, settings: MpmeSettings | TransferSettings, cache: Path) -> Trained:
@@ -75,7 +106,10 @@ def _learn(database: Database, settings: MpmeSettings | TransferSettings, cache:
         return transfer.train(streaming.facts(database), settings, language)
     from sensegraph.embeddings.mpme.training import train as train_mpme
 
+    held_out = set(streaming.held_out(database)) if settings.hold_out else set()
+    if len(held_out) < FEWEST_HELD_OUT:
+        held_out = set()
     cache.mkdir(parents=True, exist_ok=True)
     # The file has no name, so the system frees it even if this process is killed.
     with tempfile.TemporaryFile(dir=cache) as tokens:
-        return train_mpme(streaming.texts(database), streaming.outlinks(database), tokens, settings)
+        return train_mpme(streaming.texts(database), streaming.outlinks(database), tokens, settings, held_out)

@@ -26,6 +26,12 @@ class Vectors:
         unit: Array = self.values / np.maximum(lengths, 1e-30)
         return unit
 
+    def updated(self, other: "Vectors") -> "Vectors":
+        """With the other's rows in place of its own, or added to them."""
+        kept = [row for row, key in enumerate(self.keys) if key not in other.rows]
+        keys = [*(self.keys[row] for row in kept), *other.keys]
+        return Vectors(keys, np.concatenate([self.values[kept], other.values]))
+
 
 @dataclass(frozen=True)
 class Trained:

@@ -9,8 +9,9 @@ from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
 from sensegraph.graph.asking import MAX_K, SPACES
+from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
 from sensegraph.records import HUB
-from sensegraph.results import Completion, Neighbour, RelationPath, Sense
+from sensegraph.results import Browsing, Completion, Neighbour, RelationPath, Sense
 
 k_option = click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
 paths_option = click.option(
@@ -37,6 +38,28 @@ def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[N
 def senses(graph: Graph, phrase: str) -> list[Sense]:
     """List what a phrase can mean."""
     return graph.senses(phrase)
+
+
+@command(text.links)
+@click.argument("text", required=False)
+@click.option(
+    "--span", type=int, nargs=2, multiple=True, metavar="START END", help="Link only here. Repeat for more."
+)
+@click.option("--file", metavar="FILE", help="Link a file of documents, in place of a text.")
+@click.option("--method", type=click.Choice(METHODS), default="ranker", show_default=True)
+@click.option("--exponent", default=EXPONENT, show_default=True, help="For l2r and s2c: the prior's.")
+@click.option("--min-score", default=MIN_SCORE, show_default=True, help="Leave out links that score less.")
+def link(graph: Graph, span: tuple[tuple[int, int], ...], **arguments: Any) -> Any:
+    """Find the entities that a text names."""
+    return graph.link(spans=span or None, **arguments)
+
+
+@command(text.browsing)
+@click.argument("phrase", required=False)
+@click.option("--no-open", "open", flag_value=False, default=True, help="Only print the address.")
+def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
+    """Open Neo4j Browser with a guide to what a phrase can mean."""
+    return graph.browse(phrase, open)
 
 
 @command(text.paths)
@@ -81,7 +104,7 @@ def answer(graph: Graph, **arguments: Any) -> list[Completion]:
     help="A parameter. A value that is not JSON is text.",
 )
 def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, Any]]:
-    """Run Cypher, or a shipped query: counts, nearest or senses."""
+    """Run Cypher, or a shipped query such as senses, sense_words or search."""
     return graph.query(cypher, **dict(map(_parameter, param)))
 
 

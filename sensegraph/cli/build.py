@@ -12,6 +12,7 @@ from sensegraph.cli.frame import command
 from sensegraph.embeddings.settings import MODELS
 from sensegraph.evaluation import TASKS
 from sensegraph.graph.asking import SPACES
+from sensegraph.linking import EXPONENT, METHODS
 from sensegraph.records import KINDS
 from sensegraph.results import LoadReport, Run
 
@@ -49,11 +50,16 @@ def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> Loa
 
 
 @command(text.runs)
-@click.argument("model", type=click.Choice(list(MODELS)), required=False)
+@click.argument("model", type=click.Choice([*MODELS, "linker"]), required=False)
+@click.argument("files", nargs=-1)
 @setting_flags
-def train(graph: Graph, model: str | None, **settings: Any) -> Run | list[Run]:
-    """Train a model, or both, from scratch, and write the vectors into the graph."""
-    return graph.train(model, **{name: value for name, value in settings.items() if value is not None})
+def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
+    """Train a model, or both, from scratch, and write the vectors into the graph.
+
+    The linker is trained with mpme. Name it to train it again, or on FILES of labelled documents.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    return graph.train(model, files, **given) if model else graph.train(**given)
 
 
 @command(text.metrics)
@@ -72,6 +78,11 @@ def train(graph: Graph, model: str | None, **settings: Any) -> Run | list[Run]:
     default=True,
     help="For completion and answers: translation alone.",
 )
+@click.option(
+    "--train", multiple=True, metavar="FILE", help="For linking: labelled documents to learn from first."
+)
+@click.option("--method", type=click.Choice(METHODS), help="For linking. Default: ranker.")
+@click.option("--exponent", type=float, help=f"For linking by l2r or s2c: the prior's. Default: {EXPONENT}.")
 def evaluate(graph: Graph, task: str, files: tuple[str, ...], **options: Any) -> dict[str, float]:
     """Score the vectors in the graph against an evaluation set."""
     return graph.evaluate(task, files, **options)

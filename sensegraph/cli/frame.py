@@ -5,7 +5,7 @@ import functools
 import json
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -42,19 +42,33 @@ def command(show: Callable[[Any], str]) -> Callable[[Callable[..., Any]], click.
             outer = click.get_current_context().find_root().params
             try:
                 with connect(home or outer["home"]) as graph:
-                    result = function(graph, **arguments)
+                    _print(function(graph, **arguments), show, as_json or outer["as_json"])
+            except BrokenPipeError:
+                raise  # Click ends quietly.
             except UsageError as error:
                 raise click.UsageError(str(error)) from error
             except (SensegraphError, OSError) as error:
                 raise click.ClickException(str(error)) from error
             except MemoryError as error:
                 raise click.ClickException(f"Out of memory. {error}") from error
-            as_json = as_json or outer["as_json"]
-            click.echo(json.dumps(plain(result), ensure_ascii=False, indent=2) if as_json else show(result))
 
         return json_option(home_option(main.command()(run)))
 
     return register
+
+
+def _print(result: Any, show: Callable[[Any], str], as_json: bool) -> None:
+    """An iterator's items are printed as they come, and in JSON as a list with one on each line."""
+    if not isinstance(result, Iterator):
+        click.echo(json.dumps(plain(result), ensure_ascii=False, indent=2) if as_json else show(result))
+    elif as_json:
+        click.echo("[", nl=False)
+        for number, item in enumerate(result):
+            click.echo(("," if number else "") + "\n" + json.dumps(plain(item), ensure_ascii=False), nl=False)
+        click.echo("\n]")
+    else:
+        for item in result:
+            click.echo(show(item))
 
 
 def plain(value: Any) -> Any:

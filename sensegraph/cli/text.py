@@ -13,9 +13,12 @@ from sensegraph.cli.frame import plain
 from sensegraph.graph.writing.edges import relation_name
 from sensegraph.records import BACKWARD
 from sensegraph.results import (
+    Browsing,
     Completion,
     Credentials,
     Demo,
+    Link,
+    LinkedDocument,
     LoadReport,
     MiningReport,
     Neighbour,
@@ -59,7 +62,32 @@ def neighbours(found: list[Neighbour] | str) -> str:
 
 
 def senses(found: list[Sense]) -> str:
-    return table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
+    rows = table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
+    notes = [_CONTROL.sub(" ", f"{each.title}: {each.note}") for each in found if each.note]
+    return "\n".join([rows, "", *notes]).rstrip()
+
+
+def links(found: list[Link] | LinkedDocument) -> str:
+    if isinstance(found, LinkedDocument):
+        return f"{_cell(f'line {found.line} {found.title or str()}').rstrip()}\n{links(found.links)}\n"
+    rows = [
+        {
+            "start": each.start,
+            "end": each.end,
+            "text": each.text,
+            "score": each.score,
+            "entity": each.title or each.name,
+        }
+        for each in found
+    ]
+    return table(rows) if rows else "(no links)"
+
+
+def browsing(ready: Browsing) -> str:
+    lines = [f"Browser:  {ready.url}", f"Password: {ready.password}"]
+    if ready.commands:
+        lines += ["", "Once connected, run each of these there, within the hour:", *ready.commands]
+    return "\n".join(lines)
 
 
 def paths(found: list[RelationPath]) -> str:
@@ -152,6 +180,7 @@ The sample's server is still running. To go on:
   {sample} nearest {shlex.quote(shown.entity)} --space text
   {sample} senses {shlex.quote(shown.phrase)}
   {sample} complete {shlex.quote(shown.sentence)}
+  {sample} browse {shlex.quote(shown.phrase)}
   {sample} stop"""
 
 
@@ -169,5 +198,7 @@ def _path(path: RelationPath) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.3f}" if abs(value) >= 0.001 or value == 0 else f"{value:.1e}"
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = ", ".join(value)
     text = _CONTROL.sub(" ", "" if value is None else str(plain(value)))
     return text if len(text) <= CELL_WIDTH else text[: CELL_WIDTH - 1] + "…"

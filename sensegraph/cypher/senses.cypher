@@ -1,6 +1,16 @@
-// What a phrase can mean, most used first.
+// What a phrase can mean, as a table: most used first.
 // :param {phrase: "mercury"}
-MATCH (:Mention {text: toLower($phrase)})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity)
+WITH toLower($phrase) AS phrase
+MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity)
+// Titles that differ only in case, marks or a plural are probably one page and a redirect to it.
+WITH use, entity, EXISTS { ()-[:ABOUT]->(entity) } AS page,
+     rtrim(reduce(s = toLower(entity.title), mark IN [' ', '-', '–', '(', ')', ',', '.'] | replace(s, mark, '')), 's') AS spelling
+ORDER BY page DESC, use.count DESC, entity.id
+WITH spelling, collect({use: use, entity: entity, page: page}) AS alike
+UNWIND alike AS sense
+WITH sense.use AS use, sense.entity AS entity, sense.page AS page, alike[0].entity AS first
 RETURN entity.id AS id, entity.title AS title, entity.mid AS mid, entity.name AS name,
-       use.count AS anchors, use.prior AS prior
+       use.count AS anchors, use.prior AS prior,
+       CASE WHEN entity <> first AND NOT page THEN 'Perhaps the same as ' + first.title +
+         '. Load the dump, or a table of redirects with `load redirects`, to merge them.' END AS note
 ORDER BY anchors DESC, id

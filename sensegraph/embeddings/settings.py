@@ -27,7 +27,6 @@ class Settings:
         0, "Random seed. With --workers 1, the same seed gives the same vectors.", 0, 2**32 - 1
     )
     workers: int = setting(min(CORES, 32), "Threads.", 1, 1024)
-    device: str = setting("cpu", "PyTorch device, such as cpu or cuda. MPME runs on the CPU only.")
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -48,7 +47,21 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class MpmeSettings(Settings):
+class LinkerSettings(Settings):
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "LinkerSettings":
+        if unknown := sorted(given.keys() - {each.name for each in fields(cls)}):
+            raise UsageError(f"linker has no setting {unknown[0]}.")
+        return cls(**given)
+
+
+@dataclass(frozen=True)
+class VectorSettings(Settings):
+    device: str = setting("cpu", "PyTorch device, such as cpu or cuda. MPME runs on the CPU only.")
+
+
+@dataclass(frozen=True)
+class MpmeSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(10, "Passes over the data.")
     learning_rate: float = setting(0.05, "Learning rate at the start.", 1e-9)
@@ -62,6 +75,7 @@ class MpmeSettings(Settings):
     link_learning_rate: float = setting(0.025, "Entities' learning rate in the entity loss.", 1e-9)
     mention_learning_rate: float = setting(0.2, "Entities' learning rate in the mention loss.", 0)
     later_mentions: bool = setting(True, "Treat repeats of an anchor's phrase in its article as anchors.")
+    hold_out: bool = setting(True, "Keep one article in twenty out, and train the linking ranker on those.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -70,7 +84,7 @@ class MpmeSettings(Settings):
 
 
 @dataclass(frozen=True)
-class TransferSettings(Settings):
+class TransferSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(12, "Passes over the data.")
     learning_rate: float = setting(0.2, "Learning rate at the start.", 1e-9)

@@ -32,14 +32,6 @@ def evaluate(
     known: Sequence[Path],
     use_paths: bool,
 ) -> dict[str, float]:
-    if not paths:
-        raise UsageError("Name one or more files to evaluate on.")
-    if space and task != "relatedness":
-        raise UsageError("Only `evaluate relatedness` takes a space.")
-    if known and task != "triples":
-        raise UsageError("Only `evaluate triples` takes known triples.")
-    if not use_paths and task not in ("completion", "answers"):
-        raise UsageError("Only `evaluate completion` and `evaluate answers` take --no-paths.")
     if task == "relatedness":
         asking.check_space(space := space or "links")
         rankings = _read(paths, judgements.read_rankings)

@@ -1,6 +1,5 @@
 """Nearest entities and the senses of a phrase, with the reason when there are none."""
 
-import json
 from difflib import get_close_matches
 
 from sensegraph import cypher, tokenizer
@@ -36,14 +35,7 @@ def nearest(database: Database, name: str, k: int, space: str) -> list[Neighbour
 def nearest_cypher(database: Database, name: str, k: int, space: str) -> str:
     """The query that `nearest` runs, with its parameters filled in, to paste into Browser."""
     entity = _start(database, name, k, space)
-    values = {"name": entity.id, "k": k, "space": space}
-    # Cypher reads \u0022 as a quote before it reads the string, so a backslash is spelt as two of \u005C.
-    literals = {
-        key: json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
-        for key, value in values.items()
-    }
-    lines = cypher.text("nearest").splitlines(keepends=True)
-    return cypher.PARAMETER.sub(lambda found: literals[found[1]], "".join(lines[2:]))
+    return cypher.filled("nearest", {"name": entity.id, "k": k, "space": space})
 
 
 def senses(database: Database, phrase: str) -> list[Sense]:

@@ -6,7 +6,7 @@ from typing import Any
 from sensegraph.batching import read_ahead
 from sensegraph.graph.database import Database
 from sensegraph.progress import log, progress
-from sensegraph.vectors import Vectors
+from sensegraph.vectors import Array, Vectors
 
 INDEXES = {
     "Entity.embedding": "entity_embedding",
@@ -16,6 +16,7 @@ INDEXES = {
     "SENTENCE.embedding": "sentence_embedding",
 }
 FLOATS_IN_A_BATCH = 400_000
+MENTIONS_IN_A_BATCH = 20_000
 
 
 def publish(database: Database, vectors: dict[str, Vectors]) -> None:
@@ -37,6 +38,18 @@ def publish(database: Database, vectors: dict[str, Vectors]) -> None:
     log.info("Building vector indexes")
     for index in indexes:
         database.rows("schema/await_index", name=index)
+
+
+def link_probabilities(database: Database, mentions: list[str], linked: Array, found: Array) -> None:
+    """`linked` and `found` count articles, by mention and letter case."""
+    with progress("write link probabilities", len(mentions)) as advance:
+        for start in range(0, len(mentions), MENTIONS_IN_A_BATCH):
+            part = slice(start, start + MENTIONS_IN_A_BATCH)
+            shares = linked[part].sum(axis=1) / found[part].sum(axis=1).clip(1)
+            columns = mentions[part], shares.tolist(), linked[part].tolist(), found[part].tolist()
+            with database.writing() as transaction:
+                transaction.rows("publish/link_probabilities", rows=list(zip(*columns, strict=True)))
+            advance(len(shares))
 
 
 def _write(database: Database, place: str, table: Vectors, advance: Callable[[float], None]) -> None:

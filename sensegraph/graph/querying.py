@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from neo4j.graph import Path
+
 from sensegraph import cypher
 from sensegraph.errors import UsageError
 from sensegraph.graph.database import Database
@@ -21,6 +23,23 @@ def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dic
         elif re.fullmatch(r"[\w-]*", name):
             raise UsageError(f'"{name}" is neither Cypher nor one of {", ".join(cypher.shipped())}.')
         try:
-            return session.result(text, parameters).data()
+            result = session.result(text, parameters)
+            if name in cypher.shipped():
+                return [{column: _worded(value) for column, value in row.items()} for row in result]
+            return result.data()
         except (TypeError, ValueError, OverflowError) as error:
             raise UsageError(f"Neo4j cannot take these parameters: {error}") from error
+
+
+def _worded(value: Any) -> Any:
+    """A picture's path as its captions, since its nodes and edges hold vectors."""
+    if not isinstance(value, Path):
+        return value
+    names = [node.get("name") or node.get("text") for node in value.nodes]
+    steps = (
+        ("-[{}]->" if edge.start_node == node else "<-[{}]-").format(
+            edge.get("name") or edge.get("share") or "links to"
+        )
+        for node, edge in zip(value.nodes, value.relationships, strict=False)
+    )
+    return " ".join([names[0], *(f"{step} {name}" for step, name in zip(steps, names[1:], strict=True))])

@@ -25,7 +25,7 @@ def live(database: Database, model: str) -> Run | None:
 
 
 def extent(database: Database) -> tuple[Any, ...]:
-    """Quick to ask, and different whenever a transfer run held in memory needs reading again."""
+    """Quick to ask, and different whenever a run held in memory needs reading again."""
     return tuple(database.rows("lookup/extent")[0])
 
 

@@ -30,6 +30,14 @@ def articles(database: Database) -> Iterator[Article]:
         yield Article(title, text, tuple(map(Anchor, *anchors)), ())
 
 
+def mentions(database: Database) -> list[str]:
+    return [text for (texts,) in database.stream("stream/mentions") for text in texts]
+
+
+def held_out(database: Database) -> list[str]:
+    return [row["id"] for row in database.stream("stream/held_out")]
+
+
 def outlinks(database: Database) -> Iterator[Outlinks]:
     return map(Outlinks._make, _edges(database, "outlinks", "links"))
 

@@ -1,7 +1,16 @@
 """One JSON object a line. Field names count in any letter case. A bad line raises ValueError."""
 
 import json
+import re
 from typing import Any
+
+from sensegraph.loaders.files import InputFile
+
+
+def holds_json(file: InputFile) -> bool:
+    """As against plain text. A title above the first object is a bad line, and does not make it text."""
+    with file.text() as text:
+        return bool(re.search(r'^\s*(?:\[\s*)?\{\s*"', text.read(1 << 16), re.MULTILINE))
 
 
 def parse(line: str, expected: str) -> dict[str, Any]:

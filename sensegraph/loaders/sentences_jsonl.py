@@ -7,7 +7,7 @@ from typing import Any
 from sensegraph import keys, patterns
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, parse, span
-from sensegraph.records import Sentence
+from sensegraph.records import Sentence, Span
 
 
 def read_sentences(file: InputFile) -> Iterator[Sentence]:
@@ -45,7 +45,7 @@ def _text(fields: dict[str, Any], name: str) -> str:
     return text
 
 
-def _entity(fields: dict[str, Any], name: str, text: str) -> tuple[patterns.Span, str]:
+def _entity(fields: dict[str, Any], name: str, text: str) -> tuple[Span, str]:
     start, end, written = span(field(fields, name, list), len(text), name, "id")
     return (start, end), _key(written)
 

@@ -1,10 +1,11 @@
 // Each row is [text, anchors, uses], and each use [sense, anchors, targets, counts].
 UNWIND $mentions AS row
 MERGE (mention:Mention {text: row[0]})
-SET mention.count = row[1]
+SET mention.count = row[1], mention.senseCount = size(row[2])
 WITH mention, row
 UNWIND row[2] AS use
 MATCH (sense) WHERE elementId(sense) = use[0]
 CREATE (mention)-[:HAS_SENSE {
-  count: use[1], prior: toFloat(use[1]) / row[1], targets: use[2], counts: use[3]
+  count: use[1], prior: toFloat(use[1]) / row[1], targets: use[2], counts: use[3],
+  share: CASE WHEN 100 * use[1] < row[1] THEN '<1' ELSE toInteger(round(100.0 * use[1] / row[1])) END + '%'
 }]->(sense)

@@ -12,6 +12,7 @@ import psutil
 from filelock import FileLock
 
 from sensegraph.errors import ServerError, UsageError
+from sensegraph.graph.server import web
 from sensegraph.graph.server.address import Address, is_free, is_listening, write_private
 from sensegraph.graph.server.java import find_java
 from sensegraph.progress import log
@@ -105,11 +106,13 @@ class ManagedServer:
                     f"Port {port} is taken by another program. Stop that program, "
                     f"or move Neo4j with `sensegraph start {flag} PORT`."
                 )
+        program, jars = find_java(), fetch_jars()
+        web.unpack(self.folder, jars)
         java = [
-            find_java(),
+            program,
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
             "-cp",
-            os.pathsep.join(map(str, fetch_jars())),
+            os.pathsep.join(map(str, [web.class_folder(self.folder), *jars])),
         ]
         log.info("Starting Neo4j in %s", self.folder)
         address.write(self.address_file)

@@ -1,0 +1,7 @@
+// The 25 most ambiguous phrases: those with the most senses.
+MATCH (mention:Mention) WHERE mention.senseCount > 1
+WITH mention ORDER BY mention.senseCount DESC, mention.text LIMIT 25
+RETURN mention.text AS phrase, mention.senseCount AS senses, mention.count AS anchors, COLLECT {
+  MATCH (mention)-[use:HAS_SENSE]->(sense)
+  RETURN sense.name + ' ' + use.share ORDER BY use.count DESC, sense.name LIMIT 3
+} AS mostUsed

@@ -1,0 +1,3 @@
+UNWIND $words AS text
+MATCH (word:Word {text: text}) USING INDEX SEEK word:Word(text)
+RETURN collect([text, word.count, word.embedding])

@@ -1,0 +1,1 @@
+MATCH (mention:Mention) RETURN mention.text LIMIT 1

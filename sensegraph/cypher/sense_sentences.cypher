@@ -1,0 +1,23 @@
+// Sentences in which the senses of a phrase are used: three each, for the eight most used.
+// :param {phrase: "mercury"}
+WITH toLower($phrase) AS phrase
+MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(sense:Sense)-[:REFERS_TO]->(entity)
+WITH phrase, use, sense, entity ORDER BY use.count DESC, sense.name LIMIT 8
+CALL (phrase, use, entity) {
+  // Only so many articles are read. Where too few of them use this phrase, others for the sense fill in.
+  MATCH (article:Article)-[:ABOUT]->()-[:LINKS_TO|LINKS_TO_SELF]->(entity)
+  WITH article LIMIT 60
+  WITH article, article.anchorTargets AS targets, use.targets AS wanted
+  WITH article, [at IN range(0, size(targets) - 1) WHERE targets[at] IN wanted][..3] AS places
+  UNWIND places AS at
+  WITH article, article.anchorStarts[at] AS start, article.anchorEnds[at] AS end
+  WITH article, start, end ORDER BY abs(end - start - size(phrase)), article.title, start LIMIT 3
+  WITH article, article.text AS text, start, end, CASE WHEN start > 200 THEN start - 200 ELSE 0 END AS from
+  WITH article, substring(text, start, end - start) AS anchor, from,
+       split(replace(substring(text, from, start - from), '. ', '.\n'), '\n') AS before,
+       split(replace(substring(text, end, 200), '. ', '.\n'), '\n') AS after
+  RETURN article.title AS article,
+         CASE WHEN size(before) = 1 AND from > 0 THEN '…' ELSE '' END + before[-1] + '«' + anchor + '»' +
+         after[0] + CASE size(after[0]) WHEN 200 THEN '…' ELSE '' END AS sentence
+}
+RETURN sense.name AS sense, sentence, article

@@ -1,0 +1,87 @@
+"""Entity linking: how often the first candidate is the labelled entity, and which mentions are found."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sensegraph import tokenizer
+from sensegraph.embeddings.settings import LinkerSettings
+from sensegraph.errors import UsageError
+from sensegraph.graph.dictionary import Dictionary
+from sensegraph.linking import lessons, texts
+from sensegraph.linking.linker import Linker, Scored
+from sensegraph.loaders.documents import read_labelled
+from sensegraph.progress import counted
+from sensegraph.records import Document
+
+
+def evaluate_linking(
+    connect: Callable[[], Linker], paths: Sequence[Path], train: Sequence[Path], method: str, exponent: float
+) -> dict[str, float]:
+    """A ranker that is trained here is used once, and never stored."""
+    texts.check(method, exponent)
+    if train and method != "ranker":
+        raise UsageError(f"The method {method} learns nothing. Leave out --train, or --method.")
+    documents, taught = read_labelled(paths), read_labelled(train)
+    linker = connect()
+    if taught:
+        ranker, _ = lessons.learn(linker.database, lessons.labelled(taught), LinkerSettings())
+        linker = Linker(linker.database, ranker)
+    return _linking(linker, documents, method, exponent)
+
+
+def _linking(linker: Linker, documents: Sequence[Document], method: str, exponent: float) -> dict[str, float]:
+    ids = Dictionary(linker.database).ids(target for each in documents for target in each.targets)
+    targets = [ids.get(target, target) for each in documents for target in each.targets]
+    owners = np.repeat(np.arange(len(documents)), [len(each.targets) for each in documents])
+
+    offered, ambiguous, right = [], [], []
+    marks = iter(targets)
+    for document, scored in zip(
+        documents, linker.scored(counted("link", documents), method, exponent), strict=True
+    ):
+        for each, target in zip(scored, marks, strict=False):
+            candidates = each.mention.candidates
+            # Ambiguity is judged by the anchors alone, so that more sources of candidates do not move it.
+            listed = [one.profile.entity.id for one in candidates if one.uses or document.candidates]
+            offered.append(any(one.profile.entity.id == target for one in candidates))
+            ambiguous.append(len(listed) > 1 and target in listed)
+            right.append(_choice(each) == target)
+    frequent = [
+        _choice(each) for scored in linker.scored(counted("link", documents), "prior") for each in scored
+    ]
+
+    metrics: dict[str, float] = {"documents": len(documents), "mentions": len(targets)}
+    for prefix, hits in (
+        ("", np.array(right)),
+        ("most_frequent_", np.array(frequent, object) == np.array(targets, object)),
+    ):
+        metrics[f"{prefix}micro_p@1"] = float(hits.mean())
+        metrics[f"{prefix}macro_p@1"] = float(
+            np.mean([each.mean() for each in np.split(hits, np.flatnonzero(np.diff(owners)) + 1)])
+        )
+        if any(ambiguous):
+            metrics[f"{prefix}ambiguous_p@1"] = float(hits[ambiguous].mean())
+    metrics |= {"ambiguous_mentions": sum(ambiguous), "candidate_recall": float(np.mean(offered))}
+    return metrics | _detection(linker, documents, method, exponent)
+
+
+def _choice(scored: Scored) -> str | None:
+    candidates = scored.mention.candidates
+    return candidates[int(scored.scores.argmax())].profile.entity.id if candidates else None
+
+
+def _detection(
+    linker: Linker, documents: Sequence[Document], method: str, exponent: float
+) -> dict[str, float]:
+    """Over each document's distinct phrases, since Wikipedia's editors link a phrase once."""
+    bare = [Document(each.text) for each in documents]
+    both = found = marked = 0
+    for document, scored in zip(
+        documents, linker.scored(counted("find mentions", bare), method, exponent), strict=True
+    ):
+        ours = {tokenizer.mention(link.text) for link in texts.links(document.text, scored)}
+        theirs = {tokenizer.mention(document.text[start:end]) for start, end in document.spans or ()}
+        both, found, marked = both + len(ours & theirs), found + len(ours), marked + len(theirs)
+    return {"detection_precision": both / max(found, 1), "detection_recall": both / marked}

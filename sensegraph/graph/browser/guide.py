@@ -1,0 +1,50 @@
+"""Writes the style, and the guide with its ready queries."""
+
+import html
+import shutil
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from sensegraph import cypher
+
+STYLE, GUIDE = "style.grass", "guide.html"
+SECTIONS = {
+    "by_phrase": ("senses_picture", "senses", "sense_words", "sense_entities", "sense_sentences"),
+    "by_entity": ("phrases", "neighbourhood", "paths"),
+    "others": ("search", "ambiguous"),
+}
+_AS_PROSE = "white-space: normal; word-break: normal; font: inherit; margin: 4px 0; padding: 6px !important"
+
+
+class Examples(NamedTuple):
+    """What the ready queries ask about, until the analyst changes it."""
+
+    phrase: str = "mercury"
+    entity: str = "Mercury (planet)"
+    other: str = "Mercury (element)"
+
+
+def write(folder: Path, examples: Examples) -> None:
+    phrase, entity, other = examples
+    values = {"phrase": phrase, "text": phrase, "name": entity, "a": entity, "b": other}
+    sections = {
+        section: "\n".join(_line(name, values) for name in names) for section, names in SECTIONS.items()
+    }
+    template = Template((cypher.FOLDER / "browser" / GUIDE).read_text(encoding="utf-8"))
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(cypher.FOLDER / "browser" / STYLE, folder / STYLE)
+    page = template.substitute(sections, phrase=_escaped(phrase), name=_escaped(entity))
+    (folder / GUIDE).write_text(page, encoding="utf-8")
+
+
+def _line(name: str, values: dict[str, str]) -> str:
+    """Browser runs all the text of a `pre`, shown or not. Only the query's opening comment is shown."""
+    label = _escaped(cypher.text(name).partition("\n")[0].removeprefix("// "))
+    query = _escaped(cypher.filled(name, values))
+    return f'<pre class="runnable" style="{_AS_PROSE}"><b hidden>// </b>{label}<b hidden>\n{query}</b></pre>'
+
+
+def _escaped(text: str) -> str:
+    """Browser also cuts out whatever looks like `on…=`, in text too."""
+    return html.escape(text).replace("=", "&#61;")

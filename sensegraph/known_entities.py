@@ -1,0 +1,31 @@
+"""Finds the entities of a text that TRANSFER has vectors for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sensegraph.graph.dictionary import Dictionary
+from sensegraph.linking import MIN_SCORE
+from sensegraph.linking.detection import detect
+from sensegraph.linking.linker import Linker
+from sensegraph.names import Found, Names, longest
+from sensegraph.records import Document
+
+
+def find(text: str, names: Names, rows: Mapping[str, int], linker: Linker) -> list[Found]:
+    """The linker chooses. Without MPME, or a good candidate that has a vector, the name alone does."""
+    named = names.find(text)
+    if linker.vectors is None:
+        return named
+    by_span = {(each.start, each.end): each for each in named}
+    [detected] = detect(Dictionary(linker.database), [text], linker.ranker.taught)
+    [scored] = linker.scored([Document(text, sorted({*by_span, *detected}))])
+    for (start, end, _, _, candidates), scores in scored:
+        for at in np.argsort(-scores, kind="stable"):
+            if scores[at] >= MIN_SCORE and (row := rows.get(candidates[at].profile.entity.id)) is not None:
+                was = by_span.get((start, end))
+                by_span[start, end] = Found(
+                    start, end, row, was.proper if was else not text[start:end].islower()
+                )
+                break
+    return longest(by_span.values())

@@ -1,0 +1,83 @@
+"""How well each candidate goes with what the passage's other phrases are believed to mean."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sensegraph.linking.context import stacked
+from sensegraph.linking.features import Sheet
+from sensegraph.vectors import Array
+
+REACH = 3
+"""A mention this many away counts half, among a mention's neighbours."""
+
+
+def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
+    """`beliefs` is a probability for each row of the sheet."""
+    mentions, rows = sheet.passage.mentions, np.arange(len(beliefs))
+    phrases = _numbers([mention.phrase for mention in mentions])
+    entities = _numbers([each.profile.entity.id for each in sheet.candidates])
+    profiles = [sheet.candidates[row].profile for row in np.unique(entities, return_index=True)[1]]
+    believed = sparse.csr_array((beliefs, (sheet.owners, entities)), (len(mentions), len(profiles)))
+    by_row = sparse.csr_array((beliefs, (sheet.owners, rows)), (len(mentions), len(rows)))
+
+    # Each is [row, mention]: how like the row's entity is to what that mention means.
+    likeness = {"same": believed.T.toarray()[entities]}
+    for name in ("embedding", "sense"):
+        vectors = [getattr(each, name) for each in profiles]
+        table = stacked(vectors, max(0 if each is None else len(each) for each in vectors))
+        likeness[name] = (table @ (believed @ table).T)[entities]
+    nodes = _incidence(
+        [each.linked_from for each in profiles]
+        + [each.links_to for each in profiles]
+        + [np.array([each.node][: each.node >= 0], np.int64) for each in profiles]
+    )
+    cited, citing, itself = (nodes[at * len(profiles) : (at + 1) * len(profiles)] for at in range(3))
+    linked = citing @ itself.T + itself @ cited.T
+    likeness["linked"] = ((linked + linked.T).minimum(1) @ believed.T).toarray()[entities]
+    for name, table in (("cocited", _unit_rows(cited)), ("near", _unit_rows(cited + citing + itself))):
+        likeness[name] = (table @ (believed @ table).T).toarray()[entities]
+    for name, bags in (
+        ("kind", [[each.kind] for each in sheet.wordings]),
+        ("extra", [each.extra for each in sheet.wordings]),
+    ):
+        numbers = _numbers([key for bag in bags for key in bag])
+        table = _unit_rows(_incidence(np.split(numbers, np.cumsum(list(map(len, bags)))[:-1])))
+        likeness[name] = (table @ (by_row @ table).T).toarray()
+
+    # Repeats of a phrase count once, and never for the phrase itself.
+    others = (phrases[:, None] != phrases) / np.bincount(phrases)[phrases] * (sheet.sizes > 0)
+    distances = np.abs(np.subtract.outer(*[np.arange(len(mentions))] * 2))
+    weights = {"all": others, "nearby": others * 0.5 ** (distances / REACH)}
+    weights = {
+        name: (each / each.sum(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)[sheet.owners]
+        for name, each in weights.items()
+    }
+    columns = {}
+    for name, table in likeness.items():
+        columns |= {f"{name}_{scope}": np.einsum("ij,ij->i", table, each) for scope, each in weights.items()}
+        columns[f"{name}_best"] = (table * (weights["all"] > 0)).max(axis=1)
+    repeats = (phrases[:, None] == phrases) / np.bincount(phrases)[phrases]
+    return columns | {
+        "belief": beliefs,
+        "repeats_belief": (likeness["same"] * repeats[sheet.owners]).sum(axis=1),
+    }
+
+
+def _numbers(keys: Sequence[Hashable]) -> Array:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+
+
+def _incidence(sets: Sequence[Array]) -> Any:
+    members, columns = np.unique(np.concatenate(sets), return_inverse=True)
+    starts = np.cumsum([0, *map(len, sets)])
+    return sparse.csr_array(
+        (np.ones(len(columns), np.float32), columns, starts), (len(sets), len(members) + 1)
+    )
+
+
+def _unit_rows(table: Any) -> Any:
+    return sparse.diags_array(np.maximum((table * table).sum(axis=1), 1) ** -0.5) @ table

@@ -1,0 +1,69 @@
+"""The words around a passage's mentions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from sensegraph import tokenizer
+from sensegraph.graph.dictionary import Word
+from sensegraph.linking.candidates import Passage
+from sensegraph.vectors import Array
+
+MARGIN = 300
+"""Characters beyond a passage that its first and last mentions can see."""
+RARE = 2e-4
+"""A word of this frequency counts half, and more frequent ones less."""
+
+
+class Vocabulary:
+    """Vectors for the words that a batch needs. `tokens` is the size of the corpus."""
+
+    def __init__(self, words: Mapping[str, Word], tokens: float) -> None:
+        ordered = sorted(words)
+        self.rows = {word: row for row, word in enumerate(ordered)}
+        self.vectors = np.stack([words[word].vector for word in ordered]) if words else np.zeros((0, 0))
+        frequencies = np.array([words[word].occurrences for word in ordered], np.float32) / max(tokens, 1)
+        self.weights = RARE / (RARE + frequencies)
+
+    def numbers(self, words: Iterable[str]) -> list[int]:
+        return [self.rows[word] for word in words if word in self.rows]
+
+    def directions(self, bags: Sequence[Sequence[int]], weighted: bool = True) -> Array:
+        """The mean of each bag of words, at length 1. It is zero for an empty bag."""
+        columns = np.array([row for bag in bags for row in bag], np.int32)
+        weights = self.weights[columns] if weighted else np.ones(len(columns), np.float32)
+        starts = np.cumsum([0, *map(len, bags)])
+        return unit(sparse.csr_array((weights, columns, starts), (len(bags), len(self.rows))) @ self.vectors)
+
+
+class Context:
+    def __init__(self, passage: Passage) -> None:
+        offset = max(passage.start - MARGIN, 0)
+        text = passage.text[offset : passage.end + MARGIN]
+        spans = np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
+        self.words = [text[start:end].lower() for start, end in spans.tolist()]
+        starts, ends = np.array([mention[:2] for mention in passage.mentions]).T - offset
+        self._firsts = np.searchsorted(spans[:, 1], starts, "right").tolist()
+        self._lasts = np.searchsorted(spans[:, 0], ends).tolist()
+
+    def around(self, window: int) -> list[list[str]]:
+        """For each mention, this many words on each side."""
+        return [
+            self.words[max(first - window, 0) : first] + self.words[last : last + window]
+            for first, last in zip(self._firsts, self._lasts, strict=True)
+        ]
+
+
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
+    return scaled
+
+
+def stacked(vectors: Sequence[Array | None], dim: int) -> Array:
+    """A vector that is missing, or is left from a run of another size, is zero."""
+    table = np.zeros((len(vectors), dim), np.float32)
+    for row, vector in enumerate(vectors):
+        if vector is not None and len(vector) == dim:
+            table[row] = vector
+    return table

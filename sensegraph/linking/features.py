@@ -1,0 +1,120 @@
+"""What the ranker knows of each candidate of a passage, before any other mention is decided."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from sensegraph import tokenizer
+from sensegraph.linking import wording
+from sensegraph.linking.candidates import Passage
+from sensegraph.linking.context import Context, Vocabulary, stacked
+from sensegraph.linking.phrases import PIECE, case_of
+from sensegraph.vectors import Array
+
+NEAR, WIDE = 5, 25
+"""Words on each side of a mention."""
+_NUMBER = re.compile(r"\d+")
+_COUNTS = "uses named other_number borrowed has_article redirects facts inlinks anchors".split()
+_OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split()
+
+
+class Sheet:
+    """A row for each candidate of each mention. Every column is a number, and NaN where it is unknown."""
+
+    def __init__(self, passage: Passage, vocabulary: Vocabulary) -> None:
+        self.passage = passage
+        text, mentions = passage.text, passage.mentions
+        self.sizes = np.array([len(mention.candidates) for mention in mentions])
+        self.owners = np.repeat(np.arange(len(mentions)), self.sizes)
+        self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
+        self.wordings = [
+            wording.compare(text[start:end], each.profile.entity.title or each.profile.entity.name)
+            for start, end, _, _, candidates in mentions
+            for each in candidates
+        ]
+        context = Context(passage)
+        self.words = Counter(context.words)
+        self.beside = [_beside(text, mention.start, mention.end) for mention in mentions]
+        self.columns = self._counts() | self._in_text(context) | self._vectors(context, vocabulary)
+
+    def _counts(self) -> dict[str, Array]:
+        text, mentions = self.passage.text, self.passage.mentions
+        repeats = Counter(mention.phrase for mention in mentions)
+        of_mention = [
+            (
+                anchors,
+                len(found),
+                case_of(text[start:end]),
+                phrase.count(" "),
+                repeats[phrase],
+                min(start, 1000),
+            )
+            for start, end, phrase, anchors, found in mentions
+        ]
+        rows = [
+            (each.uses, each.named, each.other_number, each.borrowed, *each.profile[2:7], *compared.features)
+            for each, compared in zip(self.candidates, self.wordings, strict=True)
+        ]
+        table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.owners]])
+        columns = dict(zip([*_COUNTS, *wording.FEATURES, *_OF_MENTION], table.T, strict=True))
+        columns["prior"] = columns["uses"] / (columns["phrase_anchors"] + 0.5)
+        columns["phrase_share"] = columns["uses"] / (columns["anchors"] + 0.5)
+        logged = ("uses", "facts", "inlinks", "anchors")
+        return columns | {name: np.log1p(columns[name].clip(0)) for name in logged}
+
+    def _in_text(self, context: Context) -> dict[str, Array]:
+        """Whether the text has the rest of the title."""
+        running = f" {' '.join(context.words)} "
+        wide = [set(words) for words in context.around(WIDE)]
+        stems = {word[:5] for word in self.words}
+        spelt_out = {
+            base: f" {base} " in running
+            for base in {each.base for each in self.wordings if each.extra}
+            if all(word in self.words for word in base.split())
+        }
+        rows = [
+            (
+                sum(word in self.words for word in telling) / len(telling),
+                sum(word[:5] in stems for word in telling) / len(telling),
+                sum(word in wide[owner] for word in telling) / len(telling),
+                max(self.words.get(word, 0) for word in telling),
+                spelt_out.get(each.base, False) and any(word in each.base for word in telling),
+            )
+            if (telling := [word for word in each.extra if len(word) > 3] or each.extra)
+            else (np.nan,) * 5
+            for each, owner in zip(self.wordings, self.owners.tolist(), strict=True)
+        ]
+        names = "extra_in_text extra_stems_in_text extra_nearby extra_count spelt_out".split()
+        return dict(zip(names, np.array(rows, np.float32).T, strict=True))
+
+    def _vectors(self, context: Context, vocabulary: Vocabulary) -> dict[str, Array]:
+        dim, profiles = vocabulary.vectors.shape[1], [each.profile for each in self.candidates]
+        texts = {
+            name: vocabulary.directions([vocabulary.numbers(words) for words in bags])
+            for name, bags in (
+                ("near", context.around(NEAR)),
+                ("wide", context.around(WIDE)),
+                ("own", [tokenizer.words(mention.phrase) for mention in self.passage.mentions]),
+            )
+        }
+        texts = {name: vectors[self.owners] for name, vectors in texts.items()}
+        texts["whole"] = vocabulary.directions([vocabulary.numbers(context.words)])
+        meanings = {
+            "centre": stacked([each.context for each in profiles], dim),
+            "sense": stacked([each.sense for each in profiles], dim),
+            "title": vocabulary.directions([vocabulary.numbers(each.extra) for each in self.wordings]),
+        }
+        columns = {}
+        for meaning, vectors in meanings.items():
+            for name, others in texts.items():
+                cosines = (vectors * others).sum(axis=1)
+                columns[f"{meaning}_{name}"] = np.where(cosines == 0, np.nan, cosines)
+        return columns
+
+
+def _beside(text: str, start: int, end: int) -> tuple[str, str]:
+    """The pieces before and after a mention, on its line. All numbers are alike."""
+    before = PIECE.findall(text[max(start - 30, 0) : start].rpartition("\n")[2])[-1:]
+    after = PIECE.findall(text[end : end + 30].partition("\n")[0])[:1]
+    return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())

@@ -1,0 +1,86 @@
+"""Links documents with the graph's live runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sensegraph import tokenizer
+from sensegraph.batching import batches
+from sensegraph.errors import NoVectorError
+from sensegraph.graph import runs, streaming
+from sensegraph.graph.database import Database
+from sensegraph.graph.dictionary import Dictionary
+from sensegraph.linking import EXPONENT, unsupervised
+from sensegraph.linking.candidates import Gathering, Mention, Passage
+from sensegraph.linking.context import Context, Vocabulary
+from sensegraph.linking.detection import detect
+from sensegraph.linking.features import Sheet
+from sensegraph.linking.ranker import Ranker
+from sensegraph.records import Document
+from sensegraph.vectors import Array
+
+CHARACTERS_IN_A_BATCH = 200_000
+
+
+class Scored(NamedTuple):
+    mention: Mention
+    scores: Array
+    """One for each of its candidates."""
+
+
+class Linker:
+    def __init__(self, database: Database, ranker: Ranker | None = None) -> None:
+        """Without a ranker, it takes the one in the graph."""
+        self.database, self.extent = database, runs.extent(database)
+        self.vectors = runs.live(database, "mpme")
+        stored = None if ranker else runs.live(database, "linker")
+        self.ranker = ranker or Ranker(stored and runs.read_state(database, stored))
+
+    def checked(self) -> "Linker":
+        """A graph without articles has nothing to train on, and is linked by its names alone."""
+        if self.vectors is None and streaming.counts(self.database)["articles"]:
+            raise NoVectorError("Linking needs the articles to be trained on. Run `sensegraph train mpme`.")
+        return self
+
+    def scored(
+        self, documents: Iterable[Document], method: str = "ranker", exponent: float = EXPONENT
+    ) -> Iterator[list[Scored]]:
+        """For each document, its mentions in order. They are found where it has no spans."""
+        dictionary = Dictionary(self.database)
+        for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
+            found = iter(
+                detect(dictionary, [each.text for each in batch if each.spans is None], self.ranker.taught)
+            )
+            batch = [each._replace(spans=next(found)) if each.spans is None else each for each in batch]
+            gathering = Gathering(dictionary, batch, self.ranker.taught)
+            by_document = list(map(gathering.passages, batch))
+            vocabulary = self.vocabulary(dictionary, [each for passages in by_document for each in passages])
+            for passages in by_document:
+                yield [
+                    Scored(*each)
+                    for passage in passages
+                    for each in zip(
+                        passage.mentions, self._scores(passage, vocabulary, method, exponent), strict=True
+                    )
+                ]
+
+    def vocabulary(self, dictionary: Dictionary, passages: Sequence[Passage]) -> Vocabulary:
+        names = {
+            each.profile.entity.title or each.profile.entity.name
+            for passage in passages
+            for mention in passage.mentions
+            for each in mention.candidates
+        }
+        words = set(tokenizer.words(" ".join(names))).union(*(Context(each).words for each in passages))
+        tokens = self.vectors.metrics["tokens"] if self.vectors else 0
+        return Vocabulary(dictionary.words(words if tokens else ()), tokens)
+
+    def _scores(self, passage: Passage, vocabulary: Vocabulary, method: str, exponent: float) -> list[Array]:
+        if method == "prior" or not any(mention.candidates for mention in passage.mentions):
+            return unsupervised.by_prior(passage)
+        if method == "ranker":
+            sheet = Sheet(passage, vocabulary)
+            return np.split(self.ranker.probabilities(sheet), np.cumsum(sheet.sizes)[:-1])
+        window = self.vectors.settings["window"] if self.vectors else 0
+        return unsupervised.in_order(passage, vocabulary, window, exponent, method == "s2c")
