@@ -59,11 +59,7 @@ def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
     for name, table in likeness.items():
         columns |= {f"{name}_{scope}": np.einsum("ij,ij->i", table, each) for scope, each in weights.items()}
         columns[f"{name}_best"] = (table * (weights["all"] > 0)).max(axis=1)
-    repeats = (phrases[:, None] == phrases) / np.bincount(phrases)[phrases]
-    return columns | {
-        "belief": beliefs,
-        "repeats_belief": (likeness["same"] * repeats[sheet.owners]).sum(axis=1),
-    }
+    return columns | {"belief": beliefs, "company": np.count_nonzero(others, axis=1)[sheet.owners]}
 
 
 def _numbers(keys: Sequence[Hashable]) -> Array:

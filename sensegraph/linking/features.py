@@ -67,6 +67,7 @@ class Sheet:
         """Whether the text has the rest of the title."""
         running = f" {' '.join(context.words)} "
         wide = [set(words) for words in context.around(WIDE)]
+        near = [set(words) for words in context.around(NEAR)]
         stems = {word[:5] for word in self.words}
         spelt_out = {
             base: f" {base} " in running
@@ -78,14 +79,15 @@ class Sheet:
                 sum(word in self.words for word in telling) / len(telling),
                 sum(word[:5] in stems for word in telling) / len(telling),
                 sum(word in wide[owner] for word in telling) / len(telling),
+                sum(word in near[owner] for word in telling) / len(telling),
                 max(self.words.get(word, 0) for word in telling),
                 spelt_out.get(each.base, False) and any(word in each.base for word in telling),
             )
             if (telling := [word for word in each.extra if len(word) > 3] or each.extra)
-            else (np.nan,) * 5
+            else (np.nan,) * 6
             for each, owner in zip(self.wordings, self.owners.tolist(), strict=True)
         ]
-        names = "extra_in_text extra_stems_in_text extra_nearby extra_count spelt_out".split()
+        names = "extra_in_text extra_stems_in_text extra_wide extra_near extra_count spelt_out".split()
         return dict(zip(names, np.array(rows, np.float32).T, strict=True))
 
     def _vectors(self, context: Context, vocabulary: Vocabulary) -> dict[str, Array]:

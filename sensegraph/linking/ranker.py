@@ -1,7 +1,7 @@
 """Boosted trees that share a mention's probability among its candidates and "none of them".
 
-They start from a fixed formula, which alone serves a graph too small to train on. Each stage reads how the
-candidates go with what the stage before believed of the other mentions.
+They start from a fixed formula, which alone serves a graph too small to train on. The formula also says
+what the other mentions probably mean, which the trees read as coherence.
 """
 
 import json
@@ -13,8 +13,8 @@ import numpy as np
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.precedents import Precedents
-from sensegraph.progress import counted, log
-from sensegraph.vectors import Array, pack_keys, unpack_keys
+from sensegraph.progress import counted, progress
+from sensegraph.vectors import Array, pack_keys
 
 FORMULA = {
     "uses": 1.0,
@@ -25,15 +25,16 @@ FORMULA = {
     "sense_wide": 3.0,
 }
 FORMULA_BIAS = -1.0
-STAGES, ROUNDS, FOLDS = 2, 150, 5
+ROUNDS, FOLDS = 300, 4
 TREES = {
-    "learning_rate": 0.08,
-    "num_leaves": 31,
+    "learning_rate": 0.06,
+    "num_leaves": 12,
     "min_data_in_leaf": 30,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 10,
     "feature_fraction": 0.25,
     "max_bin": 63,
+    "feature_pre_filter": False,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
@@ -46,23 +47,19 @@ class Ranker:
         self.state = dict(state or {})
         self.taught: dict[str, list[str]] = {}
         """The keys of the entities that users' labels gave each phrase."""
-        self._stages: list[Any] = []
+        self._trees: Any = None
         if state:
             import lightgbm
 
             self._precedents = Precedents(state)
-            self._stages = [
-                lightgbm.Booster(model_str=state[f"trees_{stage}"].tobytes().decode())
-                for stage in range(STAGES)
-            ]
-            self.taught = json.loads(unpack_keys(state["taught"])[0])
+            self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
+            self.taught = json.loads(state["taught"].tobytes())
 
     def probabilities(self, sheet: Sheet) -> Array:
-        scores = start = _formula(sheet)
-        columns = sheet.columns | (self._precedents.columns(sheet) if self._stages else {})
-        for trees in self._stages:
-            table = _table(columns | coherence(sheet, softmax(scores, sheet.sizes)), sheet.sizes)
-            scores = start + trees.predict(table, raw_score=True, num_threads=1)
+        scores = _formula(sheet)
+        if self._trees:
+            table = _table(sheet, self._precedents.columns(sheet))
+            scores += self._trees.predict(table, raw_score=True, num_threads=1)
         return softmax(scores, sheet.sizes)
 
 
@@ -82,40 +79,27 @@ def fit(
 
     precedents = Precedents.of(sheets, labels)
     folds = (np.array(places) * FOLDS).astype(int)
-    known = [
-        sheet.columns | precedents.columns(sheet, slice(*np.searchsorted(folds, [fold, fold + 1])))
-        for sheet, fold in zip(sheets, folds, strict=True)
-    ]
+    table = np.concatenate(
+        [
+            _table(sheet, precedents.columns(sheet, slice(*np.searchsorted(folds, [fold, fold + 1]))))
+            for sheet, fold in zip(counted("weigh candidates", sheets), folds, strict=True)
+        ]
+    )
     sizes, right = np.concatenate([sheet.sizes for sheet in sheets]), np.concatenate(labels)
-    cuts = np.cumsum([len(label) for label in labels])[:-1]
-    scores = start = np.concatenate(list(map(_formula, sheets)))
+    start = np.concatenate(list(map(_formula, sheets)))
 
-    def objective(predicted: Array, _: object) -> tuple[Array, Array]:
-        chances = softmax(predicted, sizes)
+    def objective(scores: Array, _: object) -> tuple[Array, Array]:
+        chances = softmax(scores, sizes)
         return chances - right, chances * (1 - chances)
 
-    state = {**precedents.state, "taught": pack_keys([json.dumps(taught)])}
-    for stage in range(STAGES):
-        beliefs = np.split(softmax(scores, sizes), cuts)
-        table = np.concatenate(
-            [
-                _table(columns | coherence(sheet, belief), sheet.sizes)
-                for sheet, columns, belief in zip(
-                    counted("weigh candidates", sheets), known, beliefs, strict=True
-                )
-            ]
-        )
-        log.info("Growing trees")
-        settings = TREES | {
-            "objective": objective,
-            "seed": seed % 2**31,
-            "num_threads": workers,
-            "feature_pre_filter": False,
-        }
-        trees = lightgbm.train(settings, lightgbm.Dataset(table, right, init_score=start), ROUNDS)
-        scores = start + trees.predict(table, raw_score=True, num_threads=workers)
-        state[f"trees_{stage}"] = pack_keys([trees.model_to_string()])
-    return Ranker(state), float(-np.log(softmax(scores, sizes)[right > 0]).mean())
+    settings = TREES | {"objective": objective, "seed": seed % 2**31, "num_threads": workers}
+    with progress("grow trees", ROUNDS) as advance:
+        data = lightgbm.Dataset(table, right, init_score=start)
+        trees = lightgbm.train(settings, data, ROUNDS, callbacks=[lambda _: advance(1)])
+    chances = softmax(start + trees.predict(table, raw_score=True, num_threads=workers), sizes)
+    texts = {"trees": trees.model_to_string(), "taught": json.dumps(taught)}
+    state = {**precedents.state, **{name: pack_keys([text]) for name, text in texts.items()}}
+    return Ranker(state), float(-np.log(chances[right > 0]).mean())
 
 
 def softmax(scores: Array, sizes: Array) -> Array:
@@ -131,14 +115,10 @@ def _formula(sheet: Sheet) -> Array:
     return FORMULA_BIAS + np.sum(list(terms), axis=0, dtype=np.float64)
 
 
-def _table(columns: Mapping[str, Array], sizes: Array) -> Array:
+def _table(sheet: Sheet, precedents: Mapping[str, Array]) -> Array:
     """Each column, and how far it is behind the mention's best: trees see one row at a time."""
-    table = np.stack(
-        [column for name, column in columns.items() if name not in DROP], axis=1, dtype=np.float32
-    )
-    sizes = sizes[sizes > 0]
+    columns = {**sheet.columns, **precedents, **coherence(sheet, softmax(_formula(sheet), sheet.sizes))}
+    table = np.stack(list(columns.values()), axis=1, dtype=np.float32)
+    sizes = sheet.sizes[sheet.sizes > 0]
     best = np.fmax.reduceat(table, np.cumsum(sizes) - sizes)
     return np.hstack([table, table - np.repeat(best, sizes, axis=0)])
-
-
-DROP = {"belief", "repeats_belief"}
