@@ -54,9 +54,10 @@ def train(database: Database, planned: Plan, cache: Path) -> list[Run]:
 def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: dict[str, Any]) -> Run:
     from sensegraph.linking import lessons
     from sensegraph.linking.linker import Linker
+    from sensegraph.linking.ranker import Ranker
 
     settings, documents = LinkerSettings.of(given), read_labelled(paths)
-    database = Linker(connect()).checked().database
+    database = Linker(connect(), Ranker()).checked().database
     return lessons.train(database, settings, [path.name for path in paths], documents)
 
 

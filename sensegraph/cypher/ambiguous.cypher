@@ -1,5 +1,5 @@
-// The 25 most ambiguous phrases: those with the most senses.
-MATCH (mention:Mention) WHERE mention.senseCount > 1
+// The 25 most ambiguous phrases: those with the most senses, apart from bare numbers.
+MATCH (mention:Mention) WHERE mention.senseCount > 1 AND mention.text =~ '.*\\p{L}.*'
 WITH mention ORDER BY mention.senseCount DESC, mention.text LIMIT 25
 RETURN mention.text AS phrase, mention.senseCount AS senses, mention.count AS anchors, COLLECT {
   MATCH (mention)-[use:HAS_SENSE]->(sense)

@@ -11,13 +11,14 @@ CALL (phrase, use, entity) {
   WITH article, [at IN range(0, size(targets) - 1) WHERE targets[at] IN wanted][..3] AS places
   UNWIND places AS at
   WITH article, article.anchorStarts[at] AS start, article.anchorEnds[at] AS end
-  WITH article, start, end ORDER BY abs(end - start - size(phrase)), article.title, start LIMIT 3
+  WITH article, start, end ORDER BY abs(end - start - size(phrase)), start, article.title LIMIT 8
   WITH article, article.text AS text, start, end, CASE WHEN start > 200 THEN start - 200 ELSE 0 END AS from
   WITH article, substring(text, start, end - start) AS anchor, from,
        split(replace(substring(text, from, start - from), '. ', '.\n'), '\n') AS before,
-       split(replace(substring(text, end, 200), '. ', '.\n'), '\n') AS after
+       split(replace(substring(text, end, 200), '. ', '.\n'), '\n')[0] AS after
   RETURN article.title AS article,
          CASE WHEN size(before) = 1 AND from > 0 THEN '…' ELSE '' END + before[-1] + '«' + anchor + '»' +
-         after[0] + CASE size(after[0]) WHEN 200 THEN '…' ELSE '' END AS sentence
+         after + CASE size(after) WHEN 200 THEN '…' ELSE '' END AS sentence
+  ORDER BY toLower(anchor) = phrase DESC, sentence ENDS WITH '.' DESC, size(sentence), article LIMIT 3
 }
 RETURN sense.name AS sense, sentence, article

@@ -14,7 +14,7 @@ from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.precedents import Precedents
 from sensegraph.progress import counted, progress
-from sensegraph.vectors import Array, pack_keys
+from sensegraph.vectors import Array, pack_keys, unpack_keys
 
 FORMULA = {
     "uses": 1.0,
@@ -53,12 +53,14 @@ class Ranker:
 
             self._precedents = Precedents(state)
             self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
+            # The trees read columns by name, so that a release may add some and still use stored trees.
+            self._names = unpack_keys(state["columns"])
             self.taught = json.loads(state["taught"].tobytes())
 
     def probabilities(self, sheet: Sheet) -> Array:
         scores = _formula(sheet)
         if self._trees:
-            table = _table(sheet, self._precedents.columns(sheet))
+            table = _table(sheet, _columns(sheet, self._precedents), self._names)
             scores += self._trees.predict(table, raw_score=True, num_threads=1)
         return softmax(scores, sheet.sizes)
 
@@ -79,9 +81,12 @@ def fit(
 
     precedents = Precedents.of(sheets, labels)
     folds = (np.array(places) * FOLDS).astype(int)
+    names = list(_columns(sheets[0], precedents))
     table = np.concatenate(
         [
-            _table(sheet, precedents.columns(sheet, slice(*np.searchsorted(folds, [fold, fold + 1]))))
+            _table(
+                sheet, _columns(sheet, precedents, slice(*np.searchsorted(folds, [fold, fold + 1]))), names
+            )
             for sheet, fold in zip(counted("weigh candidates", sheets), folds, strict=True)
         ]
     )
@@ -97,7 +102,7 @@ def fit(
         data = lightgbm.Dataset(table, right, init_score=start)
         trees = lightgbm.train(settings, data, ROUNDS, callbacks=[lambda _: advance(1)])
     chances = softmax(start + trees.predict(table, raw_score=True, num_threads=workers), sizes)
-    texts = {"trees": trees.model_to_string(), "taught": json.dumps(taught)}
+    texts = {"trees": trees.model_to_string(), "taught": json.dumps(taught), "columns": "\n".join(names)}
     state = {**precedents.state, **{name: pack_keys([text]) for name, text in texts.items()}}
     return Ranker(state), float(-np.log(chances[right > 0]).mean())
 
@@ -115,10 +120,14 @@ def _formula(sheet: Sheet) -> Array:
     return FORMULA_BIAS + np.sum(list(terms), axis=0, dtype=np.float64)
 
 
-def _table(sheet: Sheet, precedents: Mapping[str, Array]) -> Array:
+def _columns(sheet: Sheet, precedents: Precedents, hidden: slice = slice(0)) -> dict[str, Array]:
+    beliefs = softmax(_formula(sheet), sheet.sizes)
+    return sheet.columns | precedents.columns(sheet, hidden) | coherence(sheet, beliefs)
+
+
+def _table(sheet: Sheet, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
     """Each column, and how far it is behind the mention's best: trees see one row at a time."""
-    columns = {**sheet.columns, **precedents, **coherence(sheet, softmax(_formula(sheet), sheet.sizes))}
-    table = np.stack(list(columns.values()), axis=1, dtype=np.float32)
+    table = np.stack([columns[name] for name in names], axis=1, dtype=np.float32)
     sizes = sheet.sizes[sheet.sizes > 0]
     best = np.fmax.reduceat(table, np.cumsum(sizes) - sizes)
     return np.hstack([table, table - np.repeat(best, sizes, axis=0)])

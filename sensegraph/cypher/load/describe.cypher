@@ -9,4 +9,4 @@ SET entity.id = row[1], entity.title = row[2], entity.mid = row[3],
     entity.name = coalesce(names[0], row[2], row[1])
 WITH entity
 MATCH (sense)-[:REFERS_TO]->(entity)
-SET sense.name = entity.name
+SET sense.name = coalesce(entity.title, entity.name)
