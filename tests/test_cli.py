@@ -41,9 +41,14 @@ def test_the_whole_loop_prints_json(run, write, own_server_environment):
         ["id", "title", "mid", "name", "score"]
     ] * 2
     assert printed("senses", "river1") == [
-        {"id": "wiki:River 1", "title": "River 1", "mid": None, "name": "River 1", "anchors": 21, "prior": 1}
+        {"id": "wiki:River 1", "title": "River 1", "mid": None, "name": "River 1", "anchors": 21, "prior": 1, "note": None}
     ]
     assert "wiki:Metal" in run("nearest", "Metal 1", "-k", 23).stdout
+
+    [link] = printed("link", "A delta: River1.", "--span", 9, 15)
+    assert list(link) == ["id", "title", "mid", "name", "start", "end", "text", "score"]
+    documents = printed("link", "--file", write("d.txt", "River1 floods.\n\nNothing here.\n"))
+    assert [(each["line"], len(each["links"])) for each in documents] == [(1, 1), (3, 0)]
 
     command = [sys.executable, "-X", "importtime", "-m", "sensegraph", "nearest", "Metal 1"]
     done = subprocess.run(command, env=own_server_environment, capture_output=True, text=True, check=True)
@@ -68,6 +73,12 @@ def test_query_prints_what_json_has_no_type_for(run):
         (["reset", "--yes"], 1, "is yours"),
         (["train", "--dim", "0"], 2, "dim must be"),
         (["train", "transfer", "--window", "3"], 2, "no setting window"),
+        (["train", "mpme", "a.jsonl"], 2, "Only `train linker`"),
+        (["train", "linker", "--dim", "3"], 2, "no setting dim"),
+        (["link"], 2, "Give either a text"),
+        (["link", "ab", "--span", "1", "3"], 2, "no span of the text's 2 characters"),
+        (["link", "ab", "--exponent", "2"], 2, "from 0 to 1"),
+        (["evaluate", "analogy", "x", "--train", "y"], 2, "only with `evaluate linking`"),
         (["load", "poems", "x"], 2, "poems"),
         (["query", "counts", "-p", "x"], 2, "NAME=VALUE"),
     ],

@@ -9,8 +9,8 @@ ORDER BY page DESC, use.count DESC, entity.id
 WITH spelling, collect({use: use, entity: entity, page: page}) AS alike
 UNWIND alike AS sense
 WITH sense.use AS use, sense.entity AS entity, sense.page AS page, alike[0].entity AS first
-RETURN entity.id AS id, entity.title AS title, entity.mid AS mid, entity.name AS name,
-       use.count AS anchors, use.prior AS prior,
+RETURN entity.title AS title, use.count AS anchors, use.prior AS prior,
        CASE WHEN entity <> first AND NOT page THEN 'Perhaps the same as ' + first.title +
-         '. Load the dump, or a table of redirects with `load redirects`, to merge them.' END AS note
+         '. Load the dump, or a table of redirects with `load redirects`, to merge them.' END AS note,
+       entity.id AS id, entity.mid AS mid, entity.name AS name
 ORDER BY anchors DESC, id

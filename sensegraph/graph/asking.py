@@ -41,7 +41,7 @@ def nearest_cypher(database: Database, name: str, k: int, space: str) -> str:
 def senses(database: Database, phrase: str) -> list[Sense]:
     text = tokenizer.mention(lookup.checked(phrase, "phrase"))
     if rows := database.rows("senses", phrase=text):
-        return [Sense(*row) for row in rows]
+        return [Sense(**row) for row in rows]
     alike = [row["text"] for row in database.rows("lookup/mentions_like", text=text)]
     raise UnknownNameError(
         f'No anchor reads "{text}".', get_close_matches(text, alike, lookup.SUGGESTIONS, 0.75)

@@ -25,7 +25,7 @@ def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dic
         try:
             result = session.result(text, parameters)
             if name in cypher.shipped():
-                return [{column: _worded(value) for column, value in row.items()} for row in result]
+                return [{column: _worded(value) for column, value in dict(row).items()} for row in result]
             return result.data()
         except (TypeError, ValueError, OverflowError) as error:
             raise UsageError(f"Neo4j cannot take these parameters: {error}") from error

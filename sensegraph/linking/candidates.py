@@ -167,7 +167,10 @@ class Gathering:
 
 
 def _other_number(written: str) -> str:
-    return written[:-1] if written.endswith("s") and len(written) > 3 else written + "s"
+    """Nothing for a short word: "his" is no plural of "hi"."""
+    if len(written.strip()) <= 3:
+        return ""
+    return written[:-1] if written.endswith("s") else written + "s"
 
 
 def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:

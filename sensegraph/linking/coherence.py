@@ -55,7 +55,7 @@ def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
         name: (each / each.sum(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)[sheet.owners]
         for name, each in weights.items()
     }
-    columns = {}
+    columns: dict[str, Array] = {}
     for name, table in likeness.items():
         columns |= {f"{name}_{scope}": np.einsum("ij,ij->i", table, each) for scope, each in weights.items()}
         columns[f"{name}_best"] = (table * (weights["all"] > 0)).max(axis=1)

@@ -35,7 +35,7 @@ class Linker:
         self.database, self.extent = database, runs.extent(database)
         self.vectors = runs.live(database, "mpme")
         stored = None if ranker else runs.live(database, "linker")
-        self.ranker = ranker or Ranker(stored and runs.read_state(database, stored))
+        self.ranker = ranker or Ranker(runs.read_state(database, stored) if stored else None)
 
     def checked(self) -> "Linker":
         """A graph without articles has nothing to train on, and is linked by its names alone."""

@@ -116,8 +116,9 @@ def softmax(scores: Array, sizes: Array) -> Array:
 
 
 def _formula(sheet: Sheet) -> Array:
-    terms = (weight * np.nan_to_num(sheet.columns[name]) for name, weight in FORMULA.items())
-    return FORMULA_BIAS + np.sum(list(terms), axis=0, dtype=np.float64)
+    terms = np.nan_to_num(np.stack([sheet.columns[name] for name in FORMULA], axis=1))
+    scores: Array = FORMULA_BIAS + terms @ np.array(list(FORMULA.values()))
+    return scores
 
 
 def _columns(sheet: Sheet, precedents: Precedents, hidden: slice = slice(0)) -> dict[str, Array]:

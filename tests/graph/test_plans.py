@@ -14,6 +14,8 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
         "publish/clear",
         "paths/shortest",
         "paths/edges",
+        "publish/link_probabilities",
+        *(f"link/{path.stem}" for path in (cypher.FOLDER / "link").glob("*.cypher")),
     ]
 
     def scanning():

@@ -14,7 +14,10 @@ SECTIONS = {
     "by_entity": ("phrases", "neighbourhood", "paths"),
     "others": ("search", "ambiguous"),
 }
-_AS_PROSE = "white-space: normal; word-break: normal; font: inherit; margin: 4px 0; padding: 6px !important"
+_AS_PROSE = (
+    "white-space: normal; word-break: normal; font: inherit; margin: 4px 0; "
+    "padding: 6px 6px 6px 28px !important"
+)
 
 
 class Examples(NamedTuple):
