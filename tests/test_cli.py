@@ -41,7 +41,15 @@ def test_the_whole_loop_prints_json(run, write, own_server_environment):
         ["id", "title", "mid", "name", "score"]
     ] * 2
     assert printed("senses", "river1") == [
-        {"id": "wiki:River 1", "title": "River 1", "mid": None, "name": "River 1", "anchors": 21, "prior": 1, "note": None}
+        {
+            "id": "wiki:River 1",
+            "title": "River 1",
+            "mid": None,
+            "name": "River 1",
+            "anchors": 21,
+            "prior": 1,
+            "note": None,
+        }
     ]
     assert "wiki:Metal" in run("nearest", "Metal 1", "-k", 23).stdout
 

@@ -17,6 +17,8 @@ MENTIONS_IN_A_PASSAGE = 200
 PART_WORDS, LENDERS, LENT = 3, 2, 3
 """Words in a part of a longer mention; the longer mentions that it borrows from; candidates from each."""
 _UNUSED = Uses(0, {})
+Taught = Mapping[str, Sequence[str]]
+"""The keys of the entities that users' labels gave each phrase."""
 
 
 @dataclass
@@ -66,7 +68,12 @@ class Own:
     def profile_without(self, profile: Profile) -> Profile | None:
         """None for an entity that only this article tells of."""
         if profile.node == self.node >= 0:
-            profile = profile._replace(has_article=False, links_to=profile.links_to[:0], embedding=None)
+            profile = profile._replace(
+                has_article=False,
+                anchors=profile.anchors - self.anchors[profile.entity.id],
+                links_to=profile.links_to[:0],
+                embedding=None,
+            )
         elif profile.entity.id in self.outlinks:
             profile = profile._replace(
                 inlinks=profile.inlinks - 1,
@@ -81,11 +88,9 @@ class Own:
 
 
 class Gathering:
-    """Asks the graph once for a batch of documents. `taught` holds the ids that labels gave each phrase."""
+    """Asks the graph once for a batch of documents."""
 
-    def __init__(
-        self, dictionary: Dictionary, documents: Sequence[Document], taught: Mapping[str, Sequence[str]]
-    ) -> None:
+    def __init__(self, dictionary: Dictionary, documents: Sequence[Document], taught: Taught) -> None:
         written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
         written |= set(map(_other_number, written))
         self._phrases = {each: tokenizer.mention(each) for each in written}
@@ -103,8 +108,11 @@ class Gathering:
             ids.update(*self._named.values(), *self._qualified.values())
         self._profiles = dictionary.profiles(ids)
 
-    def passages(self, document: Document, own: Own | None = None, taught: bool = True) -> list[Passage]:
-        """The document's spans must be in order."""
+    def passages(
+        self, document: Document, own: Own | None = None, taught: Taught | None = None
+    ) -> list[Passage]:
+        """The document's spans must be in order. `taught` is a part of the batch's, to use in its place."""
+        taught = self._taught if taught is None else taught
         own, text, spans = own or Own(), document.text, document.spans or ()
         by_phrase = {
             written: self._candidates(written, own, taught)
@@ -135,13 +143,12 @@ class Gathering:
             mentions.append(Mention(start, end, self._phrases[text[start:end]], anchors, listed))
         return _passages(text, mentions)
 
-    def _candidates(self, written: str, own: Own, taught: bool) -> tuple[int, dict[str, Candidate]]:
+    def _candidates(self, written: str, own: Own, taught: Taught) -> tuple[int, dict[str, Candidate]]:
         anchors, found = self._direct(written, own)
         for id, share in _shares(lent := self._direct(_other_number(written), own)[1])[:LENT]:
             found.setdefault(id, Candidate(lent[id].profile)).other_number = share
         others = [id for spelling in self._spellings[written] for id in self._qualified.get(spelling, ())]
-        if taught:
-            others += filter(None, map(self._ids.get, self._taught.get(self._phrases[written], ())))
+        others += filter(None, map(self._ids.get, taught.get(self._phrases[written], ())))
         for id in others:
             if id not in found and (profile := self._profile(id, own)):
                 found[id] = Candidate(profile)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ from sensegraph.vectors import Array
 
 MOST_ANCHORS = 50_000
 """Of the held-out articles. More would cost time and teach little."""
+FOLDS = 4
+"""Each is a run of documents, since neighbours in a file are often about the same event."""
 
 
 class Lesson(NamedTuple):
@@ -63,23 +65,14 @@ def learn(
     database: Database, lessons: Sequence[Lesson], settings: LinkerSettings
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     started = time.monotonic()
-    pairs = {
-        (tokenizer.mention(document.text[start:end]), target)
-        for document, own in lessons
-        if own is None
-        for (start, end), target in zip(document.spans or (), document.targets, strict=True)
-    }
-    taught = defaultdict(list)
-    for phrase, target in sorted(pairs):
-        taught[phrase].append(target)
     rows = list(_sheets(database, lessons))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
             "Load the articles that the labels name, or give the documents candidates."
         )
-    sheets, labels, places = zip(*rows, strict=True)
-    fitted, loss = ranker.fit(sheets, labels, places, taught, settings.seed, settings.workers)
+    sheets, labels, folds = zip(*rows, strict=True)
+    fitted, loss = ranker.fit(sheets, labels, folds, _taught(lessons), settings.seed, settings.workers)
     metrics = {"documents": len({each.document.text for each in lessons}), "examples": answered, "loss": loss}
     return fitted, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)}
 
@@ -104,17 +97,34 @@ def train(
     return runs.go_live(database, run, metrics)
 
 
-def _sheets(database: Database, lessons: Sequence[Lesson]) -> Iterator[tuple[Sheet, Array, float]]:
+def _taught(lessons: Iterable[Lesson]) -> dict[str, list[str]]:
+    pairs = {
+        (tokenizer.mention(document.text[start:end]), target)
+        for document, own in lessons
+        if own is None
+        for (start, end), target in zip(document.spans or (), document.targets, strict=True)
+    }
+    taught = defaultdict(list)
+    for phrase, target in sorted(pairs):
+        taught[phrase].append(target)
+    return taught
+
+
+def _sheets(database: Database, lessons: Sequence[Lesson]) -> Iterator[tuple[Sheet, Array, int]]:
+    """Each passage, its right rows and its fold. It is offered only what the other folds' labels teach."""
     dictionary, linker = Dictionary(database), Linker(database, ranker.Ranker())
-    done = 0
+    folded = [(lesson, at * FOLDS // len(lessons)) for at, lesson in enumerate(lessons)]
+    taught = _taught(lessons)
+    others = [_taught(lesson for lesson, its in folded if its != fold) for fold in range(FOLDS)]
     for batch in batches(
-        counted("find candidates", lessons), CHARACTERS_IN_A_BATCH, lambda each: len(each.document.text)
+        counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
     ):
-        gathering = Gathering(dictionary, [each.document for each in batch], {})
-        ids = dictionary.ids(target for each in batch for target in each.document.targets)
-        by_lesson = [gathering.passages(*each) for each in batch]
+        documents = [lesson.document for lesson, _ in batch]
+        gathering = Gathering(dictionary, documents, taught)
+        ids = dictionary.ids(target for each in documents for target in each.targets)
+        by_lesson = [gathering.passages(*lesson, others[fold]) for lesson, fold in batch]
         vocabulary = linker.vocabulary(dictionary, [each for passages in by_lesson for each in passages])
-        for lesson, passages in zip(batch, by_lesson, strict=True):
+        for (lesson, fold), passages in zip(batch, by_lesson, strict=True):
             targets = (ids.get(target, target) for target in lesson.document.targets)
             for passage in passages:
                 label = [
@@ -123,5 +133,4 @@ def _sheets(database: Database, lessons: Sequence[Lesson]) -> Iterator[tuple[She
                     for each in mention.candidates
                 ]
                 if label:
-                    yield Sheet(passage, vocabulary), np.array(label, np.float32), done / len(lessons)
-            done += 1
+                    yield Sheet(passage, vocabulary), np.array(label, np.float32), fold

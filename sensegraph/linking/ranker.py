@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.linking.candidates import Taught
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.precedents import Precedents
@@ -25,7 +26,7 @@ FORMULA = {
     "sense_wide": 3.0,
 }
 FORMULA_BIAS = -1.0
-ROUNDS, FOLDS = 300, 4
+ROUNDS = 300
 TREES = {
     "learning_rate": 0.06,
     "num_leaves": 12,
@@ -45,8 +46,7 @@ class Ranker:
     def __init__(self, state: Mapping[str, Array] | None = None) -> None:
         """Without a state, it is the formula."""
         self.state = dict(state or {})
-        self.taught: dict[str, list[str]] = {}
-        """The keys of the entities that users' labels gave each phrase."""
+        self.taught: Taught = {}
         self._trees: Any = None
         if state:
             import lightgbm
@@ -68,19 +68,18 @@ class Ranker:
 def fit(
     sheets: Sequence[Sheet],
     labels: Sequence[Array],
-    places: Sequence[float],
-    taught: Mapping[str, list[str]],
+    folds: Sequence[int],
+    taught: Taught,
     seed: int,
     workers: int,
 ) -> tuple[Ranker, float]:
     """Returns the mean loss too.
 
-    `labels` marks each sheet's right rows, and `places` says how far through the documents it is, below 1.
+    `labels` marks each sheet's right rows, and a sheet gets no precedent from its own fold. `folds` rises.
     """
     import lightgbm
 
     precedents = Precedents.of(sheets, labels)
-    folds = (np.array(places) * FOLDS).astype(int)
     names = list(_columns(sheets[0], precedents))
     table = np.concatenate(
         [

@@ -13,8 +13,10 @@ from sensegraph.records import Document, checked_document
 
 def read_documents(file: InputFile) -> Iterator[tuple[int, Document]]:
     """Each with its line. A line of JSON has a "text", and may have a "title" and "spans"."""
-    read = _document if holds_json(file) else checked_document
-    return file.parsed(((line[0], line) for line in file.lines()), lambda line: (line[0], read(line[1])))
+    is_json = holds_json(file)
+    read = _document if is_json else checked_document
+    lines = ((line[0], line) for line in file.lines(comments=is_json))
+    return file.parsed(lines, lambda line: (line[0], read(line[1])))
 
 
 def read_labelled(paths: Iterable[Path]) -> list[Document]:

@@ -60,14 +60,14 @@ class InputFile:
             )
         return next((line.strip() for line in sample.splitlines() if line.strip()[:1] not in ("", "#")), "")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line that is not blank or a comment, with its number."""
+    def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank or a comment, with its number. Plain text has no comments."""
         self.beginning()
         with self.text() as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"{self.path} line {number}: over {MAX_LINE_LENGTH:,} characters long.")
-                if line.isspace() or line.lstrip().startswith("#"):
+                if line.isspace() or (comments and line.lstrip().startswith("#")):
                     continue
                 try:
                     line.encode()
