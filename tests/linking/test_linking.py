@@ -182,9 +182,9 @@ class TestATrainedGraph:
         assert (report.read, report.added) == (4, 2)
         assert report.dropped == {"question": 1, "too_long": 0, "few_links": 0, "no_verb": 1}
         rows = world.query(
-            "MATCH (a)-[s:SENTENCE]->(:Entity {title: 'C++'}) RETURN a.name + ': ' + s.pattern AS s ORDER BY s"
+            "MATCH (a)-[s:SENTENCE]->(:Entity {title: 'C++'}) RETURN a.name + ': ' + s.pattern AS s"
         )
-        assert [row["s"] for row in rows] == [
+        assert sorted(row["s"] for row in rows) == [
             "Ada Byron: {subject} wrote {object}.",
             "Zed Quux: {subject} grokked not {object}",
         ]
