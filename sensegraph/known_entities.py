@@ -18,8 +18,12 @@ def find(text: str, names: Names, rows: Mapping[str, int], linker: Linker) -> li
     if linker.vectors is None:
         return named
     by_span = {(each.start, each.end): each for each in named}
-    [detected] = detect(Dictionary(linker.database), [text], linker.ranker.taught)
-    [scored] = linker.scored([Document(text, sorted({*by_span, *detected}))])
+    dictionary = Dictionary(linker.database)
+    [detected] = detect(dictionary, [text], linker.ranker.taught)
+    spans = sorted({*by_span, *detected})
+    # Beside a name, a phrase in lower case is never the known entity.
+    spans = [(start, end) for start, end in spans if not text[start:end].islower()] or spans
+    [scored] = linker.scored([Document(text, spans)], dictionary=dictionary)
     for (start, end, _, _, candidates), scores in scored:
         for at in np.argsort(-scores, kind="stable"):
             if scores[at] >= MIN_SCORE and (row := rows.get(candidates[at].profile.entity.id)) is not None:

@@ -69,12 +69,15 @@ def _run(database: Database, model: str, settings: MpmeSettings | TransferSettin
     started = time.monotonic()
     run = runs.begin(database, model, asdict(settings), trained.state)
     publishing.publish(database, trained.vectors)
+    metrics = {**trained.metrics, "write_seconds": round(time.monotonic() - started, 1)}
     if model == "mpme":
-        mentions = streaming.mentions(database)
-        counts = occurrences.count(mentions, streaming.articles(database))
-        publishing.link_probabilities(database, mentions, *counts)
-    seconds = round(time.monotonic() - started, 1)
-    run = runs.go_live(database, run, {**trained.metrics, "write_seconds": seconds})
+        log.info("Counting link probabilities")
+        started, mentions = time.monotonic(), streaming.mentions(database)
+        publishing.link_probabilities(
+            database, mentions, *occurrences.count(mentions, streaming.articles(database))
+        )
+        metrics["count_seconds"] = round(time.monotonic() - started, 1)
+    run = runs.go_live(database, run, metrics)
     if run.metrics.get("held_out"):
         _ready_linker(database, LinkerSettings(settings.seed, settings.workers))
     return run

@@ -84,4 +84,9 @@ def _reason(database: Database, space: str, amount: int) -> str:
             f"it has too few {what} ({amount}, and training asked for {live.settings[setting]}). "
             f"Load more articles, or run `sensegraph train {model} --{flag} {amount}`."
         )
+    if live.metrics.get("held_out"):
+        return (
+            "it is new, has only rare neighbours, or is known from held-out articles. "
+            f"Run `sensegraph train {model}`, with --no-hold-out to train on those too."
+        )
     return f"it is new, or has only rare neighbours. Run `sensegraph train {model}`."

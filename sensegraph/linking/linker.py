@@ -44,10 +44,14 @@ class Linker:
         return self
 
     def scored(
-        self, documents: Iterable[Document], method: str = "ranker", exponent: float = EXPONENT
+        self,
+        documents: Iterable[Document],
+        method: str = "ranker",
+        exponent: float = EXPONENT,
+        dictionary: Dictionary | None = None,
     ) -> Iterator[list[Scored]]:
         """For each document, its mentions in order. They are found where it has no spans."""
-        dictionary = Dictionary(self.database)
+        dictionary = dictionary or Dictionary(self.database)
         for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
             found = iter(
                 detect(dictionary, [each.text for each in batch if each.spans is None], self.ranker.taught)

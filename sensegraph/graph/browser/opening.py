@@ -17,6 +17,7 @@ from sensegraph.graph import asking
 from sensegraph.graph.browser import guide
 from sensegraph.graph.database import Database
 from sensegraph.graph.server import web
+from sensegraph.graph.server.address import is_listening
 from sensegraph.results import Browsing
 
 SERVING = Path(__file__).with_name("serving.py")
@@ -79,7 +80,9 @@ def _serve(folder: Path) -> int:
     for process in psutil.process_iter(["cmdline"]):
         if (process.info["cmdline"] or [])[-2:] == command[-2:]:
             with suppress(psutil.Error, StopIteration):
-                return next(each.laddr.port for each in process.net_connections() if each.laddr)
+                port = next(each.laddr.port for each in process.net_connections() if each.laddr)
+                if is_listening(port):  # Being asked also gives it another hour.
+                    return port
     started = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,

@@ -6,6 +6,8 @@ from pathlib import Path
 from sensegraph.graph.browser import guide
 
 JAR = "neo4j-browser-"
+WRAPPED_CELLS = b"<style>.relatable__table td * { white-space: pre-wrap !important }</style>"
+"""Browser would run a sentence off the side of its table."""
 
 
 def class_folder(home: Path) -> Path:
@@ -24,5 +26,7 @@ def unpack(home: Path, jars: list[Path]) -> None:
             archive.extractall(
                 class_folder(home), [name for name in archive.namelist() if name.startswith("browser/")]
             )
+        page = class_folder(home) / "browser" / "index.html"
+        page.write_bytes(page.read_bytes().replace(b"</head>", WRAPPED_CELLS + b"</head>"))
         done.touch()
     guide.write(our_folder(home), guide.Examples())
