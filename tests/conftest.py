@@ -23,6 +23,10 @@ def environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("SENSEGRAPH_HOME", str(tmp_path_factory.mktemp("default-home")))
+        # The tests' servers do not live long enough to repay the JVM's optimising compiler.
+        patch.setenv(
+            "JAVA_TOOL_OPTIONS", f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} -XX:TieredStopAtLevel=1"
+        )
         yield
 
 

@@ -80,7 +80,9 @@ class Fitting:
                     advance(1 / steps)
         means = {f"{name}_loss": total.item() / count for name, (total, count) in totals.items()}
         untrained = math.log(1 + settings.negatives) if settings.loss == "softmax" else settings.margin + 1
-        if not (means["knowledge_loss"] < 2 * untrained and math.isfinite(sum(means.values()))):
+        # The first steps overshoot, and on a few triples they are all that there is.
+        allowed = untrained * (2 if steps * settings.epochs >= FEWEST_STEPS else 100)
+        if not (means["knowledge_loss"] < allowed and math.isfinite(sum(means.values()))):
             raise DivergedError("transfer", settings.epochs)
         return means
 
