@@ -254,15 +254,14 @@ class Graph:
         from sensegraph.evaluation.linking import evaluate_linking
         from sensegraph.evaluation.tasks import evaluate
 
-        if not _paths(*files):
+        tests, others, labelled = _paths(*files), _paths(known), _paths(train)
+        if not tests:
             raise UsageError("Name one or more files to evaluate on.")
-        check_options(task, space, _paths(known), not paths, _paths(train), method, exponent is not None)
+        check_options(task, space, others, not paths, labelled, method, exponent is not None)
         if task == "linking":
             exponent = EXPONENT if exponent is None else exponent
-            return evaluate_linking(
-                self._ready_linker, _paths(*files), _paths(train), method or "ranker", exponent
-            )
-        return evaluate(self._loaded, self._completer, task, _paths(*files), space, _paths(known), paths)
+            return evaluate_linking(self._ready_linker, tests, labelled, method or "ranker", exponent)
+        return evaluate(self._loaded, self._completer, task, tests, space, others, paths)
 
     def demo(self) -> Demo:
         """Loads, trains and queries a sample in `demo/` inside the home. This graph is not touched."""

@@ -18,6 +18,7 @@ _MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re
 _FREEBASE_RELATION = re.compile(rf"{_FREEBASE}([\w.]+)>?")
 _HTML_ESCAPE = re.compile(r"&#?\w+;")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_QUALIFIER = re.compile(r" \(.*\)$")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
@@ -71,6 +72,11 @@ def relation(written: str) -> str:
             f"the relation {written[:80]!r} starts with ^, which marks a backward step in a path"
         )
     return checked(written, "relation")
+
+
+def unqualified(title: str) -> str:
+    """Mercury, for "Mercury (planet)"."""
+    return _QUALIFIER.sub("", title)
 
 
 def of_title(title: str) -> str:

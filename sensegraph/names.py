@@ -1,11 +1,10 @@
 """Finds entities in a text by their names."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sensegraph import patterns, tokenizer
+from sensegraph import keys, patterns, tokenizer
 from sensegraph.linking.phrases import OPENERS
 from sensegraph.records import Known
 
@@ -13,7 +12,6 @@ LONGEST = 16
 """Words in a name."""
 FEW = 3
 """A surname that more entities bear means none of them."""
-_QUALIFIER = re.compile(r" \(.*\)$")
 
 
 class Found(NamedTuple):
@@ -34,7 +32,7 @@ class Names:
         bearers: dict[str, list[int]] = defaultdict(list)
         for entity in sorted(range(len(entities)), key=lambda entity: -entities[entity].facts):
             for name in self._names[entity]:
-                for spelling in dict.fromkeys((name, _QUALIFIER.sub("", name))):
+                for spelling in dict.fromkeys((name, keys.unqualified(name))):
                     self._entities.setdefault(key := _key(spelling), entity)
                 if key.count(" ") in (1, 2) and spelling.istitle():
                     self._forenames.add(key.partition(" ")[0])
@@ -53,7 +51,7 @@ class Names:
 
     def place(self, entity: int, text: str, also: str = "") -> tuple[int, int] | None:
         """Where the text gives this entity's name, or failing that a capitalised part of it."""
-        whole = {_key(_QUALIFIER.sub("", name)) for name in (*self._names[entity], also)}
+        whole = {_key(keys.unqualified(name)) for name in (*self._names[entity], also)}
         whole.update(map(_key, self._names[entity]))
         fits = [
             (key in whole, end - start, -start, end)

@@ -22,9 +22,7 @@ class Vectors:
         return {key: row for row, key in enumerate(self.keys)}
 
     def unit(self) -> Array:
-        lengths = np.linalg.norm(self.values, axis=1, keepdims=True)
-        unit: Array = self.values / np.maximum(lengths, 1e-30)
-        return unit
+        return unit(self.values)
 
     def updated(self, other: "Vectors") -> "Vectors":
         """With the other's rows in place of its own, or added to them."""
@@ -40,6 +38,12 @@ class Trained:
     state: dict[str, Array]
     """All that a later run needs to train on from this one."""
     metrics: dict[str, float]
+
+
+def unit(rows: Array) -> Array:
+    """Each row at length 1. A zero row stays zero."""
+    scaled: Array = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
+    return scaled
 
 
 def pack_keys(keys: Iterable[str]) -> Array:

@@ -1,11 +1,12 @@
 """How well each candidate goes with what the passage's other phrases are believed to mean."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from sensegraph.embeddings.numbering import Numbering
 from sensegraph.linking.context import stacked
 from sensegraph.linking.features import Sheet
 from sensegraph.vectors import Array
@@ -17,8 +18,8 @@ REACH = 3
 def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
     """`beliefs` is a probability for each row of the sheet."""
     mentions, rows = sheet.passage.mentions, np.arange(len(beliefs))
-    phrases = _numbers([mention.phrase for mention in mentions])
-    entities = _numbers([each.profile.entity.id for each in sheet.candidates])
+    phrases = Numbering().numbers([mention.phrase for mention in mentions])
+    entities = Numbering().numbers([each.profile.entity.id for each in sheet.candidates])
     profiles = [sheet.candidates[row].profile for row in np.unique(entities, return_index=True)[1]]
     believed = sparse.csr_array((beliefs, (sheet.owners, entities)), (len(mentions), len(profiles)))
     by_row = sparse.csr_array((beliefs, (sheet.owners, rows)), (len(mentions), len(rows)))
@@ -43,7 +44,7 @@ def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
         ("kind", [[each.kind] for each in sheet.wordings]),
         ("extra", [each.extra for each in sheet.wordings]),
     ):
-        numbers = _numbers([key for bag in bags for key in bag])
+        numbers = Numbering().numbers([key for bag in bags for key in bag])
         table = _unit_rows(_incidence(np.split(numbers, np.cumsum(list(map(len, bags)))[:-1])))
         likeness[name] = (table @ (by_row @ table).T).toarray()
 
@@ -60,11 +61,6 @@ def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
         columns |= {f"{name}_{scope}": np.einsum("ij,ij->i", table, each) for scope, each in weights.items()}
         columns[f"{name}_best"] = (table * (weights["all"] > 0)).max(axis=1)
     return columns | {"belief": beliefs, "company": np.count_nonzero(others, axis=1)[sheet.owners]}
-
-
-def _numbers(keys: Sequence[Hashable]) -> Array:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
 def _incidence(sets: Sequence[Array]) -> Any:

@@ -8,7 +8,7 @@ from scipy import sparse
 from sensegraph import tokenizer
 from sensegraph.graph.dictionary import Word
 from sensegraph.linking.candidates import Passage
-from sensegraph.vectors import Array
+from sensegraph.vectors import Array, unit
 
 MARGIN = 300
 """Characters beyond a passage that its first and last mentions can see."""
@@ -53,11 +53,6 @@ class Context:
             self.words[max(first - window, 0) : first] + self.words[last : last + window]
             for first, last in zip(self._firsts, self._lasts, strict=True)
         ]
-
-
-def unit(vectors: Array) -> Array:
-    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
-    return scaled
 
 
 def stacked(vectors: Sequence[Array | None], dim: int) -> Array:

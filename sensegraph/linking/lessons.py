@@ -16,7 +16,7 @@ from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.dictionary import Dictionary
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
-from sensegraph.linking.candidates import Gathering, Own
+from sensegraph.linking.candidates import Gathering, Own, Taught
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
 from sensegraph.progress import counted
@@ -65,14 +65,15 @@ def learn(
     database: Database, lessons: Sequence[Lesson], settings: LinkerSettings
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     started = time.monotonic()
-    rows = list(_sheets(database, lessons))
+    taught = _taught(lessons)
+    rows = list(_sheets(database, lessons, taught))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
             "Load the articles that the labels name, or give the documents candidates."
         )
     sheets, labels, folds = zip(*rows, strict=True)
-    fitted, loss = ranker.fit(sheets, labels, folds, _taught(lessons), settings.seed, settings.workers)
+    fitted, loss = ranker.fit(sheets, labels, folds, taught, settings.seed, settings.workers)
     metrics = {"documents": len({each.document.text for each in lessons}), "examples": answered, "loss": loss}
     return fitted, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)}
 
@@ -110,11 +111,12 @@ def _taught(lessons: Iterable[Lesson]) -> dict[str, list[str]]:
     return taught
 
 
-def _sheets(database: Database, lessons: Sequence[Lesson]) -> Iterator[tuple[Sheet, Array, int]]:
+def _sheets(
+    database: Database, lessons: Sequence[Lesson], taught: Taught
+) -> Iterator[tuple[Sheet, Array, int]]:
     """Each passage, its right rows and its fold. It is offered only what the other folds' labels teach."""
     dictionary, linker = Dictionary(database), Linker(database, ranker.Ranker())
     folded = [(lesson, at * FOLDS // len(lessons)) for at, lesson in enumerate(lessons)]
-    taught = _taught(lessons)
     others = [_taught(lesson for lesson, its in folded if its != fold) for fold in range(FOLDS)]
     for batch in batches(
         counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)

@@ -59,7 +59,9 @@ class Linker:
             batch = [each._replace(spans=next(found)) if each.spans is None else each for each in batch]
             gathering = Gathering(dictionary, batch, self.ranker.taught)
             by_document = list(map(gathering.passages, batch))
-            vocabulary = self.vocabulary(dictionary, [each for passages in by_document for each in passages])
+            # The prior reads no words.
+            read = [] if method == "prior" else [each for passages in by_document for each in passages]
+            vocabulary = self.vocabulary(dictionary, read)
             for passages in by_document:
                 yield [
                     Scored(*each)

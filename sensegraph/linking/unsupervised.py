@@ -3,8 +3,8 @@
 import numpy as np
 
 from sensegraph.linking.candidates import Passage
-from sensegraph.linking.context import Context, Vocabulary, stacked, unit
-from sensegraph.vectors import Array
+from sensegraph.linking.context import Context, Vocabulary, stacked
+from sensegraph.vectors import Array, unit
 
 NEIGHBOURS = 10
 """Mentions on each side that the global term reads."""

@@ -24,7 +24,7 @@ def sentences(
     for paragraph, scored in zip(paragraphs, linker.scored(ahead), strict=True):
         found = tuple(Anchor(each.start, each.end, each.id) for each in links(paragraph.text, scored))
         for text, anchors in splitting.sentences(Article("", paragraph.text, found, ())):
-            if text.rstrip('"”’)').endswith("?"):
+            if splitting.last_mark(text) == "?":
                 dropped["question"] += 1
             elif len(text) > patterns.MAX_LENGTH:
                 dropped["too_long"] += 1

@@ -52,7 +52,7 @@ def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator
     """Applies the rules that need nothing but the text."""
     for article in articles:
         for text, anchors in splitting.sentences(article):
-            last = text.rstrip('"”’)')[-1:]
+            last = splitting.last_mark(text)
             if last not in (".", "!"):
                 dropped["question" if last == "?" else "incomplete"] += 1
             elif len(text) > patterns.MAX_LENGTH:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sensegraph import keys
 from sensegraph.records import Anchor, Article
 
 _ABBREVIATIONS = "Mr Mrs Ms Dr St Mt Jr Sr Prof Gen Lt Col Rev Inc Ltd Co Corp Bros No vs ca cf al".split()
@@ -12,7 +13,6 @@ _NOT_SHORTENED = "".join(rf"(?<!\b{word})" for word in (*_ABBREVIATIONS, "[A-Za-
 _STOP = re.compile(r"[.?!][\"”’)]? +(?=[^\sa-z])")
 _END = re.compile(rf"\n|(?=[.?!]){_NOT_SHORTENED}{_STOP.pattern}")
 _WORD = re.compile(r"\w+")
-_QUALIFIER = re.compile(r" \(.*\)$")
 
 
 class Linked(NamedTuple):
@@ -23,7 +23,7 @@ class Linked(NamedTuple):
 def sentences(article: Article) -> Iterator[Linked]:
     """Editors link a name once, and never the article's own. So both count as linked wherever they recur."""
     names = _Names()
-    names.learn(_QUALIFIER.sub("", article.title), article.title)
+    names.learn(keys.unqualified(article.title), article.title)
     starts = [anchor.start for anchor in article.anchors]
     # A link is no initial, even one such as [[C]].
     stops = (_STOP.match(article.text, anchor.end) for anchor in article.anchors)
@@ -43,6 +43,11 @@ def sentences(article: Article) -> Iterator[Linked]:
         for anchor in own:
             names.learn(text[anchor.start : anchor.end], anchor.target)
         start = end
+
+
+def last_mark(sentence: str) -> str:
+    """What ends it, inside any closing quotes and brackets."""
+    return sentence.rstrip('"”’)')[-1:]
 
 
 class _Names:

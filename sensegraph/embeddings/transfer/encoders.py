@@ -8,7 +8,7 @@ import numpy as np
 
 from sensegraph import patterns
 from sensegraph.errors import TrainingError, UsageError
-from sensegraph.vectors import Array, pack_keys, unpack_keys
+from sensegraph.vectors import Array, pack_keys, unit, unpack_keys
 
 DOC2VEC = "doc2vec"
 DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
@@ -55,7 +55,7 @@ class Doc2Vec:
         )
 
     def __call__(self, texts: Sequence[str]) -> Array:
-        return _unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
+        return unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
 
     def knows(self, word: str) -> bool:
         return word in self._model.wv.key_to_index
@@ -108,7 +108,7 @@ class Pretrained:
 
     def __call__(self, texts: Sequence[str]) -> Array:
         worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]
-        return _unit(self._model.encode(worded, show_progress_bar=False))
+        return unit(self._model.encode(worded, show_progress_bar=False))
 
     def knows(self, word: str) -> bool:
         return True
@@ -121,8 +121,3 @@ def _doc2vec(seed: int) -> Any:
     return Doc2Vec(
         dm=0, vector_size=DIM, min_count=1, sample=0, alpha=RATE, min_alpha=LAST_RATE, workers=1, seed=seed
     )
-
-
-def _unit(vectors: Array) -> Array:
-    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return unit
