@@ -20,7 +20,7 @@ import sensegraph
 from sensegraph.embeddings.mpme.training import train
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph import streaming
-from sensegraph.graph.writing.pages import is_held_out
+from sensegraph.graph.writing.articles import is_held_out
 from sensegraph.records import Text
 from sensegraph.vectors import Vectors
 

@@ -1,19 +1,23 @@
 """The Python API. Each command of the CLI is the method of the same name."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from sensegraph import blanks
-from sensegraph.errors import ServerError, UsageError
+from sensegraph.embeddings.settings import MODELS
+from sensegraph.errors import InputError, QueryError, ServerError, UsageError
 from sensegraph.evaluation import check_options
-from sensegraph.graph import asking, location, paths, querying, runs, schema, streaming
+from sensegraph.graph import asking, job, location, paths, querying, runs, schema, streaming
 from sensegraph.graph.database import Database
+from sensegraph.graph.server import dumps
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.linking import EXPONENT, MIN_SCORE
 from sensegraph.records import HUB
 from sensegraph.results import (
+    Backup,
     Browsing,
     Completion,
     Credentials,
@@ -23,6 +27,7 @@ from sensegraph.results import (
     LoadReport,
     Neighbour,
     RelationPath,
+    RemoveReport,
     Run,
     Sense,
     Status,
@@ -98,7 +103,14 @@ class Graph:
             return Status(False, kept.bolt if kept else None, kept.browser if kept else None)
         database = self._graph()
         login = database.credentials
-        return Status(True, login.bolt, login.browser, streaming.counts(database), runs.current(database))
+        return Status(
+            True,
+            login.bolt,
+            login.browser,
+            streaming.counts(database),
+            runs.current(database),
+            job.holder(database),
+        )
 
     def credentials(self) -> Credentials:
         return self._own_server or self._server.credentials() or self._database().credentials
@@ -118,10 +130,12 @@ class Graph:
         skip_bad_lines: bool = False,
         from_articles: bool = False,
         min_sentences: int | None = None,
+        replace: bool = False,
     ) -> LoadReport:
         """`source` is recorded with all that is loaded. By default it is each file's name.
 
         `load("sentences", from_articles=True)` mines the graph's articles, and returns a `MiningReport`.
+        With `replace`, the files become their source's whole truth, and the result is a `ReplaceReport`.
         """
         from sensegraph.loading import Load
         from sensegraph.mining.rules import mine
@@ -133,26 +147,110 @@ class Graph:
             return mine(self._loaded(), source, min_sentences)
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
-        return Load(kind, _paths(*files), source, skip_bad_lines).into(self._database(), self._ready_linker)
+        load = Load(kind, _paths(*files), source, skip_bad_lines)
+        if replace:
+            return load.replacing(self._database, self._ready_linker)
+        return load.into(self._database(), self._ready_linker)
+
+    def remove(
+        self, kind: str, *names: str | Iterable[str], file: FilePath | None = None, source: str | None = None
+    ) -> RemoveReport:
+        """Takes out `articles` by title, `triples` by head, relation and tail, or each whole `source`.
+
+        `file` lists articles or triples in place of `names`. With `source`, other sources' stay.
+        """
+        from sensegraph.removing import remove
+
+        self._kept = None
+        flat = [name for each in names for name in ([each] if isinstance(each, str) else each)]
+        return remove(self._loaded, kind, flat, _path(file), source)
 
     @overload
     def train(self, model: None = None, **settings: Any) -> list[Run]: ...
     @overload
     def train(self, model: str, *files: Files, **settings: Any) -> Run: ...
-    def train(self, model: str | None = None, *files: Files, **settings: Any) -> Run | list[Run]:
+    def train(
+        self,
+        model: str | None = None,
+        *files: Files,
+        config: FilePath | None = None,
+        gate: bool = False,
+        **settings: Any,
+    ) -> Run | list[Run]:
         """Trains `mpme` or `transfer` from scratch and writes back. Without a model, both.
 
         `mpme` trains the `linker` too. Named itself, that can learn from files of labelled documents.
+        `config` is a TOML file of settings. With `gate`, a run that is worse than the live one is kept out.
         """
-        from sensegraph import training
+        from sensegraph.training import planning, running
 
         if model == "linker":
-            return training.train_linker(self._loaded, _paths(*files), settings)
+            if config or gate:
+                raise UsageError("`train linker` takes neither --config nor --gate.")
+            return running.train_linker(self._loaded, _paths(*files), settings)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
-        planned = training.plan(model, settings)
-        done = training.train(self._graph(), planned, self.home / "cache")
+        order = running.Order("train", planning.plan(model, settings, _path(config)), gate)
+        done = running.run(self._graph(), order, self.home / "cache")
         return done[0] if model else done
+
+    def refresh(
+        self,
+        model: str | None = None,
+        *,
+        force: bool = False,
+        gate: bool = True,
+        config: FilePath | None = None,
+        **settings: Any,
+    ) -> list[Run]:
+        """Trains on from the live vectors, with the live runs' settings but for those given.
+
+        A model with nothing new is left out, unless `force`. Raises `RejectedError` if a run fails the gate.
+        """
+        from sensegraph.training import planning, running
+
+        _check_model(model, MODELS)
+        order = running.Order("refresh", planning.plan(model, settings, _path(config)), gate, force)
+        return running.run(self._graph(), order, self.home / "cache")
+
+    def runs(self, model: str | None = None) -> list[Run]:
+        """Every run, or those of one model, newest first."""
+        _check_model(model, [*MODELS, "linker"])
+        return [run for run in runs.every(self._graph()) if model in (None, run.model)]
+
+    def rollback(self, model: str | None = None) -> list[Run]:
+        """Makes the previous run live again, of one model or of those that the last job trained."""
+        from sensegraph.training.releasing import rollback
+
+        _check_model(model, [*MODELS, "linker"])
+        with job.hold(self._loaded(), "rollback", model or "") as held:
+            return rollback(held, model)
+
+    def backup(self, file: FilePath, overwrite: bool = False) -> Backup:
+        """Writes the managed database to a Neo4j dump. The server is down meanwhile."""
+        self._refuse_own_server("backup")
+        [path] = _paths(file)
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists. Name another file, or pass --overwrite.")
+        job.refuse_if(job.holder(self._loaded()))
+        self.close()
+        dumps.backup(self._server, path)
+        return Backup(str(path.absolute()), path.stat().st_size)
+
+    def restore(self, file: FilePath) -> Status:
+        """Replaces the managed database with a dump, without asking. A bad dump changes nothing."""
+        self._refuse_own_server("restore")
+        [path] = _paths(file)
+        if not path.is_file():
+            raise InputError(f"{path} is not a file.")
+        if self._server.is_running():
+            with suppress(ServerError, QueryError):  # A damaged graph is the one to restore.
+                job.refuse_if(job.holder(self._database()))
+        self.close()
+        dumps.restore(self._server, path)
+        return self.status()
 
     def nearest(self, name: str, k: int = 10, space: str = "links") -> list[Neighbour]:
         """`name` is an id, a mid, a title, a redirect or a name. `space` is links, text or facts."""
@@ -310,6 +408,15 @@ class Graph:
                 f"`{command}` is for the managed server, and {self._own_server.bolt} is yours. "
                 "Use Neo4j's own tools on it, or unset NEO4J_URI."
             )
+
+
+def _check_model(model: str | None, choices: Collection[str]) -> None:
+    if model is not None and model not in choices:
+        raise UsageError(f'Choose a model from {", ".join(choices)}, not "{model}".')
+
+
+def _path(file: FilePath | None) -> Path | None:
+    return None if file is None else Path(file).expanduser()
 
 
 def _paths(*files: Files) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sensegraph.results import Entity
+from sensegraph.results import Entity, Job, Run
 
 
 class SensegraphError(Exception):
@@ -37,6 +37,31 @@ class DivergedError(TrainingError):
             f"Training {model} had diverged by epoch {epoch}. Nothing was written, and the graph "
             "keeps the vectors that it had. Train again with a lower learning rate."
         )
+
+
+class RejectedError(TrainingError):
+    """The gate kept a run out. `runs` has all of the job's, with their reports."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        failures = [
+            f"{run.id} scores {check['new']:.3f} in the {space} space, and the live run {check['live']:.3f}."
+            for run in runs
+            for space, check in run.report.get("gate", {}).items()
+            if not check["passed"]
+        ]
+        super().__init__(
+            f"{' '.join(failures)} It was kept out, and the graph keeps the vectors that it had. "
+            "Check the data and the settings, or pass --no-gate."
+        )
+        self.runs = list(runs)
+
+
+class BusyError(SensegraphError):
+    """Another job holds the graph's lock."""
+
+    def __init__(self, message: str, job: Job | None = None) -> None:
+        super().__init__(message)
+        self.job = job
 
 
 class NoVectorError(SensegraphError):

@@ -8,6 +8,7 @@ from sensegraph import keys
 
 KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles", "sentences")
 """What `load` takes."""
+REMOVABLE = ("articles", "triples", "source")
 
 
 class Anchor(NamedTuple):

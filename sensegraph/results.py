@@ -80,6 +80,22 @@ class MiningReport(LoadReport):
 
 
 @dataclass(frozen=True)
+class ReplaceReport(LoadReport):
+    """`removed` counts what the source had in the graph, and its new files lack."""
+
+    removed: int
+
+
+@dataclass(frozen=True)
+class RemoveReport:
+    """Records taken out, and those that were not there. `missing` names the first of these."""
+
+    removed: int
+    skipped: int
+    missing: list[str]
+
+
+@dataclass(frozen=True)
 class Run:
     id: str
     model: str
@@ -87,6 +103,25 @@ class Run:
     created: str
     settings: dict[str, Any]
     metrics: dict[str, float]
+    report: dict[str, Any] = field(default_factory=dict)
+    """How it differs from the run that was live: `data`, `vectors`, `moved` and `gate`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What holds the graph's lock."""
+
+    command: str
+    user: str
+    host: str
+    pid: int
+    started: str
+
+
+@dataclass(frozen=True)
+class Backup:
+    file: str
+    bytes: int
 
 
 @dataclass(frozen=True)
@@ -96,6 +131,7 @@ class Status:
     browser: str | None
     counts: dict[str, int] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
+    job: Job | None = None
 
 
 @dataclass(frozen=True)

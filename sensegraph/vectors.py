@@ -1,6 +1,6 @@
 """What trainers hand to the graph, and what evaluation reads back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+State = dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,16 @@ class Vectors:
     def unit(self) -> Array:
         return unit(self.values)
 
+    def renamed(self, ids: Mapping[str, str]) -> "Vectors":
+        """Under other keys. Where several become one, its own row stays, or else the first."""
+        rows: dict[str, int] = {}
+        for row, key in enumerate(self.keys):
+            if key not in ids or ids[key] not in self.rows:
+                rows.setdefault(ids.get(key, key), row)
+        return Vectors(
+            list(rows), self.values if len(rows) == len(self.keys) else self.values[list(rows.values())]
+        )
+
     def updated(self, other: "Vectors") -> "Vectors":
         """With the other's rows in place of its own, or added to them."""
         kept = [row for row, key in enumerate(self.keys) if key not in other.rows]
@@ -35,7 +46,7 @@ class Vectors:
 class Trained:
     vectors: dict[str, Vectors]
     """By where they go, such as `Entity.embedding`."""
-    state: dict[str, Array]
+    state: State
     """All that a later run needs to train on from this one."""
     metrics: dict[str, float]
 

@@ -1,6 +1,6 @@
 """The command line."""
 
-from sensegraph.cli import ask, build, server
+from sensegraph.cli import ask, build, jobs, server
 from sensegraph.cli.frame import main
 
-__all__ = ["ask", "build", "main", "server"]
+__all__ = ["ask", "build", "jobs", "main", "server"]

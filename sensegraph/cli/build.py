@@ -1,7 +1,5 @@
-"""Commands that fill the graph, train on it and score the result."""
+"""Commands that fill the graph, take data out of it, and score its vectors."""
 
-from collections.abc import Callable
-from dataclasses import fields
 from typing import Any
 
 import click
@@ -9,30 +7,11 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
-from sensegraph.embeddings.settings import MODELS
 from sensegraph.evaluation import TASKS
 from sensegraph.graph.asking import SPACES
 from sensegraph.linking import EXPONENT, METHODS
-from sensegraph.records import KINDS
-from sensegraph.results import LoadReport, Run
-
-
-def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
-    declared = {model: {each.name: each for each in fields(settings)} for model, settings in MODELS.items()}
-    for name, setting in reversed((declared["mpme"] | declared["transfer"]).items()):
-        defaults = {model: own[name].default for model, own in declared.items() if name in own}
-        shared = len(defaults) == len(MODELS) and len(set(defaults.values())) == 1
-        shown = (
-            f"default: {setting.default}" if shared else ", ".join(f"{k}: {v}" for k, v in defaults.items())
-        )
-        flag, kind = name.replace("_", "-"), type(setting.default)
-        function = click.option(
-            f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
-            type=click.Choice(setting.metadata["choices"]) if "choices" in setting.metadata else kind,
-            default=None,
-            help=f"{setting.metadata['help']} [{shown}]",
-        )(function)
-    return function
+from sensegraph.records import KINDS, REMOVABLE
+from sensegraph.results import LoadReport, RemoveReport
 
 
 @command(text.load)
@@ -44,22 +23,20 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     "--from-articles", is_flag=True, help="For sentences: mine the graph's articles, in place of files."
 )
 @click.option("--min-sentences", type=int, help="When mining: sentences that an entity needs. Default: 3.")
+@click.option("--replace", is_flag=True, help="Then remove whatever else of this kind the source had.")
 def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> LoadReport:
     """Load files into the graph. They may be compressed (.gz, .bz2, .xz)."""
     return graph.load(kind, files, **options)
 
 
-@command(text.runs)
-@click.argument("model", type=click.Choice([*MODELS, "linker"]), required=False)
-@click.argument("files", nargs=-1)
-@setting_flags
-def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
-    """Train a model, or both, from scratch, and write the vectors into the graph.
-
-    The linker is trained with mpme. Name it to train it again, or on FILES of labelled documents.
-    """
-    given = {name: value for name, value in settings.items() if value is not None}
-    return graph.train(model, files, **given) if model else graph.train(**given)
+@command(text.removal)
+@click.argument("kind", type=click.Choice(REMOVABLE))
+@click.argument("names", nargs=-1)
+@click.option("--file", metavar="FILE", help="Lists the articles or triples, in place of names.")
+@click.option("--source", help="Remove only this source's. Default: every source's.")
+def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> RemoveReport:
+    """Take out articles by title, triples by head, relation and tail, or whole sources."""
+    return graph.remove(kind, names, **options)
 
 
 @command(text.metrics)

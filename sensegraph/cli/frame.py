@@ -5,6 +5,7 @@ import functools
 import json
 import logging
 import math
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import click
 
 from sensegraph.api import connect
-from sensegraph.errors import SensegraphError, UsageError
+from sensegraph.errors import BusyError, RejectedError, SensegraphError, UsageError
 from sensegraph.progress import log
 
 home_option = click.option(
@@ -21,6 +22,15 @@ home_option = click.option(
     help="Folder for the managed database and caches. Default: SENSEGRAPH_HOME, or your data folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+# Click exits with 1 for a failure and 2 for misuse.
+class _Rejected(click.ClickException):
+    exit_code = 3
+
+
+class _Busy(click.ClickException):
+    exit_code = 4
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -33,13 +43,20 @@ def main(home: Path | None, as_json: bool) -> None:
     log.setLevel(logging.INFO)
 
 
-def command(show: Callable[[Any], str]) -> Callable[[Callable[..., Any]], click.Command]:
-    """Makes a command of a function that takes the graph. `show` words its result for people."""
+def command(show: Callable[[Any], str], job: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
+    """Makes a command of a function that takes the graph. `show` words its result for people.
+
+    A `job` may run unattended, so away from a terminal its log lines begin with the time.
+    """
 
     def register(function: Callable[..., Any]) -> click.Command:
         @functools.wraps(function)
         def run(home: Path | None, as_json: bool, **arguments: Any) -> None:
             outer = click.get_current_context().find_root().params
+            if job and not sys.stderr.isatty():
+                log.handlers[0].setFormatter(
+                    logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z")
+                )
             try:
                 with connect(home or outer["home"]) as graph:
                     _print(function(graph, **arguments), show, as_json or outer["as_json"])
@@ -47,6 +64,11 @@ def command(show: Callable[[Any], str]) -> Callable[[Callable[..., Any]], click.
                 raise  # Click ends quietly.
             except UsageError as error:
                 raise click.UsageError(str(error)) from error
+            except RejectedError as error:
+                _print(error.runs, show, as_json or outer["as_json"])
+                raise _Rejected(str(error)) from error
+            except BusyError as error:
+                raise _Busy(str(error)) from error
             except (SensegraphError, OSError) as error:
                 raise click.ClickException(str(error)) from error
             except MemoryError as error:

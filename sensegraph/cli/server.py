@@ -5,7 +5,7 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
-from sensegraph.results import Credentials, Demo, Status
+from sensegraph.results import Backup, Credentials, Demo, Status
 
 PORT = click.IntRange(1, 65535)
 
@@ -49,3 +49,21 @@ def reset(graph: Graph, yes: bool) -> Status:
     if graph.managed and not yes:
         click.confirm(f"Delete the whole graph in {graph.home}?", abort=True, err=True)
     return graph.reset()
+
+
+@command(text.backup, job=True)
+@click.argument("file")
+@click.option("--overwrite", is_flag=True, help="Replace the file, once the new dump is whole.")
+def backup(graph: Graph, file: str, overwrite: bool) -> Backup:
+    """Write the managed database to a Neo4j dump. The server is down meanwhile."""
+    return graph.backup(file, overwrite)
+
+
+@command(text.status, job=True)
+@click.argument("file")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def restore(graph: Graph, file: str, yes: bool) -> Status:
+    """Replace the managed database with a dump, after asking."""
+    if graph.managed and graph.home.joinpath("neo4j/data").exists() and not yes:
+        click.confirm(f"Replace the whole graph in {graph.home}?", abort=True, err=True)
+    return graph.restore(file)

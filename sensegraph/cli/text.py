@@ -13,6 +13,7 @@ from sensegraph.cli.frame import plain
 from sensegraph.graph.writing.edges import relation_name
 from sensegraph.records import BACKWARD
 from sensegraph.results import (
+    Backup,
     Browsing,
     Completion,
     Credentials,
@@ -23,7 +24,8 @@ from sensegraph.results import (
     MiningReport,
     Neighbour,
     RelationPath,
-    Run,
+    RemoveReport,
+    ReplaceReport,
     Sense,
     Status,
 )
@@ -128,6 +130,10 @@ def status(state: Status) -> str:
         "browser": state.browser,
     }
     runs = {f"{run.model} {run.status}": run.id for run in state.runs}
+    if job := state.job:
+        runs["job"] = f"{job.command}, since {job.started}, as process {job.pid} of {job.user} on {job.host}"
+    elif any(run.status == "publishing" for run in state.runs):
+        runs["job"] = "none: the last was cut off, and `sensegraph refresh` finishes it"
     return pairs({**server, **state.counts, **runs})
 
 
@@ -140,13 +146,17 @@ def load(report: LoadReport) -> str:
     line = f"{report.read:,} read, {report.added:,} added, {report.skipped:,} skipped{bad}"
     if isinstance(report, MiningReport):
         return f"{line}\n\n" + table([{"rule": rule, "dropped": n} for rule, n in report.dropped.items()])
-    return line
+    return f"{line}, {report.removed:,} removed" if isinstance(report, ReplaceReport) else line
 
 
-def runs(done: Run | list[Run]) -> str:
-    return "\n\n".join(
-        pairs({run.status: run.id, **run.metrics}) for run in (done if isinstance(done, list) else [done])
-    )
+def removal(report: RemoveReport) -> str:
+    more = ["…"] if report.skipped > len(report.missing) else []
+    lines = [f"{report.removed:,} removed, {report.skipped:,} not found", *map(_cell, report.missing), *more]
+    return "\n  ".join(lines)
+
+
+def backup(made: Backup) -> str:
+    return f"{made.file}: {made.bytes:,} bytes"
 
 
 def demo(shown: Demo) -> str:

@@ -58,6 +58,8 @@ class LinkerSettings(Settings):
 @dataclass(frozen=True)
 class VectorSettings(Settings):
     device: str = setting("cpu", "PyTorch device, such as cpu or cuda. MPME runs on the CPU only.")
+    replay: float = setting(1.0, "In a refresh: passes over unchanged data. New data gets --epochs.", 0.01)
+    refresh_rate: float = setting(0.3, "In a refresh: the share of each learning rate to start with.", 1e-9)
 
 
 @dataclass(frozen=True)

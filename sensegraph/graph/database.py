@@ -1,6 +1,7 @@
 """The connection to Neo4j. The driver's failures leave here as ours, with the next step."""
 
-from collections.abc import Iterator, Mapping
+import copy
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,6 +37,7 @@ class Database:
         """`if_down` and `if_refused` tell the user what to do about a lost server and a failed login."""
         self.credentials = credentials
         self._if_down, self._if_refused = if_down, if_refused
+        self._guard: Callable[[Statements], None] = lambda _: None
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 credentials.bolt,
@@ -50,6 +52,12 @@ class Database:
     def close(self) -> None:
         self._driver.close()
 
+    def guarded(self, guard: Callable[[Statements], None]) -> "Database":
+        """The same connection, on which `guard` runs first in every `writing`."""
+        guarded = copy.copy(self)
+        guarded._guard = guard
+        return guarded
+
     @contextmanager
     def session(self) -> Iterator[Statements]:
         with self._session() as session:
@@ -61,7 +69,13 @@ class Database:
         with self._session() as session, session.begin_transaction() as transaction:
             statements = Statements(transaction)
             statements.rows("schema/lock")
+            self._guard(statements)
             yield statements
+
+    def write(self, query: str, /, **parameters: Any) -> Any:
+        """As `value`, in a `writing` of its own."""
+        with self.writing() as transaction:
+            return transaction.value(query, **parameters)
 
     def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return list(self.stream(query, **parameters))

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from sensegraph import keys
 from sensegraph.graph.database import Database
 from sensegraph.progress import progress
 from sensegraph.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
+from sensegraph.vectors import Array
 
 
 def counts(database: Database) -> dict[str, int]:
@@ -16,6 +19,17 @@ def counts(database: Database) -> dict[str, int]:
 def aliases(database: Database) -> dict[str, str]:
     """The entity of each title, where its id is not simply that title's key."""
     return {row["title"]: row["id"] for row in database.stream("stream/aliases")}
+
+
+def renames(database: Database) -> dict[str, str]:
+    """The entity of each key that is not its id, but may have been when a run was stored."""
+    titles = {keys.of_title(title): id for title, id in aliases(database).items()}
+    return {key: id for key, id in (*titles.items(), *database.stream("stream/renames")) if key != id}
+
+
+def digests(database: Database) -> list[tuple[str, str, str]]:
+    """Each article's entity, title and digest."""
+    return [(id, title, digest) for id, title, digest in database.stream("stream/digests")]
 
 
 def texts(database: Database) -> Iterator[Text]:
@@ -30,12 +44,21 @@ def articles(database: Database) -> Iterator[Article]:
         yield Article(title, text, tuple(map(Anchor, *anchors)), ())
 
 
-def mentions(database: Database) -> list[str]:
-    return [text for (texts,) in database.stream("stream/mentions") for text in texts]
+def mentions(database: Database) -> tuple[list[str], Array]:
+    """With a row of each one's `linkedIn` and `foundIn`, which is negative where it has none yet."""
+    texts, counts = [], [np.empty((0, 6), np.int64)]
+    for page, numbers in database.stream("stream/mentions"):
+        texts += page
+        counts.append(np.array(numbers))
+    return texts, np.concatenate(counts)
 
 
 def held_out(database: Database) -> list[str]:
     return [row["id"] for row in database.stream("stream/held_out")]
+
+
+def held_out_links(database: Database, most: int) -> Iterator[Outlinks]:
+    return map(Outlinks._make, database.stream("stream/held_out_links", most=most))
 
 
 def outlinks(database: Database) -> Iterator[Outlinks]:

@@ -94,8 +94,8 @@ def train(
     fitted, metrics = learn(
         database, labelled(documents) if files else held_out(database, settings.seed), settings
     )
-    run = runs.begin(database, "linker", {**asdict(settings), "files": list(files)}, fitted.state)
-    return runs.go_live(database, run, metrics)
+    stored = {**asdict(settings), "files": list(files)}
+    return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, fitted.state))
 
 
 def _taught(lessons: Iterable[Lesson]) -> dict[str, list[str]]:

@@ -33,14 +33,23 @@ class Linker:
     def __init__(self, database: Database, ranker: Ranker | None = None) -> None:
         """Without a ranker, it takes the one in the graph."""
         self.database, self.extent = database, runs.extent(database)
-        self.vectors = runs.live(database, "mpme")
-        stored = None if ranker else runs.live(database, "linker")
+        history = runs.every(database)
+        self.vectors, coming = (runs.find(history, "mpme", status) for status in ("live", "publishing"))
+        self._resizing = bool(
+            self.vectors and coming and self.vectors.settings["dim"] != coming.settings["dim"]
+        )
+        stored = None if ranker else runs.find(history, "linker", "live")
         self.ranker = ranker or Ranker(runs.read_state(database, stored) if stored else None)
 
     def checked(self) -> "Linker":
         """A graph without articles has nothing to train on, and is linked by its names alone."""
         if self.vectors is None and streaming.counts(self.database)["articles"]:
             raise NoVectorError("Linking needs the articles to be trained on. Run `sensegraph train mpme`.")
+        if self._resizing:
+            raise NoVectorError(
+                "The vectors are changing their dimension. Wait for that job to end or, if it was cut off, "
+                "run it again."
+            )
         return self
 
     def scored(
@@ -79,7 +88,7 @@ class Linker:
             for each in mention.candidates
         }
         words = set(tokenizer.words(" ".join(names))).union(*(Context(each).words for each in passages))
-        tokens = self.vectors.metrics["tokens"] if self.vectors else 0
+        tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
         return Vocabulary(dictionary.words(words if tokens else ()), tokens)
 
     def _scores(self, passage: Passage, vocabulary: Vocabulary, method: str, exponent: float) -> list[Array]:

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from sensegraph.errors import InputError
 from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, sentences_jsonl, tables
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Name, Record, Title
+from sensegraph.records import Article, Link, Name, Record, Redirect, Sentence, Title, Triple
+
+RECORDS: dict[str, type[Record]] = {
+    "wikipedia": Article,
+    "links": Link,
+    "redirects": Redirect,
+    "triples": Triple,
+    "names": Name,
+    "titles": Title,
+    "sentences": Sentence,
+}
 
 
 def read(kind: str, file: InputFile) -> Iterator[Record]:
@@ -30,6 +40,15 @@ def read(kind: str, file: InputFile) -> Iterator[Record]:
         raise _wrong_kind(file, "JSON", kind, "wikipedia" if '"title"' in beginning.lower() else "sentences")
     table: tables.Table[Record] = getattr(tables, kind.upper())
     return table.read(file)
+
+
+def record_types(kind: str, file: InputFile) -> set[type[Record]]:
+    """What `read` can find in a file of this format, whether or not this one has any."""
+    if kind == "wikipedia" and mediawiki_xml.is_xml(file.beginning()):
+        return {Article, Redirect}
+    if kind == "triples" and freebase_rdf.is_rdf(file.beginning()):
+        return {Triple, Name, Title}
+    return {RECORDS[kind]}
 
 
 def _wrong_kind(file: InputFile, format: str, kind: str, likely: str) -> InputError:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 SAMPLE_LINES = 50
 SEPARATORS = "\t;,|"
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _unquoted(cells: list[str]) -> list[str]:
     """Plain TSV has titles such as `"Heroes"`: quotes go only where a spreadsheet would have put them."""
-    matches = [_QUOTED.fullmatch(cell) for cell in cells]
+    matches = [QUOTED.fullmatch(cell) for cell in cells]
     all_quoted = all(match or not cell for match, cell in zip(matches, cells, strict=True))
     return [
         match[1].replace('""', '"') if match and (all_quoted or '"' in match[1] or "," in match[1]) else cell

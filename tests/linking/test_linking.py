@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from sensegraph import InputError, NoVectorError, TrainingError, UsageError
 from sensegraph.graph.dictionary import Dictionary
-from sensegraph.graph.writing.pages import is_held_out
+from sensegraph.graph.writing.articles import is_held_out
 from sensegraph.linking import lessons
 from sensegraph.linking.candidates import Gathering
 from tests import samples, servers

@@ -1,7 +1,8 @@
-// Copies each relation's vector onto its facts.
-MATCH ()-[fact:FACT]->()
-CALL (fact) {
-  MATCH (relation:Relation {id: fact.relation})
-  USING INDEX SEEK relation:Relation(id)
-  SET fact.embedding = relation.embedding
-} IN TRANSACTIONS OF 10000 ROWS
+// Each row is [relation, its facts]. An element id may since have gone to another edge.
+UNWIND $rows AS row
+MATCH (relation:Relation {id: row[0]})
+USING INDEX SEEK relation:Relation(id)
+WITH row[0] AS id, relation.embedding AS vector, row[1] AS facts
+UNWIND facts AS edge
+MATCH ()-[fact]->() WHERE elementId(fact) = edge AND fact.relation = id
+SET fact.embedding = vector

@@ -1,1 +1,2 @@
+CALL () { MATCH (older:SensegraphFormat) SET older.version = $version }
 MERGE (:SensegraphFormat {version: $version})

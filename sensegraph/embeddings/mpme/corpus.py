@@ -1,6 +1,6 @@
 """What MPME trains on: the vocabularies, the token cache and the link graph."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import IO
 
 import numpy as np
@@ -22,9 +22,10 @@ class Corpus:
         outlinks: Iterable[Outlinks],
         cache_file: IO[bytes],
         settings: MpmeSettings,
+        changed: Container[str] = (),
     ) -> None:
         entities = Numbering()
-        cache = TokenCache(texts, cache_file, entities, settings.later_mentions)
+        cache = TokenCache(texts, cache_file, entities, settings.later_mentions, changed)
         links = _undirected(outlinks, entities)
         self.shards = cache.shards
 

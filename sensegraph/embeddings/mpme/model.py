@@ -29,6 +29,10 @@ class Mpme(nn.Module):
         """`text`, `word_output`, `entity` and `entity_output`: the same memory, with its padding."""
         return [table.numpy() for table in self._padded]
 
+    def arrays(self) -> dict[str, Array]:
+        """The same memory again, by name and without the padding."""
+        return {name: table.detach().numpy() for name, table in self.named_parameters()}
+
     def text_loss(self, window: Tensor, targets: Tensor) -> Tensor:
         """The words and senses around a word each predict it."""
         return _negative_sampling(self.text[window], self.word_output, targets)

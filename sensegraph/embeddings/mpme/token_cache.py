@@ -1,7 +1,8 @@
 """Articles as numbered tokens on disk. The text is streamed once, and every epoch reads this."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -9,7 +10,6 @@ import numba
 import numpy as np
 
 from sensegraph import tokenizer
-from sensegraph.batching import batches
 from sensegraph.embeddings.numbering import Numbering
 from sensegraph.records import Text
 from sensegraph.vectors import Array
@@ -28,18 +28,26 @@ class Shard:
     tokens: Array
     article_ends: Array
     anchors: Array
+    changed: bool
+    """Whether the articles are among those that a refresh is to dwell on."""
 
 
 class TokenCache:
     """Words and entities have the numbers of `words` and `entities`, rare ones included."""
 
     def __init__(
-        self, texts: Iterable[Text], file: IO[bytes], entities: Numbering, later_mentions: bool
+        self,
+        texts: Iterable[Text],
+        file: IO[bytes],
+        entities: Numbering,
+        later_mentions: bool,
+        changed: Container[str] = (),
     ) -> None:
         self.words = Numbering()
         self._entities, self._later_mentions = entities, later_mentions
-        sizes = []
-        for articles in batches(texts, SHARD_CHARACTERS, lambda article: len(article.text)):
+        sizes, kinds = [], []
+        for kind, articles in _runs(texts, changed):
+            kinds.append(kind)
             parts = self._shard(articles)
             sizes += [part.size for part in parts]
             file.writelines(part.astype(np.int32).tobytes() for part in parts)
@@ -47,7 +55,8 @@ class TokenCache:
         stored = np.asarray(np.memmap(file, np.int32, "r")) if sizes else np.empty(0, np.int32)
         parts = np.split(stored, np.cumsum(sizes, dtype=np.int64))
         self.shards = [
-            Shard(parts[at], parts[at + 1], parts[at + 2].reshape(-1, 4)) for at in range(0, len(sizes), 3)
+            Shard(parts[at], parts[at + 1], parts[at + 2].reshape(-1, 4), kinds[at // 3])
+            for at in range(0, len(sizes), 3)
         ]
 
     def _shard(self, articles: list[Text]) -> list[Array]:
@@ -74,6 +83,19 @@ class TokenCache:
             title = self.words.numbers(tokenizer.words(_QUALIFIER.sub("", article.title)))
             anchors = _with_later_mentions(tokens, anchors, title, self._entities[article.entity])
         return tokens, anchors
+
+
+def _runs(texts: Iterable[Text], changed: Container[str]) -> Iterator[tuple[bool, list[Text]]]:
+    """A shard's worth of articles at a time, the changed apart from the others."""
+    waiting: dict[bool, list[Text]] = defaultdict(list)
+    filled: Counter[bool] = Counter()
+    for text in texts:
+        waiting[kind := text.entity in changed].append(text)
+        filled[kind] += len(text.text)
+        if filled[kind] >= SHARD_CHARACTERS:
+            del filled[kind]
+            yield kind, waiting.pop(kind)
+    yield from waiting.items()
 
 
 @numba.njit(cache=True, nogil=True)

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from sensegraph import patterns
+from sensegraph.embeddings.continuing import carry, matched, rotation
 from sensegraph.errors import TrainingError, UsageError
-from sensegraph.vectors import Array, pack_keys, unit, unpack_keys
+from sensegraph.vectors import Array, Vectors, pack_keys, unit, unpack_keys
 
 DOC2VEC = "doc2vec"
 DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
@@ -22,8 +23,9 @@ class Encoder(Protocol):
     def knows(self, word: str) -> bool: ...
 
 
-def fit(name: str, texts: Sequence[str], seed: int) -> Encoder:
-    return Doc2Vec.fit(texts, seed) if name == DOC2VEC else Pretrained(name)
+def fit(name: str, texts: Sequence[str], seed: int, start: Mapping[str, Array] | None = None) -> Encoder:
+    """`start` is the state of a run whose f is to go on serving."""
+    return Doc2Vec.fit(texts, seed, start or {}) if name == DOC2VEC else Pretrained(name)
 
 
 def restore(name: str, state: Mapping[str, Array]) -> Encoder:
@@ -41,14 +43,28 @@ class Doc2Vec:
         self._model.syn1neg[[self._model.wv.key_to_index[word] for word in words]] = state["doc2vec_output"]
 
     @classmethod
-    def fit(cls, texts: Sequence[str], seed: int) -> "Doc2Vec":
+    def fit(cls, texts: Sequence[str], seed: int, start: Mapping[str, Array]) -> "Doc2Vec":
         from gensim.models.doc2vec import TaggedDocument
 
         documents = [TaggedDocument(patterns.tokens(text), [tag]) for tag, text in enumerate(texts)]
         model = _doc2vec(seed)
         model.build_vocab(documents)
-        model.train(documents, total_examples=len(documents), epochs=EPOCHS)
         words = model.wv.index_to_key
+        old = (
+            Vectors(unpack_keys(start["doc2vec_words"]), start["doc2vec_output"])
+            if "doc2vec_words" in start
+            else None
+        )
+        if old and old.rows.keys() >= set(words):
+            return cls(start)
+        rows = np.array([old.rows.get(word, -1) if old else -1 for word in words])
+        if old:
+            carry(model.syn1neg, old.values, rows)
+        model.train(documents, total_examples=len(documents), epochs=EPOCHS)
+        if old:
+            # Known words go back to where f expects them, and the new ones keep their places among them.
+            model.syn1neg[:] = model.syn1neg @ rotation([matched(model.syn1neg, old.values, rows)])
+            carry(model.syn1neg, old.values, rows)
         counts = np.array([model.wv.get_vecattr(word, "count") for word in words])
         return cls(
             {"doc2vec_words": pack_keys(words), "doc2vec_counts": counts, "doc2vec_output": model.syn1neg}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from sensegraph import patterns
+from sensegraph import fingerprints, patterns
+from sensegraph.embeddings.continuing import Live
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer import encoders, ranker_fitting
 from sensegraph.embeddings.transfer.evidence import Knowledge
@@ -32,7 +33,12 @@ class Language(NamedTuple):
 
 class SentencePart:
     def __init__(
-        self, language: Language, entities: list[str], relations: list[str], settings: TransferSettings
+        self,
+        language: Language,
+        entities: list[str],
+        relations: list[str],
+        settings: TransferSettings,
+        start: Live | None,
     ) -> None:
         self._settings, self._relations = settings, relations
         rows = {entity: row for row, entity in enumerate(entities)}
@@ -44,7 +50,7 @@ class SentencePart:
 
         log.info("Encoding patterns")
         texts = sorted({*self._patterns, *map(patterns.cut_short, self._patterns)})
-        self._encoder = encoders.fit(settings.encoder, texts, settings.seed)
+        self._encoder = encoders.fit(settings.encoder, texts, settings.seed, start.state if start else None)
         self._encoded = Vectors(texts, self._encoder(texts))
         wordings = [
             [self._encoded.rows[text] for text in (each.pattern, patterns.cut_short(each.pattern))]
@@ -68,6 +74,9 @@ class SentencePart:
             "sentences_with_paths": sum(each[:2] in found for each in sentences),
             "path_seconds": round(time.monotonic() - started, 1),
         }
+        new = np.ones(len(sentences), bool)
+        if start and "network.0.weight" in start.state:
+            new = start.lacks("sentences", fingerprints.of_sentences(sentences))
         self.data = Sentences(
             hidden_relation(self._encoded.values.shape[1], settings.hidden, settings.dim),
             torch.tensor([each[:2] for each in self._sentences]),
@@ -75,6 +84,7 @@ class SentencePart:
             torch.from_numpy(self._encoded.values),
             torch.tensor(paths),
             torch.tensor([ranges.get((each.subject, each.object), (0, 0)) for each in sentences]),
+            torch.from_numpy(new),
         )
 
     @torch.no_grad()

@@ -13,7 +13,7 @@ from sensegraph.embeddings.transfer.evidence import NO_HOP, Knowledge, Paths
 from sensegraph.embeddings.transfer.model import half_square, hidden_relation, relation_rows
 from sensegraph.embeddings.transfer.ranker import Ranker, Tables
 from sensegraph.records import Blank, Edges, Known, Route
-from sensegraph.vectors import Array, unpack_keys
+from sensegraph.vectors import Array, Vectors, unpack_keys
 
 
 class Predictor:
@@ -48,10 +48,8 @@ class Predictor:
             state["entity"][kept], state["relation"], self.knowledge.facts, names, state.get("relation_names")
         )
         encoded = state["network.0.weight"].shape[1]
+        self._network = _network(state, settings)
         with torch.random.fork_rng([]):
-            self._network = _restored(
-                hidden_relation(encoded, settings["hidden"], settings["dim"]), state, "network"
-            )
             self._ranker = _restored(
                 Ranker(tables, unpack_keys(state["ranker_vocabulary"]), encoded), state, "ranker"
             )
@@ -99,6 +97,19 @@ class Predictor:
             numbered = numbered[:, numbered.min(axis=0) >= 0]
             found.append(numbered.T[np.lexsort(numbered[::-1])])
         return found
+
+
+@torch.no_grad()
+def hidden(state: Mapping[str, Array], settings: Mapping[str, Any], texts: list[str]) -> Vectors:
+    """f(s) of each pattern."""
+    encoded = torch.from_numpy(encoders.restore(settings["encoder"], state)(texts))
+    return Vectors(texts, _network(state, settings)(encoded).numpy())
+
+
+def _network(state: Mapping[str, Array], settings: Mapping[str, Any]) -> nn.Module:
+    encoded = state["network.0.weight"].shape[1]
+    with torch.random.fork_rng([]):
+        return _restored(hidden_relation(encoded, settings["hidden"], settings["dim"]), state, "network")
 
 
 def _keys(entity: Known) -> list[str]:

@@ -7,17 +7,29 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
+from sensegraph.embeddings.continuing import Checkpoints, Live
 from sensegraph.embeddings.numbering import Numbering
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.fitting import Fitting
 from sensegraph.embeddings.transfer.language import Language, SentencePart
 from sensegraph.embeddings.transfer.model import TransE
+from sensegraph.embeddings.transfer.state import of_hidden, vectors
+from sensegraph.embeddings.transfer.warming import Warming
 from sensegraph.errors import UsageError
 from sensegraph.records import Facts
-from sensegraph.vectors import Array, Trained, Vectors, pack_keys
+from sensegraph.vectors import Array, Trained, pack_keys
 
 
-def train(facts: Iterable[Facts], settings: TransferSettings, language: Language | None = None) -> Trained:
+def train(
+    facts: Iterable[Facts],
+    settings: TransferSettings,
+    language: Language | None = None,
+    *,
+    live: Live | None = None,
+    gated: bool = False,
+    checkpoints: Checkpoints | None = None,
+) -> Trained:
+    """A `gated` run sets some facts aside, on which to compare it with the `live` one."""
     device = _device(settings.device)
     sentences = sorted(language.sentences) if language else []
     entities, relations, triples = _numbered(facts, {entity for each in sentences for entity in each[:2]})
@@ -27,34 +39,36 @@ def train(facts: Iterable[Facts], settings: TransferSettings, language: Language
         "entities": len(entities),
         "relations": len(relations),
     }
+    state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
+    warming = Warming(live, entities, relations, triples) if live else None
+    start = live if live and live.warm else None
+    taught = np.ones(len(triples), bool)
+    if warming and gated:
+        withheld, probes = warming.probes()
+        taught[withheld], state = False, state | probes
     with _reproducible(settings):
         generator = torch.Generator().manual_seed(settings.seed)
         model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
         part = None
         if language and any(each.subject != each.object for each in sentences):
-            part = SentencePart(language._replace(sentences=sentences), entities, relations, settings)
+            part = SentencePart(language._replace(sentences=sentences), entities, relations, settings, start)
             part.data.network.to(device)
         started = time.monotonic()
         fitting = Fitting(model, part.data if part else None, generator, settings)
-        metrics |= fitting.run(torch.from_numpy(examples))
-
-        state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
-        network = part.data.network.named_parameters("network") if part else ()
-        for name, table in (*model.named_parameters(), *network):
-            state[name] = table.numpy(force=True)
-            if settings.optimiser == "adagrad":
-                state[f"{name}_adagrad"] = fitting.optimiser.state[table]["sum"].numpy(force=True)
-        forward, inverse = np.split(state["relation"], 2)
-        vectors = {
-            "Entity.factEmbedding": Vectors(entities, state["entity"]),
-            "Relation.embedding": Vectors(relations, forward),
-            "Relation.inverseEmbedding": Vectors(relations, inverse),
-            "SENTENCE.embedding": part.hidden() if part else Vectors([], np.empty((0, settings.dim))),
-        }
+        new = None
+        if warming and start:
+            warming.start(tables := fitting.tables())
+            fitting.adopt(tables)
+            new = torch.from_numpy(np.tile(warming.new[taught], 2))
+        metrics |= fitting.run(torch.from_numpy(examples[np.tile(taught, 2)]), new, checkpoints)
+        state |= fitting.tables()
+        if warming:
+            warming.rotate(state)
+            fitting.adopt(state)
         if part:
-            state |= part.fit_ranker(state, examples)
+            state |= of_hidden(part.hidden()) | part.fit_ranker(state, examples)
             metrics |= part.metrics
-    return Trained(vectors, state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
+    return Trained(vectors(state), state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
 
 
 def _numbered(facts: Iterable[Facts], others: Iterable[str]) -> tuple[list[str], list[str], Array]:

@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import psutil
 from filelock import FileLock
@@ -33,6 +35,9 @@ class ManagedServer:
         self._pid_file = self.folder / "server.pid"
         self._console = self.folder / "console.log"
         self._home_argument = f"--home-dir={self.folder}"
+        self.replaced_data = self.folder / "data.replaced"
+        """While this exists, a restore is unfinished."""
+        self._file_lock = FileLock(self.folder / "server.lock")
 
     def credentials(self) -> Credentials | None:
         """None until the first start."""
@@ -43,7 +48,10 @@ class ManagedServer:
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Credentials:
         """Returns once the server answers. Ports that are given replace the kept ones."""
-        with self._lock():
+        restoring = self._file_lock.is_locked
+        with self.lock():
+            if not restoring:
+                self.undo_restore()  # One that was killed.
             kept = self._address()
             address = replace(kept, bolt=bolt_port or kept.bolt, http=http_port or kept.http)
             if address.bolt == address.http or not all(0 < p < 65536 for p in (address.bolt, address.http)):
@@ -56,14 +64,15 @@ class ManagedServer:
 
     def stop(self) -> None:
         if self.folder.exists():
-            with self._lock():
+            with self.lock():
                 self._terminate()
 
     def reset(self) -> None:
         """Stops the server and deletes its data. The ports and the password stay, if they can be read."""
         if self.folder.exists():
-            with self._lock():
+            with self.lock():
                 self._terminate()
+                self.undo_restore()
                 with suppress(FileNotFoundError):
                     shutil.rmtree(self.folder / "data")
                 try:
@@ -71,9 +80,68 @@ class ManagedServer:
                 except ServerError:
                     self.address_file.unlink()
 
-    def _lock(self) -> FileLock:
+    def lock(self) -> FileLock:
+        """Other processes wait for it before they start, stop or first use the server. It can be nested."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self.folder / "server.lock")
+        return self._file_lock
+
+    @contextmanager
+    def stopped(self, restart: bool = True) -> Iterator[None]:
+        with self.lock():
+            self._terminate()
+            try:
+                yield
+            finally:
+                if restart:
+                    self.start()
+
+    def set_data_aside(self) -> None:
+        self._address().write(self.address_file)
+        (self.folder / "data").mkdir(exist_ok=True)
+        (self.folder / "data").rename(self.replaced_data)
+
+    def undo_restore(self) -> None:
+        if self.replaced_data.exists():
+            self._terminate()
+            shutil.rmtree(self.folder / "data", ignore_errors=True)
+            self.replaced_data.rename(self.folder / "data")
+
+    def admin(
+        self, arguments: list[str], purpose: str, home: Path | None = None, **streams: IO[bytes]
+    ) -> None:
+        """Runs `neo4j-admin`, on this server's folder or on another `home`."""
+        home = home or self.folder
+        # Through an argument file, since every user of the machine can read a command line.
+        listed = home / "admin.arguments"
+        write_private(listed, " ".join(f'"{each}"' for each in ("org.neo4j.cli.AdminTool", *arguments)))
+        try:
+            done = subprocess.run(
+                [*self._java(), f"@{listed.name}"],
+                cwd=home,
+                env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
+                stdin=streams.get("stdin", subprocess.DEVNULL),
+                stdout=streams.get("stdout", subprocess.PIPE),
+                stderr=subprocess.PIPE,
+                check=False,
+            )
+        finally:
+            listed.unlink()
+        if done.returncode:
+            said = ((done.stdout or b"") + done.stderr).decode(errors="replace").strip().splitlines()
+            raise ServerError("\n".join([f"Neo4j could not {purpose}:", *said[-5:]]))
+
+    def _java(self) -> list[str]:
+        # Imported here: a command that finds the server running should not pay for an HTTP client.
+        from sensegraph.graph.server.jars import fetch_jars
+
+        program, jars = find_java(), fetch_jars()
+        web.unpack(self.folder, jars)
+        return [
+            program,
+            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+            "-cp",
+            os.pathsep.join(map(str, [web.class_folder(self.folder), *jars])),
+        ]
 
     def _address(self) -> Address:
         if self.address_file.exists():
@@ -97,23 +165,13 @@ class ManagedServer:
         return next(found, None)
 
     def _launch(self, address: Address) -> psutil.Process:
-        # Imported here: a command that finds the server running should not pay for an HTTP client.
-        from sensegraph.graph.server.jars import fetch_jars
-
         for flag, port in (("--bolt-port", address.bolt), ("--http-port", address.http)):
             if not is_free(port):
                 raise ServerError(
                     f"Port {port} is taken by another program. Stop that program, "
                     f"or move Neo4j with `sensegraph start {flag} PORT`."
                 )
-        program, jars = find_java(), fetch_jars()
-        web.unpack(self.folder, jars)
-        java = [
-            program,
-            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
-            "-cp",
-            os.pathsep.join(map(str, [web.class_folder(self.folder), *jars])),
-        ]
+        java = self._java()
         log.info("Starting Neo4j in %s", self.folder)
         address.write(self.address_file)
         megabytes = psutil.virtual_memory().total >> 20
@@ -123,7 +181,7 @@ class ManagedServer:
             CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 8)
         )
         if not (self.folder / "data/dbms/auth.ini").exists():
-            self._set_password(java, address.password)
+            self.admin(["dbms", "set-initial-password", address.password], "set its password")
         options = [f"-Xmx{min(max(megabytes // 4, 1024), 8192)}m", "-XX:+UseParallelGC"]
         entry = ["org.neo4j.server.CommunityEntryPoint", self._home_argument, "--config-dir=conf"]
         with self._console.open("wb") as console:
@@ -137,24 +195,6 @@ class ManagedServer:
             )
         self._pid_file.write_text(str(process.pid))
         return process
-
-    def _set_password(self, java: list[str], password: str) -> None:
-        # Through an argument file, since every user of the machine can read a command line.
-        arguments = self.folder / "password.arguments"
-        write_private(arguments, f'org.neo4j.cli.AdminTool dbms set-initial-password "{password}"')
-        try:
-            done = subprocess.run(
-                [*java, f"@{arguments.name}"],
-                cwd=self.folder,
-                env=os.environ | {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")},
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-        finally:
-            arguments.unlink()
-        if done.returncode:
-            raise ServerError(f"Neo4j could not set its password:\n{done.stdout}{done.stderr}")
 
     def _await(self, process: psutil.Process, address: Address) -> None:
         """HTTP opens last, after Bolt and the databases."""

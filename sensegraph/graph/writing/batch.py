@@ -1,12 +1,12 @@
 """A batch of records is one transaction: a load that is killed leaves whole batches, and nothing else."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from sensegraph import keys
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.graph.writing.edit import editing
 from sensegraph.records import Article, Link, Name, Page, Record, Sentence, Title, Triple
 
 BATCH_WEIGHT = 20_000
@@ -19,8 +19,10 @@ def weight(record: Record) -> int:
     return 1 if isinstance(record, Link | Triple) else 10
 
 
-def write_batch(database: Database, records: Sequence[Record], source: str) -> int:
-    """Returns how many of the records changed the graph."""
+def write_batch(
+    database: Database, records: Sequence[Record], source: str, overruling: Container[str] = ()
+) -> int:
+    """Returns how many of the records changed the graph. `overruling` is as in `pages.write`."""
     links = set()
     facts = defaultdict(set)
     for record in records:
@@ -28,10 +30,9 @@ def write_batch(database: Database, records: Sequence[Record], source: str) -> i
             links.add(edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)))
         elif isinstance(record, Triple):
             facts[record.relation].add(edges.claim(source, record.head, record.tail))
-    with database.writing() as transaction:
-        edit = Edit(transaction)
-        added = (
-            pages.write(edit, [record for record in records if isinstance(record, Page)], source)
+    with editing(database) as edit:
+        return (
+            pages.write(edit, [record for record in records if isinstance(record, Page)], source, overruling)
             + identifiers.write(
                 edit, [record for record in records if isinstance(record, Name | Title)], source
             )
@@ -39,5 +40,3 @@ def write_batch(database: Database, records: Sequence[Record], source: str) -> i
             + edges.add_facts(edit, facts)
             + sentences.write(edit, [record for record in records if isinstance(record, Sentence)], source)
         )
-        edit.prune()
-    return added

@@ -35,6 +35,19 @@ def add_facts(edit: Edit, claims: dict[str, set[str]]) -> int:
     return added
 
 
+def withdraw(edit: Edit, claims: Collection[tuple[str, str]]) -> None:
+    """Each claim comes with its relation, which is empty for a link."""
+    nodes = edit.locate(keys_in(claim for claim, _ in claims))
+    edges = defaultdict(list)
+    for claim, relation in claims:
+        _, head, tail = claim.split("\t")
+        edges[nodes.get(head), nodes.get(tail), relation].append(claim)
+    edit.transaction.rows("load/withdraw_edges", edges=[[*edge, group] for edge, group in edges.items()])
+    if any(relation for _, relation in claims):
+        edit.transaction.rows("load/count_facts", nodes=list(set(nodes.values())))
+    edit.doubtful.update(nodes.values())
+
+
 def rehang(edit: Edit, nodes: list[str]) -> None:
     """Moves the edges of these entities to wherever their keys now belong."""
     taken = {

@@ -1,9 +1,10 @@
 """One transaction's view of which node each key stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from sensegraph import keys
-from sensegraph.graph.database import Statements
+from sensegraph.graph.database import Database, Statements
 
 
 class Edit:
@@ -38,6 +39,12 @@ class Edit:
     def reassign(self, nodes: dict[str, str]) -> None:
         self._nodes.update(nodes)
 
-    def prune(self) -> None:
-        if self.doubtful:
-            self.transaction.rows("load/prune", nodes=list(self.doubtful))
+
+@contextmanager
+def editing(database: Database) -> Iterator[Edit]:
+    """One transaction. At its end, the entities that have nothing left are deleted."""
+    with database.writing() as transaction:
+        edit = Edit(transaction)
+        yield edit
+        if edit.doubtful:
+            transaction.rows("load/prune", nodes=list(edit.doubtful))

@@ -1,102 +1,141 @@
-"""Articles and redirects. A title has one page.
+"""Articles and redirects. Each source has one version of a title's page, and the graph shows the best.
 
 The higher revision wins, then a redirect over an article, then the source whose name sorts last.
-A source that is loaded again replaces its own page.
+A version that differs from the winner is kept as an `OutrankedPage`, in case the winner is withdrawn.
 """
 
-import hashlib
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any
 
 from sensegraph import keys
-from sensegraph.graph.writing import edges, mentions
+from sensegraph.graph.writing import articles, mentions
 from sensegraph.graph.writing.edit import Edit
 from sensegraph.graph.writing.identity import repoint
-from sensegraph.records import Article, Page, Redirect
+from sensegraph.records import Anchor, Article, Page, Redirect
 
-HELD_OUT_ONE_IN = 20
+Versions = dict[str, Page]
+"""Of one title, by source."""
 
 
-def write(edit: Edit, pages: Sequence[Page], source: str) -> int:
-    """Returns how many pages changed the graph."""
+def write(edit: Edit, pages: Sequence[Page], source: str, overruling: Container[str] = ()) -> int:
+    """Returns how many pages changed what the graph shows.
+
+    A page replaces its source's version, unless that ranks higher and the title is not in `overruling`.
+    """
     if not pages:
         return 0
     best = {page.title: page for page in sorted(pages, key=_rank)}
-    stored = {row["title"]: row for row in edit.transaction.rows("load/read_pages", titles=list(best))}
-    winners: list[tuple[Page, list[str]]] = []
-    seconded = []
-    for title, page in best.items():
-        old = stored.get(title)
-        if old is None or _rank(page) > (old["revision"], old["redirect"]):
-            winners.append((page, [source]))
-        elif _rank(page) == (old["revision"], old["redirect"]):
-            sources = sorted({source, *old["sources"]})
-            if source == sources[-1] and _content(page, source) != old["content"]:
-                winners.append((page, sources))
-            elif sources != old["sources"]:
-                seconded.append({"title": title, "sources": sources})
-    edit.transaction.rows("load/set_page_sources", pages=seconded)
+    stored = _stored(edit, best)
+    news = [page for title, page in best.items() if not _is_shown(page, source, stored.get(title))]
+    before = _versions(edit, [stored[page.title] for page in news if page.title in stored])
+    after = {}
+    for page in news:
+        own = before[page.title].get(source)
+        if own is None or (page != own and (page.title in overruling or _rank(page) >= _rank(own))):
+            after[page.title] = before[page.title] | {source: page}
+    return _settle(edit, before, after)
 
-    replaced = [stored[page.title] for page, _ in winners if page.title in stored]
-    _remove_articles(edit, [old["title"] for old in replaced if not old["redirect"]])
-    redirects = [{**page._asdict(), "sources": by} for page, by in winners if isinstance(page, Redirect)]
-    edit.transaction.rows("load/write_redirects", redirects=redirects)
-    pointers: dict[str, str | None] = {
-        keys.of_title(old["title"]): None for old in replaced if old["redirect"]
+
+def withdraw(edit: Edit, titles: Collection[str], source: str | None) -> set[str]:
+    """Takes out one source's versions, or with None all. Returns the titles that had one."""
+    before = _versions(edit, list(_stored(edit, titles).values()))
+    after = {
+        title: {by: page for by, page in versions.items() if source not in (None, by)}
+        for title, versions in before.items()
+        if source is None or source in versions
     }
-    pointers.update({keys.of_title(row["title"]): keys.of_title(row["target"]) for row in redirects})
-    repoint(edit, pointers)
-    _add_articles(edit, [(page, by) for page, by in winners if isinstance(page, Article)], source)
-    return len(winners) + len(seconded)
-
-
-def is_held_out(title: str) -> bool:
-    return int.from_bytes(hashlib.sha256(title.encode()).digest()[:8]) % HELD_OUT_ONE_IN == 0
+    edit.doubtful.update(edit.locate(map(keys.of_title, after)).values())
+    _settle(edit, before, after)
+    return set(after)
 
 
 def _rank(page: Page) -> tuple[int, bool]:
     return page.revision, isinstance(page, Redirect)
 
 
-def _content(page: Page, source: str) -> str:
-    """An article's digest takes in its source, which its outlinks' claims name."""
-    if isinstance(page, Redirect):
-        return page.target
-    return hashlib.sha256(json.dumps([source, page]).encode()).hexdigest()[:32]
+def _stored(edit: Edit, titles: Collection[str]) -> dict[str, Any]:
+    return {row["title"]: row for row in edit.transaction.rows("load/read_pages", titles=list(titles))}
 
 
-def _remove_articles(edit: Edit, titles: list[str]) -> None:
-    removed: mentions.AnchorCounts = Counter()
-    for nodes, text, *anchors in edit.transaction.rows("load/take_articles", titles=titles):
-        edit.doubtful.update(nodes)
-        removed.subtract(mentions.count_anchors(text, zip(*anchors, strict=True)))
-    mentions.recount(edit, removed)
+def _is_shown(page: Page, source: str, stored: Any) -> bool:
+    """Saves reading the article back, where a file is loaded again."""
+    if stored is None or (*_rank(page), source) != (
+        stored["revision"],
+        stored["redirect"],
+        stored["sources"][-1],
+    ):
+        return False
+    content: str = stored["content"]
+    return content == (page.target if isinstance(page, Redirect) else articles.digest(page, source))
 
 
-def _add_articles(edit: Edit, articles: list[tuple[Article, list[str]]], source: str) -> None:
-    edit.nodes(keys.of_title(article.title) for article, _ in articles)
-    edit.transaction.rows("load/write_articles", articles=[_properties(*each, source) for each in articles])
-    anchors: mentions.AnchorCounts = Counter()
-    claims = []
-    for article, _ in articles:
-        anchors.update(mentions.count_anchors(article.text, article.anchors))
-        for target in article.outlinks:
-            claims.append(edges.claim(source, keys.of_title(article.title), keys.of_title(target), True))
-    edges.add_links(edit, claims)
-    mentions.recount(edit, anchors)
+def _versions(edit: Edit, stored: list[Any]) -> dict[str, Versions]:
+    versions: dict[str, Versions] = defaultdict(dict)
+    if not stored:
+        return versions
+    whole = articles.read(edit, [row["title"] for row in stored if not row["redirect"]])
+    for title, revision, redirect, sources, content in stored:
+        page = Redirect(title, content, revision) if redirect else whole[title]
+        versions[title] = dict.fromkeys(sources, page)
+    for source, text in edit.transaction.rows("load/read_outranked", titles=list(versions)):
+        page = _parsed(text)
+        versions[page.title][source] = page
+    return versions
 
 
-def _properties(article: Article, sources: list[str], source: str) -> dict[str, Any]:
-    return {
-        "title": article.title,
-        "text": article.text,
-        "revision": article.revision,
-        "heldOut": is_held_out(article.title),
-        "anchorStarts": [anchor.start for anchor in article.anchors],
-        "anchorEnds": [anchor.end for anchor in article.anchors],
-        "anchorTargets": [anchor.target for anchor in article.anchors],
-        "sources": sources,
-        "digest": _content(article, source),
+def _parsed(text: str) -> Page:
+    fields = json.loads(text)
+    if "target" in fields:
+        return Redirect(**fields)
+    anchors = tuple(map(Anchor._make, fields["anchors"]))
+    return Article(**fields | {"anchors": anchors, "outlinks": tuple(fields["outlinks"])})
+
+
+def _shown(versions: Versions) -> tuple[Page | None, list[str]]:
+    """The winner, and the sources of its rank. It is the last one's."""
+    top = max(map(_rank, versions.values()), default=None)
+    sources = sorted(source for source, page in versions.items() if _rank(page) == top)
+    return (versions[sources[-1]] if sources else None), sources
+
+
+def _settle(edit: Edit, before: Mapping[str, Versions], after: Mapping[str, Versions]) -> int:
+    """Brings the titles of `after` in line with their versions. Returns how many now show otherwise."""
+    ousted: list[Page] = []
+    winners: list[tuple[Page, list[str]]] = []
+    seconded, outranked, changed = [], [], 0
+    for title, versions in after.items():
+        (old, old_sources), (new, sources) = _shown(before[title]), _shown(versions)
+        changed += (old, old_sources) != (new, sources)
+        if old != new or (isinstance(new, Article) and old_sources[-1] != sources[-1]):
+            ousted += [old] if old else []
+            winners += [(new, sources)] if new else []
+        elif sources != old_sources:
+            seconded.append({"title": title, "sources": sources})
+        outranked += [
+            [title, source, isinstance(page, Redirect), json.dumps(page._asdict(), ensure_ascii=False)]
+            for source, page in versions.items()
+            if page != new
+        ]
+    edit.transaction.rows("load/set_page_sources", pages=seconded)
+    edit.transaction.rows(
+        "load/write_outranked", titles=[title for title in after if before[title]], pages=outranked
+    )
+    _replace(edit, ousted, winners)
+    return changed
+
+
+def _replace(edit: Edit, ousted: list[Page], winners: list[tuple[Page, list[str]]]) -> None:
+    lost = articles.take(edit, [page.title for page in ousted if isinstance(page, Article)])
+    redirects = [{**page._asdict(), "sources": by} for page, by in winners if isinstance(page, Redirect)]
+    edit.transaction.rows("load/write_redirects", redirects=redirects)
+    pointers: dict[str, str | None] = {
+        keys.of_title(page.title): None for page in ousted if isinstance(page, Redirect)
     }
+    pointers.update({keys.of_title(row["title"]): keys.of_title(row["target"]) for row in redirects})
+    repoint(edit, pointers)
+    anchors = articles.add(edit, [(page, by) for page, by in winners if isinstance(page, Article)])
+    # A newer version keeps most of its anchors, whose mentions are then left alone.
+    anchors.subtract(lost)
+    mentions.recount(edit, Counter({anchor: change for anchor, change in anchors.items() if change}))

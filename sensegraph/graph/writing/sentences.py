@@ -7,7 +7,7 @@ from typing import Any
 from sensegraph.batching import batches
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.graph.writing.edit import Edit, editing
 from sensegraph.records import Sentence
 
 BATCH_SIZE = 5000
@@ -19,8 +19,13 @@ def write(edit: Edit, sentences: Iterable[Sentence], source: str) -> int:
     """Returns how many of the sentences are new to this source."""
     claims = defaultdict(set)
     for sentence in sentences:
-        claims[sentence.text, sentence.pattern].add(_claim(sentence, source))
+        claims[sentence.text, sentence.pattern].add(claim(sentence, source))
     return _add(edit, [(*wording, None, group) for wording, group in claims.items()])
+
+
+def withdraw(edit: Edit, rows: list[tuple[str, ...]]) -> None:
+    """Each row is a text, a pattern and a claim."""
+    edit.doubtful.update(edit.transaction.value("load/withdraw_sentences", rows=rows))
 
 
 def rehang(edit: Edit, nodes: list[str]) -> None:
@@ -32,22 +37,20 @@ def rehang(edit: Edit, nodes: list[str]) -> None:
 def replace_mined(database: Database, sentences: Sequence[Sentence], source: str) -> tuple[int, int]:
     """Makes these the graph's mined sentences. Returns how many were added, and how many removed."""
     stored = set(map(tuple, database.stream("stream/mined_sentences")))
-    outdated = stored - {(each.text, each.pattern, _claim(each, source)) for each in sentences}
+    outdated = stored - {(each.text, each.pattern, claim(each, source)) for each in sentences}
     added = 0
     for batch in batches(sentences, BATCH_SIZE):
-        with database.writing() as transaction:
-            added += write(Edit(transaction), batch, source)
+        with editing(database) as edit:
+            added += write(edit, batch, source)
     for rows in batches(outdated, BATCH_SIZE):
-        with database.writing() as transaction:
-            edit = Edit(transaction)
-            edit.doubtful.update(transaction.value("load/withdraw_sentences", rows=rows))
-            edit.prune()
+        with editing(database) as edit:
+            withdraw(edit, rows)
     return added, len(outdated)
 
 
-def _claim(sentence: Sentence, source: str) -> str:
-    claim = edges.claim(source, sentence.subject, sentence.object)
-    return f"{claim}\t{sentence.article}" if sentence.article else claim
+def claim(sentence: Sentence, source: str) -> str:
+    said = edges.claim(source, sentence.subject, sentence.object)
+    return f"{said}\t{sentence.article}" if sentence.article else said
 
 
 def _add(edit: Edit, wordings: list[Wording]) -> int:

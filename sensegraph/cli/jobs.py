@@ -1,0 +1,83 @@
+"""Commands that change the graph's vectors, and their history."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from sensegraph.api import Graph
+from sensegraph.cli import reports
+from sensegraph.cli.frame import command
+from sensegraph.embeddings.settings import MODELS
+from sensegraph.results import Run
+
+ANY_MODEL = click.Choice([*MODELS, "linker"])
+GATE = "Keep out a run that is clearly worse than the live one."
+config_option = click.option("--config", metavar="FILE", help="A TOML file of settings. Flags override it.")
+
+
+def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
+    declared = {model: {each.name: each for each in fields(settings)} for model, settings in MODELS.items()}
+    for name, setting in reversed((declared["mpme"] | declared["transfer"]).items()):
+        defaults = {model: own[name].default for model, own in declared.items() if name in own}
+        shared = len(defaults) == len(MODELS) and len(set(defaults.values())) == 1
+        shown = (
+            f"default: {setting.default}" if shared else ", ".join(f"{k}: {v}" for k, v in defaults.items())
+        )
+        flag, kind = name.replace("_", "-"), type(setting.default)
+        function = click.option(
+            f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
+            type=click.Choice(setting.metadata["choices"]) if "choices" in setting.metadata else kind,
+            default=None,
+            help=f"{setting.metadata['help']} [{shown}]",
+        )(function)
+    return function
+
+
+@command(reports.runs, job=True)
+@click.argument("model", type=ANY_MODEL, required=False)
+@click.argument("files", nargs=-1)
+@config_option
+@click.option("--gate/--no-gate", default=False, show_default=True, help=GATE)
+@setting_flags
+def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
+    """Train a model, or both, from scratch, and write the vectors into the graph.
+
+    The linker is trained with mpme. Name it to train it again, or on FILES of labelled documents.
+    A trained model keeps its dimension. Only --dim changes it, which interrupts readers.
+    """
+    return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
+
+
+@command(reports.runs, job=True)
+@click.argument("model", type=click.Choice(list(MODELS)), required=False)
+@click.option("--force", is_flag=True, help="Train even if nothing is new.")
+@config_option
+@click.option("--gate/--no-gate", default=True, show_default=True, help=GATE)
+@setting_flags
+def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
+    """Train on from the live vectors, so that they take in what was loaded or removed.
+
+    A setting that is not given is the live run's. Exits with 3 if the gate keeps a run out, and with 4 if
+    another job is running.
+    """
+    return graph.refresh(model, **_given(settings))
+
+
+@command(reports.history)
+@click.argument("model", type=ANY_MODEL, required=False)
+def runs(graph: Graph, model: str | None) -> list[Run]:
+    """List past runs with their settings and metrics, newest first."""
+    return graph.runs(model)
+
+
+@command(reports.restored, job=True)
+@click.argument("model", type=ANY_MODEL, required=False)
+def rollback(graph: Graph, model: str | None) -> list[Run]:
+    """Restore the vectors from before the last train or refresh, or only one model's."""
+    return graph.rollback(model)
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}

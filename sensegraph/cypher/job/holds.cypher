@@ -1,0 +1,1 @@
+RETURN EXISTS { (:SensegraphJob {token: $token}) } AS held

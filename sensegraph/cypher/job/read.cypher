@@ -1,0 +1,2 @@
+MATCH (job:SensegraphJob)
+RETURN job {.*, silent: (timestamp() - job.renewed) / 1000.0}

@@ -1,0 +1,1 @@
+MATCH (job:SensegraphJob {token: $token}) SET job.renewed = timestamp()

@@ -1,0 +1,2 @@
+MERGE (job:SensegraphJob)
+SET job = $job, job.renewed = timestamp()

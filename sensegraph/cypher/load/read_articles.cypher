@@ -1,0 +1,9 @@
+// An article's outlinks are in the claims of its entity's edges.
+UNWIND $titles AS title
+MATCH (article:Article {title: title})-[:ABOUT]->(entity)
+USING INDEX SEEK article:Article(title)
+RETURN title, article.text, article.revision, COLLECT {
+  MATCH (entity)-[link:LINKS_TO|LINKS_TO_SELF]->()
+  UNWIND [claim IN link.claims WHERE claim ENDS WITH '\tarticle'] AS claim
+  RETURN split(claim, '\t')[2]
+}, article.anchorStarts, article.anchorEnds, article.anchorTargets

@@ -1,1 +1,0 @@
-CREATE (:Run {id: $id, model: $model, status: 'publishing', created: $created, settings: $settings, metrics: $metrics})

@@ -1,0 +1,1 @@
+CREATE (run:Run) SET run = $run

@@ -1,0 +1,11 @@
+// The live run becomes the previous one, unless this is a rollback from it.
+MATCH (next:Run {id: $id})
+CALL (next) {
+  MATCH (run:Run {model: next.model}) WHERE run.status IN ['live', 'previous']
+  SET run.status = CASE
+    WHEN run.status = 'previous' THEN 'retired'
+    WHEN next.restoredBy IS NULL THEN 'previous'
+    ELSE 'undone' END
+}
+SET next.status = 'live', next.metrics = $metrics
+REMOVE next.written

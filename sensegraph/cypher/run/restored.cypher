@@ -1,0 +1,1 @@
+MATCH (run:Run {restoredBy: $job}) RETURN collect(run.id)

@@ -1,0 +1,1 @@
+MATCH (run:Run {id: $id}) SET run += $properties

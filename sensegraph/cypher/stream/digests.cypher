@@ -1,0 +1,2 @@
+MATCH (article:Article)-[:ABOUT]->(entity)
+RETURN entity.id, article.title, article.digest

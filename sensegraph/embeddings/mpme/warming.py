@@ -1,0 +1,55 @@
+"""Starts MPME from the live run, and turns the result onto that run's space."""
+
+import numpy as np
+
+from sensegraph import fingerprints
+from sensegraph.embeddings import continuing
+from sensegraph.embeddings.continuing import Live
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.model import Mpme
+from sensegraph.embeddings.mpme.state import mean
+from sensegraph.vectors import Array, unit
+
+
+class Warming:
+    def __init__(self, corpus: Corpus, live: Live) -> None:
+        self._corpus, self._live = corpus, live
+        words, senses = live.rows("words", corpus.words), live.rows("senses", corpus.senses)
+        text = np.concatenate([words, np.where(senses < 0, -1, senses + len(live.state["word_output"]))])
+        entities = live.rows("entities", corpus.entities)
+        self._rows = {"text": text, "word_output": words, "entity": entities, "entity_output": entities}
+
+    def start(self, model: Mpme) -> None:
+        """A new entity starts among the entities that it is linked with."""
+        tables, known = model.arrays(), self._rows["entity"] >= 0
+        for name, table in tables.items():
+            continuing.carry(table, self._live.state[name], self._rows[name])
+        new = np.flatnonzero(~known)
+        weights = known / np.sqrt(1 + np.diff(self._corpus.links.indptr), dtype=np.float32)
+        neighbours = self._corpus.links[new].multiply(weights).tocsr()
+        totals = np.maximum(neighbours.sum(axis=1), 1e-9)[:, None]
+        for name in ("entity", "entity_output"):
+            tables[name][new] += neighbours @ tables[name] / totals
+
+    def new_links(self) -> Array:
+        """For each entry of `corpus.links`, whether the live run never trained on it."""
+        links, prints = self._corpus.links, fingerprints.of_keys(self._corpus.entities)
+        ends = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr)), links.indices
+        there, back = (
+            self._live.lacks("links", fingerprints.joined(prints[a], prints[b]))
+            for a, b in (ends, ends[::-1])
+        )
+        unknown = self._rows["entity"] < 0
+        new: Array = (there & back) | unknown[ends[0]] | unknown[ends[1]]
+        return new
+
+    def rotate(self, model: Mpme) -> None:
+        """One rotation for all four tables, since the mention loss multiplies text by entities."""
+        tables = model.arrays()
+        pairs = [
+            continuing.matched(tables[name], self._live.state[name], self._rows[name])
+            for name in ("text", "entity", "entity_output")
+        ]
+        turn = continuing.rotation((unit(new - mean(new)), unit(old - mean(old))) for new, old in pairs)
+        for table in tables.values():
+            table[:] = table @ turn

@@ -1,0 +1,71 @@
+"""`Article` nodes, with their outlinks and their share of the anchor counts."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from sensegraph import keys
+from sensegraph.graph.writing import edges, mentions
+from sensegraph.graph.writing.edit import Edit
+from sensegraph.records import Anchor, Article
+
+HELD_OUT_ONE_IN = 20
+
+
+def is_held_out(title: str) -> bool:
+    return int.from_bytes(hashlib.sha256(title.encode()).digest()[:8]) % HELD_OUT_ONE_IN == 0
+
+
+def digest(article: Article, source: str) -> str:
+    """It takes in the source, which the outlinks' claims name."""
+    return hashlib.sha256(json.dumps([source, article]).encode()).hexdigest()[:32]
+
+
+def read(edit: Edit, titles: list[str]) -> dict[str, Article]:
+    """The articles as they were loaded."""
+    found = {}
+    for title, text, revision, targets, *anchors in edit.transaction.rows(
+        "load/read_articles", titles=titles
+    ):
+        outlinks = tuple(sorted(target.removeprefix(keys.TITLE_PREFIX) for target in targets))
+        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision)
+    return found
+
+
+def take(edit: Edit, titles: list[str]) -> mentions.AnchorCounts:
+    """Deletes articles and their outlinks. Returns their anchors, which the mentions still count."""
+    anchors: mentions.AnchorCounts = Counter()
+    for nodes, text, *spans in edit.transaction.rows("load/take_articles", titles=titles):
+        edit.doubtful.update(nodes)
+        anchors.update(mentions.count_anchors(text, zip(*spans, strict=True)))
+    return anchors
+
+
+def add(edit: Edit, articles: Sequence[tuple[Article, list[str]]]) -> mentions.AnchorCounts:
+    """Each comes with its sources, and is the last one's. Returns their anchors, yet to be counted."""
+    edit.nodes(keys.of_title(article.title) for article, _ in articles)
+    edit.transaction.rows("load/write_articles", articles=[_properties(*each) for each in articles])
+    anchors: mentions.AnchorCounts = Counter()
+    claims = []
+    for article, sources in articles:
+        anchors.update(mentions.count_anchors(article.text, article.anchors))
+        for target in article.outlinks:
+            claims.append(edges.claim(sources[-1], keys.of_title(article.title), keys.of_title(target), True))
+    edges.add_links(edit, claims)
+    return anchors
+
+
+def _properties(article: Article, sources: list[str]) -> dict[str, Any]:
+    return {
+        "title": article.title,
+        "text": article.text,
+        "revision": article.revision,
+        "heldOut": is_held_out(article.title),
+        "anchorStarts": [anchor.start for anchor in article.anchors],
+        "anchorEnds": [anchor.end for anchor in article.anchors],
+        "anchorTargets": [anchor.target for anchor in article.anchors],
+        "sources": sources,
+        "digest": digest(article, sources[-1]),
+    }

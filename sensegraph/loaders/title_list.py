@@ -1,0 +1,33 @@
+"""A list of articles: a title on each line, or a file of the articles themselves."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from sensegraph import keys
+from sensegraph.loaders import kinds, mediawiki_xml, tables
+from sensegraph.loaders.files import InputFile
+
+HEADINGS = ("title", "titles")
+
+
+def read_titles(file: InputFile) -> Iterator[str]:
+    beginning = file.beginning()
+    if mediawiki_xml.is_xml(beginning) or beginning.startswith("{"):
+        return (page[0] for page in kinds.read("wikipedia", file))
+    lines = list(islice(rest := file.lines(), 3))
+    # What stands above a header is the sheet's own title. Further down, "Title" is an article.
+    header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in HEADINGS), -1)
+    return file.parsed(chain(lines[header + 1 :], rest), _title)
+
+
+def _cell(line: str) -> str:
+    """Titles hold commas and semicolons, so those part no columns. A spreadsheet leaves them at the end."""
+    cell = line.strip().rstrip(",;\t")
+    quoted = tables.QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def _title(line: str) -> str | None:
+    if "\t" in (cell := _cell(line)):
+        raise ValueError("expected one title, found several columns")
+    return keys.title(cell.removeprefix(keys.TITLE_PREFIX)) if cell else None

@@ -1,0 +1,1 @@
+"""Jobs that change the graph's vectors: `train`, `refresh` and `rollback`."""
