@@ -75,7 +75,7 @@ class Completer:
         if entity.id not in self.predictor.rows:
             raise NoVectorError(
                 f'"{entity.title or entity.name}" had no facts or sentences when transfer was trained. '
-                "Load some, and run `sensegraph train transfer`."
+                "Load some, and run `sensegraph refresh transfer`."
             )
         return self.predictor.rows[entity.id]
 

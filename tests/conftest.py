@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import sensegraph
+from sensegraph.cli import main
 from tests import servers
 
 settings.register_profile(
@@ -82,6 +84,16 @@ def own_server_environment(server):
         "NEO4J_USERNAME": login.username,
         "NEO4J_PASSWORD": login.password,
     }
+
+
+@pytest.fixture
+def run(graph, own_server_environment):
+    def run(*arguments, **environment):
+        return CliRunner().invoke(
+            main, list(map(str, arguments)), env=own_server_environment | environment, catch_exceptions=False
+        )
+
+    return run
 
 
 @pytest.fixture

@@ -83,6 +83,31 @@ def sentence(marked):
     )
 
 
+def topical_sentences():
+    return "".join(
+        sentence(f"[[{mid(topic, member)}|{topic} {member}]] {words} [[/m/0{topic.lower()}{end}|this]].")
+        for topic in TOPICS
+        for member in range(MEMBERS)
+        for words, end in (("is a", ""), ("is studied in", "_science"))
+    )
+
+
+def newcomers():
+    """By kind, files that give each topic one more member, with a word of its own."""
+    rng, files = random.Random(1), dict.fromkeys(("wikipedia", "triples", "titles"), "")
+    for topic, words in TOPICS.items():
+        new, kind = f"{topic} {MEMBERS}", f"/m/0{topic.lower()}"
+        phrases = (" ".join(rng.choices(words.split(), k=6)) for _ in range(3 * MEMBERS + 3))
+        text = " ".join(
+            f"{topic}new {phrase} [[{topic} {n % (MEMBERS + 1)}]]" for n, phrase in enumerate(phrases)
+        )
+        files["wikipedia"] += article(new, text)
+        files["titles"] += f"{mid(topic, MEMBERS)}\t{new}\n"
+        for relation, tail in (("is_a", kind), ("studied_in", f"{kind}_science")):
+            files["triples"] += f"{mid(topic, MEMBERS)}\t/thing/{relation}\t{tail}\n"
+    return files
+
+
 def question(marked, *answers):
     fields = json.loads(article("", marked))
     return json.dumps({"question": fields["text"], "topic": fields["anchors"][0], "answers": answers}) + "\n"

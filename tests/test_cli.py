@@ -4,21 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from sensegraph import Graph
 from sensegraph.cli import main
 from tests import samples
-
-
-@pytest.fixture
-def run(graph, own_server_environment):
-    def run(*arguments, **environment):
-        return CliRunner().invoke(
-            main, list(map(str, arguments)), env=own_server_environment | environment, catch_exceptions=False
-        )
-
-    return run
 
 
 def test_the_whole_loop_prints_json(run, write, own_server_environment):

@@ -219,7 +219,7 @@ def test_answers_follow_what_another_client_loads_after_training(graph, tmp_path
         other.load("redirects", write("r.tsv", "Person1\tPerson2\n"))
     assert graph.complete("Person50 draws a wage from")[0].id == "/m/07"
     assert graph.query("MATCH ()-[s:SENTENCE]->() WHERE s.embedding IS NULL RETURN s") == []
-    with pytest.raises(NoVectorError, match="train transfer"):
+    with pytest.raises(NoVectorError, match="refresh transfer"):
         graph.complete("draws a wage from", subject="Newcomer")
 
 

@@ -66,7 +66,7 @@ def _start(database: Database, name: str, k: int, space: str) -> Entity:
     ):
         raise NoVectorError(
             f"The index {index} is not ready. "
-            f"Wait for `train {model}` to end or, if it was cut off, run it again."
+            f"Wait for the job that writes {model}'s vectors or, if it was cut off, run it again."
         )
     return entity
 
@@ -87,6 +87,6 @@ def _reason(database: Database, space: str, amount: int) -> str:
     if live.metrics.get("held_out"):
         return (
             "it is new, has only rare neighbours, or is known from held-out articles. "
-            f"Run `sensegraph train {model}`, with --no-hold-out to train on those too."
+            f"Run `sensegraph refresh {model}`, or `train {model} --no-hold-out` to train on those too."
         )
-    return f"it is new, or has only rare neighbours. Run `sensegraph train {model}`."
+    return f"it is new, or has only rare neighbours. Run `sensegraph refresh {model}`."

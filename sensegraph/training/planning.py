@@ -14,6 +14,7 @@ from sensegraph.results import Run
 Given = dict[str, Any]
 ModelSettings = MpmeSettings | TransferSettings
 NAMES = {model: {each.name for each in fields(settings)} for model, settings in MODELS.items()}
+SWITCHES = {each.name for settings in MODELS.values() for each in fields(settings) if each.type is bool}
 OF_THE_MACHINE = ("workers", "device")
 OF_THE_SHAPE = ("dim", "hidden", "encoder")
 
@@ -88,5 +89,7 @@ def _spelt(path: Path, table: Mapping[str, Any], known: set[str], where: str) ->
             raise UsageError(f'{path}: there is no setting "{written}"{where}.{hint}')
         if name in spelt:
             raise UsageError(f"{path}: {name} is set twice{where}.")
+        if isinstance(value, bool) and name not in SWITCHES:
+            raise UsageError(f"{path}: {name} cannot be true or false{where}.")
         spelt[name] = value
     return spelt

@@ -10,7 +10,10 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
     names = [f"load/{path.stem}" for path in (cypher.FOLDER / "load").glob("*.cypher")]
     names += [
         "lookup/entities",
-        *(f"publish/{label}_vectors" for label in ("entity", "sense", "word", "relation", "sentence", "fact")),
+        *(
+            f"publish/{label}_vectors"
+            for label in ("entity", "sense", "word", "relation", "sentence", "fact")
+        ),
         "publish/clear",
         "paths/shortest",
         "paths/edges",

@@ -19,13 +19,6 @@ from sensegraph.cli import main
 from sensegraph.graph.server.jars import fetch_jars
 
 
-@pytest.fixture
-def managed(tmp_path):
-    with sensegraph.connect(tmp_path / "a home") as graph:
-        yield graph
-        graph.stop()
-
-
 def servers_in(home):
     return [
         p

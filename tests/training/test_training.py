@@ -10,12 +10,6 @@ from tests.samples import QUICK
 TRANSFER = {"dim": 8, "epochs": 3, "workers": 1}
 
 
-@pytest.fixture
-def loaded(graph, tmp_path):
-    samples.load_topics(graph, tmp_path)
-    return graph
-
-
 def vectors(graph):
     return graph.query(
         """MATCH (n:Entity|Sense|Word|Relation)

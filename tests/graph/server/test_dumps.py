@@ -1,0 +1,32 @@
+import pytest
+
+import sensegraph
+from sensegraph import InputError
+from tests import samples
+from tests.graph.contents import snapshot
+
+
+def test_a_dump_goes_out_and_back_and_into_another_home(managed, write, tmp_path):
+    """One test, since each start takes seconds."""
+    managed.load("triples", write("facts.tsv", samples.topical_triples()))
+    managed.train(dim=8, epochs=2)
+    before, near = snapshot(managed), managed.nearest("/m/0metal1", space="facts")
+    dump = tmp_path / "graph.dump"
+    assert managed.backup(dump).bytes == dump.stat().st_size
+    with pytest.raises(InputError, match="--overwrite"):
+        managed.backup(dump)
+
+    managed.remove("triples", "/m/0metal1", "/thing/is_a", "/m/0metal")
+    changed = snapshot(managed)
+    with pytest.raises(InputError, match="the graph is as it was"):
+        managed.restore(write("cut.dump", dump.read_bytes()[: dump.stat().st_size // 2]))
+    assert snapshot(managed) == changed != before
+    managed.restore(dump)
+    assert snapshot(managed) == before
+
+    with sensegraph.connect(tmp_path / "elsewhere") as other:
+        try:
+            other.restore(dump)
+            assert other.nearest("/m/0metal1", space="facts") == near
+        finally:
+            other.stop()

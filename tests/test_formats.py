@@ -1,0 +1,73 @@
+"""Graphs that earlier releases stored. `tools/store_graph.py` wrote each, at that release."""
+
+import base64
+import json
+import lzma
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sensegraph.graph.schema import FORMAT_VERSION
+from tests import samples, servers
+from tests.graph.contents import snapshot
+from tests.watching import assert_settled, stored
+
+
+def drop_schema(graph):
+    for row in graph.query("SHOW CONSTRAINTS YIELD name"):
+        graph.query("DROP CONSTRAINT $name", **row)
+    for row in graph.query("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
+        graph.query("DROP INDEX $name", **row)
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def answers(graph, request):
+    """Puts the stored graph into the database, and gives what its own release answered."""
+    kept = json.loads(
+        lzma.decompress((Path(__file__).parent / f"stored/format-{request.param}.json.xz").read_bytes()),
+        object_hook=lambda value: base64.b64decode(value["base64"]) if "base64" in value else value,
+    )
+    drop_schema(graph)
+    graph.query(
+        """UNWIND $nodes AS row CREATE (node:$(row.labels)) SET node = row.properties
+        WITH row, node ORDER BY row.id WITH collect(node) AS nodes
+        UNWIND $edges AS row WITH row, nodes[row.a] AS a, nodes[row.b] AS b
+        CREATE (a)-[edge:$(row.type)]->(b) SET edge = row.properties""",
+        nodes=kept["nodes"],
+        edges=[
+            edge | {end: rows[edge[end]] for end in "ab"} for rows in [_rows(kept)] for edge in kept["edges"]
+        ],
+    )
+    for statement in kept["schema"]:
+        graph.query(statement)
+    graph.query("CALL db.awaitIndexes()")
+    yield kept["answers"]
+    servers.clear(graph)
+
+
+def _rows(kept):
+    return {id: row for row, id in enumerate(sorted(node["id"] for node in kept["nodes"]))}
+
+
+def test_a_stored_graph_answers_as_it_did_and_can_be_refreshed_and_rolled_back(graph, answers, write):
+    untouched, vectors = snapshot(graph), stored(graph)
+    assert [each.id for each in graph.nearest("Venus", 3)] == answers["nearest"]
+    assert [each.id for each in graph.complete("Metal 3 is a ___", k=3)] == answers["complete"]
+    assert len(graph.runs()) == 4 and snapshot(graph) == untouched
+
+    assert graph.load("wikipedia", write("wikipedia", samples.topical_articles())).added == 0
+    assert graph.query("MATCH (n:SensegraphFormat) RETURN n.version AS v") == [{"v": FORMAT_VERSION}]
+    for kind, content in samples.newcomers().items():
+        graph.load(kind, write(f"new-{kind}", content))
+    assert [run.status for run in graph.refresh()] == ["live", "live"]
+    assert_settled(graph)
+    assert graph.nearest("Metal 8", 1)[0].title.startswith("Metal")
+
+    graph.rollback()
+    restored = stored(graph)
+    assert restored.keys() == vectors.keys()
+    for (place, key), vector in vectors.items():
+        # In format 1, f(s) is computed again.
+        assert np.allclose(restored[place, key], vector, rtol=0, atol=1e-5 * (place == "SENTENCE.embedding"))
+    assert graph.remove("source", "wikipedia").removed == 24

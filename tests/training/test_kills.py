@@ -1,0 +1,107 @@
+import errno
+import multiprocessing
+import random
+import signal
+
+import pytest
+
+from sensegraph import BusyError
+from sensegraph.graph import job
+from sensegraph.training import checkpoints
+from tests import dying, servers
+from tests.samples import QUICK, load_topics
+from tests.watching import assert_settled, neighbours_of, reader, stored
+
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    [f"sensegraph.embeddings.{model}.training" for model in ("mpme", "transfer")]
+)
+
+
+def killed(graph, method, how, after):
+    process = PROCESSES.Process(target=dying.run, args=(graph.home, graph.credentials(), method, how, after))
+    process.start()
+    process.join()
+    return process.exitcode != 0
+
+
+@pytest.mark.parametrize(("seed", "how"), [(0, signal.SIGKILL), (1, signal.SIGINT)])
+def test_a_refresh_survives_kills_while_a_reader_asks(grown, seed, how):
+    rng, before, seen = random.Random(seed), stored(grown), set()
+    questions = neighbours_of("Venus") | {
+        "link": lambda graph: len(graph.link("A delta: River1.", [(9, 15)])) == 1,
+        "complete": lambda graph: len(graph.complete("Metal 3 is a ___", k=3)) == 3,
+    }
+    with reader(grown, questions) as outcomes:
+        for _ in range(4):
+            assert killed(grown, "refresh", how, rng.randrange(4, 16))
+            assert before.keys() <= stored(grown).keys()
+            seen |= {run.status for run in grown.status().runs}
+        grown.refresh()
+    assert set(outcomes) == {None} and "publishing" in seen
+    assert_settled(grown)
+    assert [run.status for run in grown.runs() if run.status != "failed"] == ["live"] * 2 + ["previous"] * 2
+
+
+def test_a_killed_rollback_is_finished_by_running_it_again(grown):
+    before = stored(grown)
+    grown.refresh()
+    assert killed(grown, "rollback", signal.SIGKILL, 12)
+    assert "publishing" in {run.status for run in grown.status().runs}
+    assert len(grown.rollback()) == 2 and stored(grown) == before
+
+
+@pytest.mark.parametrize("model", ["mpme", "transfer"])
+def test_a_run_that_resumes_from_a_checkpoint_ends_as_an_undisturbed_one(
+    loaded, tmp_path, model, monkeypatch, caplog
+):
+    settings = QUICK | {"epochs": 6}
+    loaded.train(model, **settings)
+    undisturbed = stored(loaded)
+    servers.clear(loaded)
+    load_topics(loaded, tmp_path)
+    offer, epochs = checkpoints.CheckpointFile.offer, []
+
+    def interrupt(self, arrays):
+        offer(self, arrays)
+        epochs.append(int(arrays["epochs"][0]))
+        if len(epochs) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoints, "WORK_TO_A_SAVE", 0)
+    monkeypatch.setattr(checkpoints.CheckpointFile, "offer", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        loaded.train(model, **settings)
+    loaded.train(model, **settings)
+    assert epochs == [1, 2, 3, 4, 5, 6] and stored(loaded) == undisturbed
+    assert list((loaded.home / "cache/checkpoints").iterdir()) == []
+
+
+def test_a_full_disk_costs_only_the_checkpoint(loaded, monkeypatch, caplog):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(checkpoints.os, "fsync", full)
+    assert loaded.train("transfer", epochs=2).status == "live"
+    assert "No space left" in caplog.text and list((loaded.home / "cache/checkpoints").iterdir()) == []
+
+
+def test_a_second_job_is_told_who_holds_the_lock(trained, run):
+    with job.hold(trained._database(), "train", ""):
+        holder = trained.status().job
+        result = run("refresh")
+        assert f"process {holder.pid}" in run("status").stdout
+    assert result.exit_code == 4
+    assert f"process {holder.pid} of {holder.user} on {holder.host}" in result.stderr
+    assert run("refresh").exit_code == 0
+
+
+def test_another_machines_lock_ends_with_its_lease_and_it_writes_no_more(trained):
+    with job.hold(trained._database(), "train", "") as held:
+        trained.query("MATCH (job:SensegraphJob) SET job.machine = 'elsewhere', job.pid = 999999999")
+        with pytest.raises(BusyError):
+            trained.refresh()
+        trained.query("MATCH (job:SensegraphJob) SET job.token = 'asleep', job.renewed = timestamp() - 61000")
+        assert trained.refresh() == []
+        with pytest.raises(BusyError, match="another took the graph over"):
+            held.database.write("run/give_up")
