@@ -2,7 +2,11 @@
 
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
+from itertools import takewhile
+from threading import Event
 
 import numpy as np
 
@@ -38,15 +42,15 @@ def vectors(model: str, state: Mapping[str, Array], dim: int) -> dict[str, Vecto
 
 def release(database: Database, run: Run, tables: dict[str, Vectors], started: float) -> Run:
     """`started` is when its writing began."""
-    seconds = {}
-    publishing.publish(database, run, tables)
-    seconds["write_seconds"] = round(time.monotonic() - started, 1)
-    if run.model == "mpme":
-        log.info("Counting link probabilities")
-        started, (mentions, stored) = time.monotonic(), streaming.mentions(database)
-        counts = np.hstack(occurrences.count(mentions, streaming.articles(database)))
-        publishing.link_probabilities(database, mentions, stored, counts)
-        seconds["count_seconds"] = round(time.monotonic() - started, 1)
+    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
+        # Writing keeps the server busy, and counting this process.
+        stack.callback((abandoned := Event()).set)
+        counting = thread.submit(_link_counts, database, abandoned) if run.model == "mpme" else None
+        publishing.publish(database, run, tables)
+        seconds = {"write_seconds": round((written := time.monotonic()) - started, 1)}
+        if counting:
+            publishing.link_probabilities(database, *counting.result())
+            seconds["count_seconds"] = round(time.monotonic() - written, 1)
     # A run that is restored keeps the times of its first release.
     return runs.go_live(database, replace(run, metrics=run.metrics | (seconds | run.metrics)))
 
@@ -75,6 +79,12 @@ def rollback(job: Held, model: str | None) -> list[Run]:
 def since(run: Run) -> str:
     """When the run, or the one that it was refreshed from, was trained from scratch."""
     return str(run.report.get("since", run.created))
+
+
+def _link_counts(database: Database, abandoned: Event) -> tuple[list[str], Array, Array]:
+    mentions, stored = streaming.mentions(database)
+    articles = takewhile(lambda _: not abandoned.is_set(), streaming.articles(database))
+    return mentions, stored, np.hstack(occurrences.count(mentions, articles))
 
 
 def _previous(history: list[Run], model: str | None) -> list[Run]:

@@ -12,6 +12,7 @@ import numpy as np
 from sensegraph import tokenizer
 from sensegraph.embeddings.numbering import Numbering
 from sensegraph.records import Text
+from sensegraph.scanning import Scanner
 from sensegraph.vectors import Array
 
 START, END, ENTITY, WRITTEN = range(4)
@@ -45,6 +46,7 @@ class TokenCache:
     ) -> None:
         self.words = Numbering()
         self._entities, self._later_mentions = entities, later_mentions
+        self._scanner = Scanner(lambda piece: self.words[piece.lower()] if tokenizer.is_word(piece) else -1)
         sizes, kinds = [], []
         for kind, articles in _runs(texts, changed):
             kinds.append(kind)
@@ -72,10 +74,9 @@ class TokenCache:
     def _article(self, article: Text) -> tuple[Array, Array]:
         # Where anchors overlap, the earlier one keeps the words.
         cuts = np.maximum.accumulate(np.array([article.starts, article.ends], np.int64).T.ravel())
-        marked = self.words.numbers(tokenizer.words_with_cuts(article.text, cuts.tolist()))
-        is_cut = marked == self.words[tokenizer.CUT]
-        tokens, anchors = marked[~is_cut], np.ones((len(article.targets), 4), np.int32)
-        anchors[:, [START, END]] = (np.flatnonzero(is_cut) - np.arange(len(cuts))).reshape(-1, 2)
+        pieces, starts = self._scanner(article.text, cuts)
+        tokens, anchors = pieces[pieces >= 0].astype(np.int32), np.ones((len(article.targets), 4), np.int32)
+        anchors[:, [START, END]] = np.searchsorted(starts[pieces >= 0], cuts).reshape(-1, 2)
         anchors[:, ENTITY] = self._entities.numbers(article.targets)
         # An anchor with no words, at the very end, would lie in the next article.
         anchors = anchors[anchors[:, START] < len(tokens)]
