@@ -12,6 +12,8 @@ from sensegraph.vectors import Array, Vectors, unpack_keys
 
 ROWS_TO_ROTATE_BY = 100_000
 """Of each table. More would not move the rotation."""
+SLIGHT = 0.07
+"""A move by less than this share of a vector's length is dropped. Its cosine would have stayed above .997."""
 
 
 class Checkpoints(Protocol):
@@ -49,6 +51,16 @@ class Live:
 def carry(table: Array, old: Array, rows: Array) -> None:
     """Copies the rows that `Live.rows` found."""
     table[rows >= 0] = old[rows[rows >= 0]]
+
+
+def barely_moved(table: Array, old: Array, rows: Array) -> Array:
+    """`rows`, with −1 also for those that moved by more than is `SLIGHT`."""
+    shared = np.flatnonzero(rows >= 0)
+    before = old[rows[shared]].astype(np.float32)
+    moves = np.linalg.norm(table[shared] - before, axis=1)
+    still = np.full(len(rows), -1)
+    still[shared] = np.where(moves < SLIGHT * np.linalg.norm(before, axis=1), rows[shared], -1)
+    return still
 
 
 def matched(table: Array, old: Array, rows: Array) -> tuple[Array, Array]:

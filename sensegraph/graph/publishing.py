@@ -1,6 +1,8 @@
 """Copies a stored run's vectors onto the graph, in batches that can be resumed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,10 +23,12 @@ INDEXES = {
 }
 FLOATS_IN_A_BATCH = 400_000
 ROWS_IN_A_BATCH = 20_000
+FIRST_VALUES = 8
+"""So many tell a vector from another: a run leaves a vector exactly as it is, or moves all of it."""
 
 
 def publish(database: Database, run: Run, vectors: dict[str, Vectors]) -> None:
-    """Replaces every vector of these properties. An index stays in use, unless its dimension is to change."""
+    """Writes the vectors that differ from the graph's. An index stays in use, unless its dimension changes."""
     ids, written = streaming.renames(database), runs.written(database, run)
     indexes = {name: (state, dim) for name, state, dim in database.rows("schema/vector_indexes")}
     first = 0
@@ -40,7 +44,7 @@ def publish(database: Database, run: Run, vectors: dict[str, Vectors]) -> None:
                 database.rows(f"schema/{index}", dim=dim)
             first += len(table.keys)
     if "Relation.embedding" in vectors:
-        _copy_to_facts(database, resumed=written == first)
+        _copy_to_facts(database)
     for place in vectors.keys() & INDEXES.keys():
         if indexes.get(INDEXES[place], [None])[0] != "ONLINE":
             log.info("Building the index %s", INDEXES[place])
@@ -76,36 +80,48 @@ def _write(
     rows = Vectors(table.keys, np.arange(len(table.keys))).renamed(
         ids if label in ("entity", "sense") else {}
     )
-    holders = database.value(f"publish/{label}_holders", property=property)
-    for outdated in batches((holder for key, holder in holders if key not in rows.rows), ROWS_IN_A_BATCH):
-        edges, nodes = (outdated, []) if label == "sentence" else ([], outdated)
+    due = np.ones(len(rows.keys), bool)
+
+    def outdated() -> Iterator[str]:
+        for key, holder, held in database.stream(
+            f"publish/{label}_holders", property=property, first=FIRST_VALUES
+        ):
+            if (at := rows.rows.get(key)) is None:
+                yield holder
+            else:
+                row = rows.values[at]
+                count = [] if table.counts is None else [table.counts[row]]
+                due[at] = held != table.values[row, :FIRST_VALUES].tolist() + count
+
+    for holders in batches(outdated(), ROWS_IN_A_BATCH):
+        edges, nodes = (holders, []) if label == "sentence" else ([], holders)
         database.write("publish/clear", nodes=nodes, edges=edges, property=property)
-    for end, batch in read_ahead(_batches(table, rows, done)):
+    due &= rows.values >= done
+    for end, batch in read_ahead(_batches(table, list(compress(rows.keys, due)), rows.values[due])):
         with database.writing() as transaction:
             transaction.rows(f"publish/{label}_vectors", rows=batch, property=property)
             runs.note_written(transaction, run, first + end)
-        advance(len(batch))
+        advance(-done + (done := end))
+    advance(max(len(table.keys) - done, 0))
 
 
-def _batches(table: Vectors, rows: Vectors, done: int) -> Iterator[tuple[int, list[Any]]]:
-    """Each with the row of the table at which it ends."""
+def _batches(table: Vectors, keys: list[str], rows: Array) -> Iterator[tuple[int, list[Any]]]:
+    """Of these rows, which rise. Each with the row of the table at which it ends."""
     size = max(FLOATS_IN_A_BATCH // table.values.shape[1], 1)
-    for start in range(done, len(table.keys), size):
-        end = min(start + size, len(table.keys))
-        part = slice(*np.searchsorted(rows.values, [start, end]))
-        columns = (
-            each[rows.values[part]].tolist() for each in (table.values, table.counts) if each is not None
-        )
-        yield end, list(zip(rows.keys[part], *columns, strict=True))
+    for start in range(0, len(keys), size):
+        part = rows[start : start + size]
+        columns = (each[part].tolist() for each in (table.values, table.counts) if each is not None)
+        yield int(part[-1]) + 1, list(zip(keys[start : start + size], *columns, strict=True))
 
 
-def _copy_to_facts(database: Database, resumed: bool) -> None:
-    groups = (
-        (relation, part)
-        for relation, facts in database.stream("publish/stale_facts", resumed=resumed)
-        for part in batches(facts, ROWS_IN_A_BATCH // 4)
+def _copy_to_facts(database: Database) -> None:
+    stale = (
+        fact for (facts,) in database.stream("publish/stale_facts", first=FIRST_VALUES) for fact in facts
     )
     with progress("copy relation vectors onto facts", streaming.counts(database)["facts"]) as advance:
-        for rows in batches(groups, ROWS_IN_A_BATCH // 2, lambda group: len(group[1])):
-            database.write("publish/fact_vectors", rows=rows)
-            advance(sum(len(facts) for _, facts in rows))
+        for batch in batches(stale, ROWS_IN_A_BATCH // 2):
+            groups = defaultdict(list)
+            for relation, fact in batch:
+                groups[relation].append(fact)
+            database.write("publish/fact_vectors", rows=list(groups.items()))
+            advance(len(batch))

@@ -1,5 +1,6 @@
 """Each model's settings, from the flags, a TOML file, and the live run."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
@@ -41,7 +42,7 @@ def from_scratch(model: str, given: Given, live: Run | None) -> ModelSettings:
 
 
 def going_on(given: Given, live: Run) -> ModelSettings:
-    """What is not given is as in the live run."""
+    """What is not given is as in the live run, but with half the epochs of a run from scratch."""
     given = _with_preset(given)
     for name in OF_THE_SHAPE:
         if name in given and given[name] != live.settings[name]:
@@ -52,6 +53,8 @@ def going_on(given: Given, live: Run) -> ModelSettings:
     kept = {
         name: value for name, value in _own(live.model, live.settings).items() if name not in OF_THE_MACHINE
     }
+    if "since" not in live.report:
+        kept["epochs"] = math.ceil(kept["epochs"] / 2)
     return settings_of(live.model, kept | given)
 
 

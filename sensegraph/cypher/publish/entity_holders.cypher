@@ -1,2 +1,3 @@
-MATCH (entity:Entity) WHERE entity[$property] IS NOT NULL
-RETURN collect([entity.id, elementId(entity)]) AS holders
+MATCH (entity:Entity)
+WITH entity, entity[$property] AS vector WHERE vector IS NOT NULL
+RETURN entity.id, elementId(entity), vector[..$first]

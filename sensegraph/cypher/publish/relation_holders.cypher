@@ -1,2 +1,3 @@
-MATCH (relation:Relation) WHERE relation[$property] IS NOT NULL
-RETURN collect([relation.id, elementId(relation)]) AS holders
+MATCH (relation:Relation)
+WITH relation, relation[$property] AS vector WHERE vector IS NOT NULL
+RETURN relation.id, elementId(relation), vector[..$first]

@@ -1,3 +1,4 @@
-MATCH (sense:Sense) WHERE sense[$property] IS NOT NULL
+MATCH (sense:Sense)
+WITH sense, sense[$property] AS vector WHERE vector IS NOT NULL
 MATCH (sense)-[:REFERS_TO]->(entity)
-RETURN collect([entity.id, elementId(sense)]) AS holders
+RETURN entity.id, elementId(sense), vector[..$first]

@@ -1,5 +1,9 @@
-// The facts that need their relation's vector: all, or when $resumed those that do not have it yet.
-MATCH ()-[fact:FACT]->()
-WHERE NOT $resumed OR NOT EXISTS { (relation:Relation {id: fact.relation}) WHERE relation.embedding = fact.embedding }
-WITH fact.relation AS relation, id(fact) / 50000 AS page, collect(elementId(fact)) AS facts
-RETURN relation, facts ORDER BY page
+// The facts that do not have their relation's vector, by its first values. A row for each head.
+MATCH (head:Entity) WHERE head.factCount > 0
+WITH COLLECT {
+  MATCH (head)-[fact:FACT]->()
+  MATCH (relation:Relation {id: fact.relation})
+  WHERE coalesce(fact.embedding[..$first], []) <> coalesce(relation.embedding[..$first], [])
+  RETURN [fact.relation, elementId(fact)]
+} AS facts WHERE facts <> []
+RETURN facts

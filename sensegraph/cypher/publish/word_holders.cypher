@@ -1,2 +1,2 @@
 MATCH (word:Word)
-RETURN collect([word.text, elementId(word)]) AS holders
+RETURN word.text, elementId(word), word[$property][..$first] + word.count

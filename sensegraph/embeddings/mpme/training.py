@@ -55,7 +55,8 @@ def train(
         )
     streamed = time.monotonic()
     warming = Warming(corpus, live) if live else None
-    model, losses = fit(corpus, settings, warming if live and live.warm else None, checkpoints)
+    refreshing = warming if live and live.warm else None
+    model, losses = fit(corpus, settings, refreshing, checkpoints)
     if warming:
         warming.rotate(model)
     fitted = time.monotonic()
@@ -66,10 +67,14 @@ def train(
     state |= {f"{name}_mean": mean(state[name]) for name in ("text", "entity", "entity_output")}
     state |= {name: pack_keys(getattr(corpus, name)) for name in ("words", "senses", "entities")}
     state |= {"word_counts": corpus.word_counts, "tokenizer_version": np.array([tokenizer.VERSION])}
+    if refreshing:
+        refreshing.settle(state)
     placed = place(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)
     state |= {"placed": placed.values, "placed_entities": pack_keys(placed.keys)}
     words = less_mean(state, "text")[: len(corpus.words)]
     state["context"] = context_centres(corpus, words, settings.window).astype(np.float16)
+    if refreshing:
+        refreshing.settle_contexts(state["context"])
 
     sizes = {"tokens": corpus.tokens}
     sizes |= {name: len(getattr(corpus, name)) for name in ("words", "senses", "entities")}

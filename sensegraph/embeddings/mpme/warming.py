@@ -4,11 +4,11 @@ import numpy as np
 
 from sensegraph import fingerprints
 from sensegraph.embeddings import continuing
-from sensegraph.embeddings.continuing import Live
+from sensegraph.embeddings.continuing import SLIGHT, Live
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.state import mean
-from sensegraph.vectors import Array, unit
+from sensegraph.embeddings.mpme.state import entities, less_mean, mean
+from sensegraph.vectors import Array, State, unit
 
 
 class Warming:
@@ -16,8 +16,9 @@ class Warming:
         self._corpus, self._live = corpus, live
         words, senses = live.rows("words", corpus.words), live.rows("senses", corpus.senses)
         text = np.concatenate([words, np.where(senses < 0, -1, senses + len(live.state["word_output"]))])
-        entities = live.rows("entities", corpus.entities)
-        self._rows = {"text": text, "word_output": words, "entity": entities, "entity_output": entities}
+        known = live.rows("entities", corpus.entities)
+        self._rows = {"text": text, "word_output": words, "entity": known, "entity_output": known}
+        self._senses = senses
 
     def start(self, model: Mpme) -> None:
         """A new entity starts among the entities that it is linked with."""
@@ -53,3 +54,20 @@ class Warming:
         turn = continuing.rotation((unit(new - mean(new)), unit(old - mean(old))) for new, old in pairs)
         for table in tables.values():
             table[:] = table @ turn
+
+    def settle(self, state: State) -> None:
+        """Puts back the words, senses and entities that barely moved, so that they need no writing."""
+        old = self._live.state
+        for name in ("text", "entity", "entity_output"):
+            typical = np.linalg.norm(less_mean(state, name)) / np.sqrt(max(len(state[name]), 1))
+            if np.linalg.norm(state[f"{name}_mean"] - old[f"{name}_mean"]) < 2 * SLIGHT * typical:
+                state[f"{name}_mean"] = old[f"{name}_mean"]
+        still = continuing.barely_moved(less_mean(state, "text"), less_mean(old, "text"), self._rows["text"])
+        continuing.carry(state["text"], old["text"], still)
+        still = continuing.barely_moved(entities(state).values, entities(old).values, self._rows["entity"])
+        for name in ("entity", "entity_output"):
+            continuing.carry(state[name], old[name], still)
+
+    def settle_contexts(self, contexts: Array) -> None:
+        old = self._live.state["context"]
+        continuing.carry(contexts, old, continuing.barely_moved(contexts, old, self._senses))

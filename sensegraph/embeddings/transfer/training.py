@@ -64,6 +64,8 @@ def train(
         state |= fitting.tables()
         if warming:
             warming.rotate(state)
+            if start:
+                warming.settle(state)
             fitting.adopt(state)
         if part:
             state |= of_hidden(part.hidden()) | part.fit_ranker(state, examples)

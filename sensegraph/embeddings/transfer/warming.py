@@ -70,3 +70,9 @@ class Warming:
                 if key in tables:
                     table = tables[key].T if name.endswith("weight") else tables[key]
                     table[:] = table @ matrix
+
+    def settle(self, tables: Mapping[str, Array]) -> None:
+        """Puts back the entities and relations that barely moved, so that they need no writing."""
+        for name, rows in self._rows.items():
+            old = self._live.state[name]
+            continuing.carry(tables[name], old, continuing.barely_moved(tables[name], old, rows))
