@@ -10,6 +10,7 @@ from sensegraph.errors import UsageError
 MAX_DIM = 4096
 """The most that a Neo4j vector index takes."""
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_REPLAY = "In a refresh: passes over unchanged data. New data gets --epochs."
 
 
 def setting(default: Any, help: str, low: float = 1, high: float = 10**6) -> Any:
@@ -58,7 +59,6 @@ class LinkerSettings(Settings):
 @dataclass(frozen=True)
 class VectorSettings(Settings):
     device: str = setting("cpu", "PyTorch device, such as cpu or cuda. MPME runs on the CPU only.")
-    replay: float = setting(1.0, "In a refresh: passes over unchanged data. New data gets --epochs.", 0.01)
     refresh_rate: float = setting(0.3, "In a refresh: the share of each learning rate to start with.", 1e-9)
 
 
@@ -66,6 +66,7 @@ class VectorSettings(Settings):
 class MpmeSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(10, "Passes over the data.")
+    replay: float = setting(0.5, _REPLAY, 0.01)
     learning_rate: float = setting(0.05, "Learning rate at the start.", 1e-9)
     negatives: int = setting(5, "Negative samples in a step.", 1, 10_000)
     window: int = setting(5, "Words of context on each side.", 1, 100)
@@ -89,6 +90,7 @@ class MpmeSettings(VectorSettings):
 class TransferSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(12, "Passes over the data.")
+    replay: float = setting(1.0, _REPLAY, 0.01)
     learning_rate: float = setting(0.2, "Learning rate at the start.", 1e-9)
     negatives: int = setting(256, "Negative samples in a step.", 1, 10_000)
     batch_size: int = setting(1024, "Triples in a step, at most.", 1, 65_536)

@@ -28,7 +28,7 @@ FIRST_VALUES = 8
 
 
 def publish(database: Database, run: Run, vectors: dict[str, Vectors]) -> None:
-    """Writes the vectors that differ from the graph's. An index stays in use, unless its dimension changes."""
+    """Writes the vectors that differ. An index stays in use, unless its dimension is to change."""
     ids, written = streaming.renames(database), runs.written(database, run)
     indexes = {name: (state, dim) for name, state, dim in database.rows("schema/vector_indexes")}
     first = 0
@@ -44,7 +44,7 @@ def publish(database: Database, run: Run, vectors: dict[str, Vectors]) -> None:
                 database.rows(f"schema/{index}", dim=dim)
             first += len(table.keys)
     if "Relation.embedding" in vectors:
-        _copy_to_facts(database)
+        _copy_to_facts(database, vectors["Relation.embedding"])
     for place in vectors.keys() & INDEXES.keys():
         if indexes.get(INDEXES[place], [None])[0] != "ONLINE":
             log.info("Building the index %s", INDEXES[place])
@@ -114,10 +114,10 @@ def _batches(table: Vectors, keys: list[str], rows: Array) -> Iterator[tuple[int
         yield int(part[-1]) + 1, list(zip(keys[start : start + size], *columns, strict=True))
 
 
-def _copy_to_facts(database: Database) -> None:
-    stale = (
-        fact for (facts,) in database.stream("publish/stale_facts", first=FIRST_VALUES) for fact in facts
-    )
+def _copy_to_facts(database: Database, relations: Vectors) -> None:
+    firsts = dict(zip(relations.keys, relations.values[:, :FIRST_VALUES].tolist(), strict=True))
+    heads = database.stream("publish/stale_facts", first=FIRST_VALUES, firsts=firsts)
+    stale = (fact for (facts,) in heads for fact in facts)
     with progress("copy relation vectors onto facts", streaming.counts(database)["facts"]) as advance:
         for batch in batches(stale, ROWS_IN_A_BATCH // 2):
             groups = defaultdict(list)

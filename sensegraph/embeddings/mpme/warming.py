@@ -1,6 +1,7 @@
 """Starts MPME from the live run, and turns the result onto that run's space."""
 
 import numpy as np
+from scipy import sparse
 
 from sensegraph import fingerprints
 from sensegraph.embeddings import continuing
@@ -21,16 +22,19 @@ class Warming:
         self._senses = senses
 
     def start(self, model: Mpme) -> None:
-        """A new entity starts among the entities that it is linked with."""
-        tables, known = model.arrays(), self._rows["entity"] >= 0
+        """A new entity starts among the entities that it is linked with, and a new sense among theirs."""
+        tables, corpus = model.arrays(), self._corpus
         for name, table in tables.items():
             continuing.carry(table, self._live.state[name], self._rows[name])
-        new = np.flatnonzero(~known)
-        weights = known / np.sqrt(1 + np.diff(self._corpus.links.indptr), dtype=np.float32)
-        neighbours = self._corpus.links[new].multiply(weights).tocsr()
-        totals = np.maximum(neighbours.sum(axis=1), 1e-9)[:, None]
+        weights = 1 / np.sqrt(1 + np.diff(corpus.links.indptr), dtype=np.float32)
         for name in ("entity", "entity_output"):
-            tables[name][new] += neighbours @ tables[name] / totals
+            _start_among(
+                tables[name], np.arange(len(weights)), self._rows["entity"] >= 0, corpus.links, weights
+            )
+        both = (corpus.sense_rows >= 0) & (corpus.entity_rows >= 0)
+        senses, linked = corpus.sense_rows[both], corpus.entity_rows[both]
+        links, known = corpus.links[linked][:, linked], self._senses[senses] >= 0
+        _start_among(tables["text"], len(corpus.words) + senses, known, links, weights[linked])
 
     def new_links(self) -> Array:
         """For each entry of `corpus.links`, whether the live run never trained on it."""
@@ -71,3 +75,9 @@ class Warming:
     def settle_contexts(self, contexts: Array) -> None:
         old = self._live.state["context"]
         continuing.carry(contexts, old, continuing.barely_moved(contexts, old, self._senses))
+
+
+def _start_among(table: Array, rows: Array, known: Array, links: sparse.csr_array, weights: Array) -> None:
+    """Moves those of the rows that are not known by the weighted mean of their known neighbours."""
+    neighbours = links[np.flatnonzero(~known)].multiply(weights * known).tocsr()
+    table[rows[~known]] += neighbours @ table[rows] / np.maximum(neighbours.sum(axis=1), 1e-9)[:, None]
