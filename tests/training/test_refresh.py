@@ -49,8 +49,19 @@ def test_with_nothing_new_only_force_trains(trained, write):
     [forced] = trained.refresh("transfer", force=True)
     assert (forced.status, forced.settings) == (
         "live",
-        history[0].settings | {"workers": forced.settings["workers"]},
+        history[0].settings | {"workers": forced.settings["workers"], "epochs": QUICK["epochs"] // 2},
     )
+
+
+def test_a_vector_that_barely_moves_stays_exactly_and_one_that_was_overwritten_is_put_right(trained):
+    before = {key: vector for key, vector in stored(trained).items() if key[0] != "SENTENCE.embedding"}
+    trained.query(
+        "MATCH (e:Entity {title: 'Metal 3'})-[fact:FACT]->() "
+        "SET fact.embedding = e.factEmbedding, e.embedding = e.factEmbedding"
+    )
+    trained.refresh(force=True, refresh_rate=0.001, gate=False)
+    assert before.items() <= stored(trained).items()
+    assert_settled(trained)
 
 
 def test_what_lost_its_evidence_loses_its_vector(trained):
