@@ -131,14 +131,21 @@ class Graph:
         from_articles: bool = False,
         min_sentences: int | None = None,
         replace: bool = False,
+        relations: str | Iterable[str] | None = None,
+        min_degree: int | None = None,
+        language: str = "en",
+        importer: bool | None = None,
     ) -> LoadReport:
-        """`source` is recorded with all that is loaded. By default it is each file's name.
+        """A file may be a URL, or "-" for standard input. `source` is recorded with all that is loaded.
 
         `load("sentences", from_articles=True)` mines the graph's articles, and returns a `MiningReport`.
         With `replace`, the files become their source's whole truth, and the result is a `ReplaceReport`.
+        `relations` and `min_degree` keep a part of the triples, and `language` picks RDF's names and titles.
+        `importer` forces Neo4j's offline importer on or off, which otherwise takes a large first load.
         """
-        from sensegraph.loading import Load
+        from sensegraph.loading import Load, Target
         from sensegraph.mining.rules import mine
+        from sensegraph.selecting import Selection
 
         self._kept = None
         if from_articles:
@@ -147,10 +154,11 @@ class Graph:
             return mine(self._loaded(), source, min_sentences)
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
-        load = Load(kind, _paths(*files), source, skip_bad_lines)
-        if replace:
-            return load.replacing(self._database, self._ready_linker)
-        return load.into(self._database(), self._ready_linker)
+        load = Load(kind, _listed(*files), source, skip_bad_lines, Selection(relations, min_degree), language)
+        target = Target(
+            self._database, self.close, self._ready_linker, self._server if self.managed else None
+        )
+        return load.replacing(target, importer) if replace else load.into(target, importer)
 
     def remove(
         self, kind: str, *names: str | Iterable[str], file: FilePath | None = None, source: str | None = None
@@ -420,5 +428,9 @@ def _path(file: FilePath | None) -> Path | None:
 
 
 def _paths(*files: Files) -> list[Path]:
+    return [Path(file).expanduser() for file in _listed(*files)]
+
+
+def _listed(*files: Files) -> list[FilePath]:
     groups = ([each] if isinstance(each, str | os.PathLike) else each for each in files)
-    return [Path(file).expanduser() for group in groups for file in group]
+    return [file for group in groups for file in group]

@@ -1,7 +1,9 @@
 """Streams in batches."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,6 +20,25 @@ def batches(items: Iterable[T], size: int, weight: Callable[[T], int] = lambda _
             batch, filled = [], 0
     if batch:
         yield batch
+
+
+def look_ahead(items: Iterator[T], count: int) -> tuple[bool, Iterator[T]]:
+    """Whether there are so many, and all of them. A failure is raised in its turn."""
+    seen: deque[T] = deque()
+    failure = None
+    try:
+        seen.extend(islice(items, count))
+    except Exception as error:
+        failure = error
+
+    def again() -> Iterator[T]:
+        while seen:
+            yield seen.popleft()
+        if failure:
+            raise failure
+        yield from items
+
+    return len(seen) == count, again()
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:

@@ -54,7 +54,8 @@ class Completer:
         log.info("Known entity: %s (%s)", known.title or known.name, known.id)
         near = predictor.knowledge.paths(blank.known) if use_paths else None
         [scores], fits = predictor.scores([blank], [near] if near else None)
-        best = np.argsort(-scores, kind="stable")[: min(k, len(scores) - 1)].tolist()
+        order = np.argsort(-scores, kind="stable")
+        best = order[predictor.offered[order] & (order != blank.known)][:k].tolist()
         entities = list(map(self._entity, best))
         routes: list[Route | None] = [None] * len(best)
         if near:

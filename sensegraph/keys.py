@@ -16,7 +16,7 @@ MAX_LENGTH = 1000
 _FREEBASE = r"(?:<?https?://rdf\.freebase\.com/ns/|ns:)"
 _MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re.IGNORECASE)
 _FREEBASE_RELATION = re.compile(rf"{_FREEBASE}([\w.]+)>?")
-_HTML_ESCAPE = re.compile(r"&#?\w+;")
+_HTML_ESCAPE = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _QUALIFIER = re.compile(r" \(.*\)$")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
@@ -39,7 +39,9 @@ def is_storable(text: str) -> bool:
 
 def title(written: str, capitalise: bool = True) -> str:
     """The title as MediaWiki stores it. No title holds an escape or a `#`, so decoding them is safe."""
-    text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), unquote(written))
+    text = unquote(written)
+    if "&" in text:
+        text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", text))
     text = " ".join(text.partition("#")[0].replace("_", " ").split()).lstrip(": ")
@@ -72,6 +74,10 @@ def relation(written: str) -> str:
             f"the relation {written[:80]!r} starts with ^, which marks a backward step in a path"
         )
     return checked(written, "relation")
+
+
+def name(written: str) -> str:
+    return checked(" ".join(written.split()), "name")
 
 
 def unqualified(title: str) -> str:

@@ -3,27 +3,21 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from sensegraph.scratch import scratch
 
 Entry = tuple[str, ...]
 
 
 class Ledger:
-    def __init__(self) -> None:
-        # A database without a name spills into a temporary file, which goes when the process does.
-        self._database = sqlite3.connect("")
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
         self._database.execute("CREATE TABLE entries (entry TEXT PRIMARY KEY) WITHOUT ROWID")
-
-    def close(self) -> None:
-        self._database.close()
 
     def update(self, entries: Iterable[Entry]) -> None:
         rows = ((json.dumps(entry),) for entry in entries)
-        try:
-            self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?)", rows)
-        except sqlite3.OperationalError as error:
-            raise OSError(
-                f"A temporary file cannot be written: {error}. Free space, or set TMPDIR."
-            ) from error
+        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?)", rows)
 
     def __contains__(self, entry: object) -> bool:
         found = self._database.execute("SELECT 1 FROM entries WHERE entry = ?", (json.dumps(entry),))
@@ -35,3 +29,9 @@ class Ledger:
     def __len__(self) -> int:
         count: int = self._database.execute("SELECT count(*) FROM entries").fetchone()[0]
         return count
+
+
+@contextmanager
+def ledger() -> Iterator[Ledger]:
+    with scratch() as database:
+        yield Ledger(database)

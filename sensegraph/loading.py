@@ -1,31 +1,37 @@
 """Takes records from files to the graph."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sensegraph import keys, removing
-from sensegraph.batching import batches, read_ahead
+from sensegraph.batching import batches, look_ahead, read_ahead
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import schema
 from sensegraph.graph.database import Database
+from sensegraph.graph.importing import importer
+from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.graph.writing import withdrawal
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
-from sensegraph.ledger import Ledger
+from sensegraph.ledger import Ledger, ledger
 from sensegraph.loaders import kinds
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import BadLineError, InputFile
 from sensegraph.loaders.json_lines import holds_json
 from sensegraph.mining import plain
 from sensegraph.progress import log, progress
-from sensegraph.records import KINDS, Article, Page, Record
+from sensegraph.records import KINDS, Article, Batch, Page, Record
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
+from sensegraph.selecting import Selection
 
 if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
 
 BAD_LINES_SHOWN = 10
+BATCHES_TO_IMPORT = 8
+"""From here on, the offline importer repays its start and the server's."""
 
 
 def checked_source(name: str) -> str:
@@ -35,82 +41,131 @@ def checked_source(name: str) -> str:
         raise UsageError(f"Give another name with --source: {error}.") from error
 
 
+@dataclass(frozen=True)
+class Target:
+    connect: Callable[[], Database]
+    disconnect: Callable[[], None]
+    linker: Callable[[], "Linker"]
+    server: ManagedServer | None
+    """None for the user's own."""
+
+
 class Load:
     """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
 
-    def __init__(self, kind: str, paths: Sequence[Path], source: str | None, skip_bad_lines: bool) -> None:
+    def __init__(
+        self,
+        kind: str,
+        paths: Sequence[str | os.PathLike[str]],
+        source: str | None,
+        skip_bad_lines: bool,
+        selection: Selection,
+        language: str,
+    ) -> None:
         if kind not in KINDS:
             raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
         if not paths:
             mining = ", or pass --from-articles" if kind == "sentences" else ""
             raise UsageError(f"Name one or more files to load{mining}.")
-        self._kind = kind
-        self._read = self._added = self._bad = 0
+        if selection.is_asked_for and kind != "triples":
+            raise UsageError("--relations and --min-degree go with `load triples`.")
+        if list(paths).count("-") > 1:
+            raise UsageError("Standard input can be read only once.")
+        self._kind, self._selection = kind, selection
+        self._read = self._loaded = self._added = self._bad = 0
         self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
-        self._sources = [checked_source(path.name if source is None else source) for path in paths]
-        self._records = [kinds.read(kind, file) for file in self._files]
+        self._sources = [checked_source(file.path.name if source is None else source) for file in self._files]
+        with self._telling():
+            self._records = [kinds.read(kind, file, language) for file in self._files]
         self._dropped: dict[str, int] = {}
         self._named, self._lenient = source is not None, skip_bad_lines
 
-    def into(self, database: Database, linker: Callable[[], "Linker"]) -> LoadReport:
-        report = self._load(database, linker, None)
+    def into(self, target: Target, importing: bool | None) -> LoadReport:
+        """`importing` says whether to use the offline importer. None leaves it to the size."""
+        self._load(target, importing, None)
         if self._kind in ("wikipedia", "redirects"):
-            removing.tidy(database, [Article])
-        return report
+            removing.tidy(target.connect(), [Article])
+        return self._report()
 
-    def replacing(self, connect: Callable[[], Database], linker: Callable[[], "Linker"]) -> ReplaceReport:
+    def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
         """The files become all that their sources say of this kind. Nothing goes until all are read."""
         if self._lenient:
             raise UsageError("--replace would remove what a skipped line holds. Leave out --skip-bad-lines.")
         types = {type for file in self._files for type in kinds.record_types(self._kind, file)}
-        schema.create(database := connect())
+        schema.create(target.connect())
         if not self._named:
-            known = withdrawal.sources(database, types)
+            known = withdrawal.sources(target.connect(), types)
             if known and not set(known) & set(self._sources):
                 raise UsageError(
                     f'The graph has nothing from "{self._sources[0]}" to replace. '
                     f"Say with --source which source the files stand for: {', '.join(known)}."
                 )
-        with closing(Ledger()) as seen:
-            report = self._load(database, linker, seen)
-            removed = sum(removing.sweep(database, each, types, seen) for each in set(self._sources))
+        with ledger() as seen:
+            stale = () if self._load(target, importing, seen) else set(self._sources)
+            removed = sum(removing.sweep(target.connect(), each, types, seen) for each in stale)
+        report = self._report()
         return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed)
 
-    def _load(self, database: Database, linker: Callable[[], "Linker"], seen: Ledger | None) -> LoadReport:
+    def _load(self, target: Target, importing: bool | None, seen: Ledger | None) -> bool:
+        """Returns whether it went through the importer."""
+        server = target.server
+        with self._telling(), importer.first_load(server) if server else nullcontext(False) as first:
+            possible = first and self._kind != "sentences"
+            if importing and not possible:
+                raise UsageError("--importer needs an empty managed database, and takes no sentences.")
+            read = self._batches(target)
+            read = read_ahead(self._selection.of(read) if self._selection.is_asked_for else read)
+            if possible and importing is None:
+                importing, read = look_ahead(read, BATCHES_TO_IMPORT)
+            if server and importing:
+                with importer.imported(server, read) as (self._added, later):
+                    self._loaded = self._added
+                    target.disconnect()  # The server was restarted.
+                    self._write(target.connect(), later, None)
+                return True
+            self._write(target.connect(), read, seen)
+            return False
+
+    def _batches(self, target: Target) -> Iterator[Batch]:
+        for file, records, source in zip(self._files, self._records, self._sources, strict=True):
+            if self._kind == "sentences" and not holds_json(file):
+                self._dropped = self._dropped or dict.fromkeys(plain.RULES, 0)
+                documents = (each for _, each in read_documents(file))
+                records = plain.sentences(target.linker(), documents, self._dropped)
+            position, read_before = 0, self._read
+            with progress(file.path.name, file.path.size, "B") as advance:
+                for batch in batches(records, BATCH_WEIGHT, weight):
+                    self._read += len(batch)
+                    yield source, batch
+                    advance(-position + (position := file.position))
+            if self._read == read_before:
+                why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
+                raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
+
+    def _write(self, database: Database, read: Iterable[Batch], seen: Ledger | None) -> None:
         schema.create(database)
+        for source, batch in read:
+            overruling = () if seen is None else _first_seen(batch, source, seen)
+            self._added += write_batch(database, batch, source, overruling)
+            self._loaded += len(batch)
+
+    @contextmanager
+    def _telling(self) -> Iterator[None]:
+        """Adds to a complaint about the input what was loaded."""
         try:
-            for file, records, source in zip(self._files, self._records, self._sources, strict=True):
-                if self._kind == "sentences" and not holds_json(file):
-                    self._dropped = self._dropped or dict.fromkeys(plain.RULES, 0)
-                    records = plain.sentences(
-                        linker(), (each for _, each in read_documents(file)), self._dropped
-                    )
-                self._write(database, file, records, source, seen)
+            yield
         except InputError as error:
-            loaded = f"{self._read:,} records were loaded." if self._read else "Nothing was loaded."
+            loaded = f"{self._loaded:,} records were loaded." if self._loaded else "Nothing was loaded."
             advice = "\nFix the line and load the file again, or pass --skip-bad-lines."
             raise InputError(
                 f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
             ) from error
+
+    def _report(self) -> LoadReport:
         read = self._read + self._bad + sum(self._dropped.values())
         if self._dropped:
             return MiningReport(read, self._added, read - self._added, self._bad, self._dropped)
         return LoadReport(read, self._added, read - self._added, self._bad)
-
-    def _write(
-        self, database: Database, file: InputFile, records: Iterator[Record], source: str, seen: Ledger | None
-    ) -> None:
-        position, read_before = 0, self._read
-        with progress(file.path.name, file.path.stat().st_size, "B") as advance:
-            for batch in read_ahead(batches(records, BATCH_WEIGHT, weight)):
-                self._added += write_batch(
-                    database, batch, source, () if seen is None else _first_seen(batch, source, seen)
-                )
-                self._read += len(batch)
-                advance(-position + (position := file.position))
-        if self._read == read_before:
-            why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
-            raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
 
     def _skip(self, error: BadLineError) -> None:
         self._bad += 1

@@ -24,9 +24,9 @@ def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[floa
             nonlocal done, reported
             done += amount
             bar.update(amount)
-            if bar.disable and total and time.monotonic() - reported > SECONDS_BETWEEN_LINES:
+            if bar.disable and time.monotonic() - reported > SECONDS_BETWEEN_LINES:
                 reported = time.monotonic()
-                log.info("%s: %.0f%%", task, 100 * done / total)
+                log.info("%s: %s", task, f"{done / total:.0%}" if total else f"{done:,.0f} {unit}")
 
         yield advance
 

@@ -26,6 +26,8 @@ class Article(NamedTuple):
     outlinks: tuple[str, ...]
     """Sorted and distinct, with every anchor's target among them."""
     revision: int = 0
+    kind: str | None = None
+    """What the page says that it is, if a disambiguation page or a list."""
 
 
 class Redirect(NamedTuple):
@@ -57,6 +59,12 @@ class Title(NamedTuple):
     title: str
 
 
+class Mediator(NamedTuple):
+    """An identifier that only holds the parts of one fact together, such as a marriage's spouses."""
+
+    identifier: str
+
+
 class Sentence(NamedTuple):
     """Says something about two entities. A question's subject is its answer, and its object its topic."""
 
@@ -69,7 +77,9 @@ class Sentence(NamedTuple):
 
 
 Page = Article | Redirect
-Record = Article | Redirect | Link | Triple | Name | Title | Sentence
+Record = Article | Redirect | Link | Triple | Name | Title | Mediator | Sentence
+Batch = tuple[str, list[Record]]
+"""With its source."""
 
 
 Span = tuple[int, int]
@@ -156,6 +166,7 @@ class Known(NamedTuple):
     redirects: list[str]
     identifiers: list[str]
     facts: int
+    kind: str | None = None
 
 
 class Edges(NamedTuple):

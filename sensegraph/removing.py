@@ -1,7 +1,6 @@
 """Takes data out of the graph: what is named, a whole source, or what a source's new files no longer hold."""
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from sensegraph import keys
@@ -10,7 +9,7 @@ from sensegraph.graph import schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import withdrawal
 from sensegraph.graph.writing.withdrawal import RecordType
-from sensegraph.ledger import Entry, Ledger
+from sensegraph.ledger import Entry, ledger
 from sensegraph.loaders import kinds, title_list
 from sensegraph.loaders.files import InputFile
 from sensegraph.progress import counted
@@ -31,7 +30,7 @@ def remove(
         return _remove_sources(_writable(connect), names)
     if bool(names) == bool(file):
         raise UsageError(f"Either name the {kind} to remove, or list them in a file with --file.")
-    with closing(Ledger()) as wanted:
+    with ledger() as wanted:
         # All are read before any is removed, so that a bad line costs nothing.
         try:
             wanted.update(_listed(kind, InputFile(file)) if file else _named(kind, names))
@@ -58,7 +57,7 @@ def sweep(database: Database, source: str, types: Collection[RecordType], kept: 
     """Withdraws the source's records of these types, but for those in `kept`. Returns how many."""
     removed = 0
     for type in (each for each in withdrawal.IN_A_BATCH if each in types):
-        with closing(Ledger()) as stale:
+        with ledger() as stale:
             claimed = withdrawal.claimed(database, type, source)
             stale.update(said for said in claimed if (source, type.__name__, *said) not in kept)
             withdrawal.withdraw(database, type, source, counted(f"remove {type.__name__.lower()}s", stale))

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from sensegraph import tokenizer
 from sensegraph.tokenizer import MAX_WORD_LENGTH, WORD_PATTERN
 from sensegraph.vectors import Array
 
@@ -30,6 +31,7 @@ class Scanner:
         begins = kinds == MARK
         begins[1:] |= kinds[1:] > kinds[:-1]
         begins[:1] = kinds[:1]
+        cuts = np.append(cuts, np.array(tokenizer.cuts(text), np.int64))
         begins[cuts[cuts < len(codes)]] = True
         places = np.flatnonzero(kinds)
         firsts, lengths = _pieces(begins[places])

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
-VERSION = 1
+from icu4py.breakers import WordBreaker
+
+VERSION = 2
 """Stored with each run: vectors only fit text that is cut the same way."""
 
 MAX_WORD_LENGTH = 100
@@ -12,16 +15,31 @@ MAX_WORD_LENGTH = 100
 _MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
 WORD_PATTERN = rf"[\w{_MARKS}]{{1,{MAX_WORD_LENGTH}}}"
 _WORD = re.compile(WORD_PATTERN)
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff66-\uff9f\U00020000-\U000323af]{1,1000}"
+)
 
 
 def words(text: str) -> list[str]:
-    """Lower-case runs of letters and digits."""
-    return _WORD.findall(text.lower())
+    """Lower-case runs of letters and digits, or in a script without spaces its dictionary's words."""
+    text = text.lower()
+    return [text[start:end] for start, end in spans(text)] if _UNSPACED.search(text) else _WORD.findall(text)
 
 
-def spans(text: str) -> list[tuple[int, int]]:
-    """Where the words are."""
-    return [word.span() for word in _WORD.finditer(text)]
+def spans(text: str, pattern: re.Pattern[str] = _WORD) -> list[tuple[int, int]]:
+    """Where the words are, or another pattern's pieces."""
+    parts = pairwise([0, *cuts(text), len(text)])
+    return [word.span() for start, end in parts for word in pattern.finditer(text, start, end)]
+
+
+def cuts(text: str) -> list[int]:
+    """Where words begin and end in scripts without spaces, as ICU finds them."""
+    found = []
+    for run in _UNSPACED.finditer(text):
+        found += [run.start(), *(run.start() + end for _, end in WordBreaker(run[0], "und").segments())]
+    return found
 
 
 def is_word(piece: str) -> bool:

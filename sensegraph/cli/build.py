@@ -24,8 +24,21 @@ from sensegraph.results import LoadReport, RemoveReport
 )
 @click.option("--min-sentences", type=int, help="When mining: sentences that an entity needs. Default: 3.")
 @click.option("--replace", is_flag=True, help="Then remove whatever else of this kind the source had.")
+@click.option(
+    "--relations",
+    multiple=True,
+    metavar="LIST",
+    help="For triples: keep only these, such as P31,P279 or /film or '/people/*/spouse*'.",
+)
+@click.option("--min-degree", type=int, help="For triples: keep only entities with so many facts.")
+@click.option("--language", default="en", help="For RDF: of the names and titles to take. Default: en.")
+@click.option(
+    "--importer/--no-importer",
+    default=None,
+    help="Use Neo4j's offline importer. Default: for a large load into an empty managed database.",
+)
 def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> LoadReport:
-    """Load files into the graph. They may be compressed (.gz, .bz2, .xz)."""
+    """Load files, URLs or standard input (-). They may be compressed with gzip, bzip2 or xz."""
     return graph.load(kind, files, **options)
 
 

@@ -2,6 +2,6 @@
 MATCH (mention:Mention) WHERE mention.senseCount > 1 AND mention.text =~ '.*\\p{L}.*'
 WITH mention ORDER BY mention.senseCount DESC, mention.text LIMIT 25
 RETURN mention.text AS phrase, mention.senseCount AS senses, mention.count AS anchors, COLLECT {
-  MATCH (mention)-[use:HAS_SENSE]->(sense)
+  MATCH (mention)-[use:HAS_SENSE]->(sense)-[:REFERS_TO]->(entity) WHERE entity.kind IS NULL
   RETURN sense.name + ' ' + use.share ORDER BY use.count DESC, sense.name LIMIT 3
 } AS mostUsed

@@ -22,6 +22,6 @@ CALL (start, space, asked) {
   CALL db.index.vector.queryNodes('entity_fact_embedding', asked, start.factEmbedding) YIELD node, score
   RETURN node AS entity, score
 }
-WITH entity, score WHERE entity <> start
+WITH entity, score WHERE entity <> start AND entity.kind IS NULL  // No list, disambiguation page or mediator.
 RETURN entity.id AS id, entity.title AS title, entity.mid AS mid, entity.name AS name, score
 ORDER BY score DESC, id LIMIT $k

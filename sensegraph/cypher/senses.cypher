@@ -1,7 +1,7 @@
 // What a phrase can mean, as a table: most used first.
 // :param {phrase: "mercury"}
 WITH toLower($phrase) AS phrase
-MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity)
+MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity) WHERE entity.kind IS NULL
 // Titles that differ only in case, marks or a plural are probably one page and a redirect to it.
 WITH use, entity, EXISTS { ()-[:ABOUT]->(entity) } AS page,
      rtrim(reduce(s = toLower(entity.title), mark IN [' ', '-', '–', '(', ')', ',', '.'] | replace(s, mark, '')), 's') AS spelling

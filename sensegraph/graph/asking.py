@@ -29,7 +29,10 @@ def check_k(k: int) -> None:
 
 def nearest(database: Database, name: str, k: int, space: str) -> list[Neighbour]:
     entity = _start(database, name, k, space)
-    return [Neighbour(*row) for row in database.rows("nearest", name=entity.id, k=k, space=space)]
+    rows = database.rows("nearest", name=entity.id, k=k, space=space)
+    if len(rows) < k:  # Mediators may crowd out all that the index was asked for.
+        rows = database.rows("nearest", name=entity.id, k=k + MAX_K, space=space)[:k]
+    return [Neighbour(*row) for row in rows]
 
 
 def nearest_cypher(database: Database, name: str, k: int, space: str) -> str:
@@ -43,6 +46,8 @@ def senses(database: Database, phrase: str) -> list[Sense]:
     if rows := database.rows("senses", phrase=text):
         return [Sense(**row) for row in rows]
     alike = [row["text"] for row in database.rows("lookup/mentions_like", text=text)]
+    if database.rows("lookup/mention", text=text):
+        raise UnknownNameError(f'The anchors that read "{text}" lead only to disambiguation pages and lists.')
     raise UnknownNameError(
         f'No anchor reads "{text}".', get_close_matches(text, alike, lookup.SUGGESTIONS, 0.75)
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from sensegraph import cypher
+from sensegraph import cypher, entity_kinds
 from sensegraph.errors import ServerError
 from sensegraph.graph.database import Database
 
@@ -16,17 +16,35 @@ def check(database: Database) -> bool:
 
 
 def create(database: Database) -> None:
-    """Comes before any write. An older format lacks only indexes, so this brings it up to date too.
+    """Comes before any write. It brings an older format up to date too.
 
     The format node comes last, so where it stands the schema is whole.
     """
-    if _version(database) == FORMAT_VERSION:
+    if (version := _version(database)) == FORMAT_VERSION:
         return
+    if version is not None:
+        database.rows("schema/classify_titles", titles=list(entity_kinds.TITLES.items()))
+    complete(database)
+
+
+def complete(database: Database) -> None:
+    """Adds what is missing, whatever the database holds."""
     with database.session() as session:
         for statement in cypher.text("schema/create").split(";"):
             session.result(statement, {}).consume()
-        session.rows("schema/await_index", name="outranked_title")
+        for name in _own_indexes():
+            session.rows("schema/await_index", name=name)
         session.rows("schema/mark", version=FORMAT_VERSION)
+
+
+def is_empty(database: Database) -> bool:
+    """Of data, and of any index or constraint but those that `create` makes."""
+    indexes = {name for (name,) in database.rows("schema/indexes")}
+    return not database.value("schema/used") and indexes <= set(_own_indexes())
+
+
+def _own_indexes() -> list[str]:
+    return re.findall(r"(\w+) IF NOT EXISTS", cypher.text("schema/create"))
 
 
 def _version(database: Database) -> int | None:

@@ -46,10 +46,11 @@ def articles(database: Database) -> Iterator[Article]:
 
 def mentions(database: Database) -> tuple[list[str], Array]:
     """With a row of each one's `linkedIn` and `foundIn`, which is negative where it has none yet."""
-    texts, counts = [], [np.empty((0, 6), np.int64)]
-    for page, numbers in database.stream("stream/mentions"):
-        texts += page
-        counts.append(np.array(numbers))
+    texts: list[str] = []
+    counts = [np.empty((0, 6), np.int64)]
+    while (page := database.rows("stream/mentions", after=texts[-1] if texts else "")[0])["texts"]:
+        texts += page["texts"]
+        counts.append(np.array(page["counts"]))
     return texts, np.concatenate(counts)
 
 

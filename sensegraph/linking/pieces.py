@@ -2,6 +2,7 @@
 
 import re
 
+from sensegraph import tokenizer
 from sensegraph.linking.phrases import CAPITALS, LOWER, OPENERS, PIECE, case
 
 _WORD = re.compile(r"\w")
@@ -12,7 +13,7 @@ class Pieces:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spans = [found.span() for found in PIECE.finditer(text)]
+        self.spans = tokenizer.spans(text, PIECE)
         self.written = [text[start:end] for start, end in self.spans]
         self.cases = list(map(case, self.written))
 

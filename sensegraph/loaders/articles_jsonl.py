@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from sensegraph import keys
+from sensegraph.entity_kinds import DISAMBIGUATION, LIST
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, parse, span
 from sensegraph.records import Anchor, Article
 
 
 def read_articles(file: InputFile) -> Iterator[Article]:
-    return file.parsed(file.lines(), _article)
+    return file.spread_lines(_article, file.blocks())
 
 
-def _article(line: str) -> Article:
+def _article(line: str) -> Iterator[Article]:
     fields = parse(line, '"title" and "text"')
     title, text = keys.title(field(fields, "title", str)), field(fields, "text", str)
     anchors = sorted({_anchor(anchor, len(text)) for anchor in field(fields, "anchors", list, [])})
@@ -24,7 +25,9 @@ def _article(line: str) -> Article:
     if not 0 <= revision < 2**63:
         raise ValueError(f'"revision" is {revision}, outside 0 to 2⁶³')
     targets = {keys.title(target) for target in outlinks} | {anchor.target for anchor in anchors}
-    return Article(title, text, tuple(anchors), tuple(sorted(targets)), revision)
+    if (kind := str(fields.get("kind")).lower()) not in (DISAMBIGUATION, LIST):
+        kind = ""  # The field may be the user's own.
+    yield Article(title, text, tuple(anchors), tuple(sorted(targets)), revision, kind or None)
 
 
 def _anchor(fields: Any, length: int) -> Anchor:

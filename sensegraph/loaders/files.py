@@ -1,91 +1,128 @@
-"""Opens input files, and says where one is bad."""
+"""Reads input as text, and says where it is bad."""
 
 import bz2
 import gzip
 import io
+import json
 import lzma
+import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any, TypeVar
+from functools import cached_property, partial
+from http.client import HTTPException
+from typing import IO, Any, NamedTuple, TypeVar
 
 from sensegraph.errors import InputError
+from sensegraph.loaders.origins import origin
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 MAX_LINE_LENGTH = 32_000_000
+SAMPLE_LENGTH, BLOCK_LENGTH = 1 << 16, 1 << 20
+NOT_TEXT = "this is not UTF-8 text; save the file as UTF-8"
 
 
 class BadLineError(InputError):
     """One line is bad, and the rest of the file can be read without it."""
 
 
+class Bad(NamedTuple):
+    """A parser's word on a bad line, in place of its record."""
+
+    line: int
+    reason: str
+
+
+class Block(NamedTuple):
+    """Whole lines."""
+
+    first_line: int
+    text: str
+
+    def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
+        """Each that is not blank or a comment, with its number. Plain text has no comments."""
+        for number, line in enumerate(self.text.split("\n"), self.first_line):
+            if (start := line.lstrip()[:1]) and not (comments and start == "#"):
+                yield number, line
+
+
 class InputFile:
-    def __init__(self, path: Path, on_bad_line: Callable[[BadLineError], None] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], on_bad_line: Callable[[BadLineError], None] | None = None
+    ) -> None:
         """Without `on_bad_line`, the first bad line is raised."""
-        self.path = path
+        self.path = origin(path)
         self.position = 0
-        """How far the latest reader has come, in bytes on disk."""
+        """How far the latest reader has come, in bytes before decompression."""
         self._on_bad_line = on_bad_line
-        if not path.is_file():
-            raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+
+    @cached_property
+    def sample(self) -> str:
+        """Enough of the text to tell the format by."""
+        with self._text(again=True) as text:
+            sample = text.read(SAMPLE_LENGTH)
+        if "\0" in sample:
+            raise InputError(f"{self.path} is not UTF-8 text, plain or compressed with gzip, bzip2 or xz.")
+        return sample
+
+    def beginning(self) -> str:
+        """The first line after blank lines and comments."""
+        return next((line.strip() for _, line in Block(1, self.sample).lines()), "")
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        try:
-            with _Watched(self) as raw, io.BufferedReader(raw) as buffered:
-                decompress = DECOMPRESSORS.get(self.path.suffix.lower())
-                # Bytes that are not UTF-8 become surrogates, so that `lines` can name their line.
-                with io.TextIOWrapper(
-                    decompress(buffered) if decompress else buffered, "utf-8-sig", "surrogateescape"
-                ) as text:
-                    yield text
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(
-                f"{self.path} cannot be read past byte {self.position:,}: {error}. "
-                "Check that it is whole, and compressed as its name says."
-            ) from error
+        """Once only, since a pipe cannot be read twice."""
+        self.beginning()
+        with self._text(again=False) as text:
+            yield text
 
-    def beginning(self) -> str:
-        """The first text after blank lines and comments: enough to tell the format by."""
+    def blocks(self) -> Iterator[Block]:
+        number = 1
         with self.text() as text:
-            sample = text.read(1 << 16)
-        if "\0" in sample:
-            raise InputError(
-                f"{self.path} is not UTF-8 text. Save it as UTF-8, or, if it is compressed, "
-                f"end its name in one of {', '.join(DECOMPRESSORS)}."
-            )
-        return next((line.strip() for line in sample.splitlines() if line.strip()[:1] not in ("", "#")), "")
+            while start := text.read(BLOCK_LENGTH):
+                block = start + text.readline(MAX_LINE_LENGTH + 1)
+                if len(block.rstrip("\n")) - start.rfind("\n") - 1 > MAX_LINE_LENGTH:
+                    number += start.count("\n")
+                    raise InputError(f"{self.path} line {number}: over {MAX_LINE_LENGTH:,} characters long.")
+                yield Block(number, block)
+                number += block.count("\n")
 
     def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
-        """Each line that is not blank or a comment, with its number. Plain text has no comments."""
-        self.beginning()
-        with self.text() as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                if len(line) > MAX_LINE_LENGTH:
-                    raise InputError(f"{self.path} line {number}: over {MAX_LINE_LENGTH:,} characters long.")
-                if line.isspace() or (comments and line.lstrip().startswith("#")):
-                    continue
-                try:
-                    line.encode()
-                except UnicodeEncodeError:
-                    self.reject(number, "this is not UTF-8 text; save the file as UTF-8")
+        for block in self.blocks():
+            for number, line in block.lines(comments):
+                if is_text(line):
+                    yield number, line
                 else:
-                    yield number, line.rstrip("\n")
+                    self.reject(number, NOT_TEXT)
 
     def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
         """`parse` returns None for a line that holds no record, and raises ValueError for a bad one."""
-        for number, line in lines:
-            try:
-                record = parse(line)
-            except ValueError as error:
-                self.reject(number, str(error))
+        return self.accepted(attempted(lines, lambda line: _some(parse(line))))
+
+    def spread(self, parse: Callable[[T], Iterable[U | Bad]], chunks: Iterator[T]) -> Iterator[U]:
+        """Parses the chunks on all cores."""
+        from sensegraph.loaders.spreading import spread
+
+        for outcomes in spread(partial(_listed, parse), chunks):
+            yield from self.accepted(outcomes)
+
+    def spread_lines(self, parse: Callable[[str], Iterable[U]], blocks: Iterator[Block]) -> Iterator[U]:
+        """As `spread`, where `parse` takes a line and raises ValueError for a bad one."""
+        return self.spread(partial(_of_lines, parse), blocks)
+
+    def accepted(self, outcomes: Iterable[U | Bad]) -> Iterator[U]:
+        for outcome in outcomes:
+            if isinstance(outcome, Bad):
+                self.reject(*outcome)
             else:
-                if record is not None:
-                    yield record
+                yield outcome
 
     def reject(self, number: int, reason: str) -> None:
         error = BadLineError(f"{self.path} line {number}: {reason}.")
@@ -93,13 +130,67 @@ class InputFile:
             raise error
         self._on_bad_line(error)
 
+    @contextmanager
+    def _text(self, again: bool) -> Iterator[IO[str]]:
+        self.position = 0
+        try:
+            with self.path.open(again) as raw:
+                stream: Any = io.BufferedReader(_Watched(self, raw), 1 << 16)
+                for magic, decompress in DECOMPRESSORS.items():
+                    stream = decompress(stream) if stream.peek(8).startswith(magic) else stream
+                # Bytes that are not text become surrogates, so that a message can name their line.
+                yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+        except (OSError, EOFError, UnicodeError, HTTPException, lzma.LZMAError, zlib.error) as error:
+            if not self.position:
+                raise InputError(f"{self.path} cannot be read: {error}.") from error
+            raise InputError(
+                f"{self.path} cannot be read past byte {self.position:,}: {error}. Check that it is whole."
+            ) from error
 
-class _Watched(io.FileIO):
-    def __init__(self, file: InputFile) -> None:
-        super().__init__(file.path)
-        self._file = file
 
-    def readinto(self, buffer: Any) -> int | None:
-        count = super().readinto(buffer)
-        self._file.position = self.tell()
+def attempted(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]]) -> Iterator[U | Bad]:
+    for number, line in lines:
+        try:
+            yield from list(parse(line))
+        except ValueError as error:
+            yield Bad(number, str(error))
+
+
+def is_text(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _of_lines(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[U | Bad]:
+    def checked(line: str) -> Iterable[U]:
+        if not is_text(line):
+            raise ValueError(NOT_TEXT)
+        return parse(line)
+
+    return attempted(block.lines(), parse if is_text(block.text) else checked)
+
+
+def _listed(parse: Callable[[T], Iterable[U]], chunk: T) -> list[U]:
+    return list(parse(chunk))
+
+
+def _some(record: U | None) -> list[U]:
+    return [] if record is None else [record]
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, file: InputFile, raw: Any) -> None:
+        self._file, self._raw = file, raw
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._raw.readinto(buffer)
+        self._file.position += count
+        if not count and self._file.position < self._file.path.size:
+            raise EOFError(f"it ends there, and was to have {self._file.path.size:,}")
         return count

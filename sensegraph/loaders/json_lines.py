@@ -9,8 +9,7 @@ from sensegraph.loaders.files import InputFile
 
 def holds_json(file: InputFile) -> bool:
     """As against plain text. A title above the first object is a bad line, and does not make it text."""
-    with file.text() as text:
-        return bool(re.search(r'^\s*(?:\[\s*)?\{\s*"', text.read(1 << 16), re.MULTILINE))
+    return bool(re.search(r'^[ \t]*(?:\[\s*)?\{\s*"', file.sample, re.MULTILINE))
 
 
 def parse(line: str, expected: str) -> dict[str, Any]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sensegraph.errors import InputError
-from sensegraph.loaders import articles_jsonl, freebase_rdf, mediawiki_xml, sentences_jsonl, tables
+from sensegraph.loaders import articles_jsonl, mediawiki_xml, rdf, sentences_jsonl, tables
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Article, Link, Name, Record, Redirect, Sentence, Title, Triple
+from sensegraph.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 
 RECORDS: dict[str, type[Record]] = {
     "wikipedia": Article,
@@ -18,7 +18,7 @@ RECORDS: dict[str, type[Record]] = {
 }
 
 
-def read(kind: str, file: InputFile) -> Iterator[Record]:
+def read(kind: str, file: InputFile, language: str = "en") -> Iterator[Record]:
     beginning = file.beginning()
     if mediawiki_xml.is_xml(beginning):
         if kind == "wikipedia":
@@ -26,11 +26,11 @@ def read(kind: str, file: InputFile) -> Iterator[Record]:
         if kind == "triples":
             return mediawiki_xml.read_infobox_triples(file)
         raise _wrong_kind(file, "XML", kind, "wikipedia")
-    if freebase_rdf.is_rdf(beginning):
+    if rdf.is_rdf(file):
         if kind == "triples":
-            return freebase_rdf.read_rdf(file)
+            return rdf.read_rdf(file, language)
         if wanted := {"names": Name, "titles": Title}.get(kind):
-            return (record for record in freebase_rdf.read_rdf(file) if isinstance(record, wanted))
+            return (record for record in rdf.read_rdf(file, language) if isinstance(record, wanted))
         raise _wrong_kind(file, "RDF", kind, "triples")
     if kind == "wikipedia":
         return articles_jsonl.read_articles(file)
@@ -46,8 +46,8 @@ def record_types(kind: str, file: InputFile) -> set[type[Record]]:
     """What `read` can find in a file of this format, whether or not this one has any."""
     if kind == "wikipedia" and mediawiki_xml.is_xml(file.beginning()):
         return {Article, Redirect}
-    if kind == "triples" and freebase_rdf.is_rdf(file.beginning()):
-        return {Triple, Name, Title}
+    if kind == "triples" and rdf.is_rdf(file):
+        return {Triple, Name, Title, Mediator}
     return {RECORDS[kind]}
 
 

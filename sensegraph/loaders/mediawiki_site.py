@@ -6,18 +6,35 @@ from dataclasses import dataclass
 from sensegraph import keys
 
 # Every wiki knows these names beside its own.
-_CANONICAL_NAMESPACES = frozenset(
-    "media,special,talk,user,user talk,project,project talk,wikipedia,wikipedia talk,wp,wt,file,file talk,"
-    "image,image talk,mediawiki,mediawiki talk,template,template talk,help,help talk,category,"
+_EMBEDDED = frozenset(("file", "image", "category"))
+_CANONICAL_NAMESPACES = _EMBEDDED | frozenset(
+    "media,special,talk,user,user talk,project,project talk,wikipedia,wikipedia talk,wp,wt,file talk,"
+    "image talk,mediawiki,mediawiki talk,template,template talk,help,help talk,"
     "category talk,portal,module,draft".split(",")
 )
 _OTHER_WIKIS = frozenset(
-    "w,wikt,wiktionary,s,wikisource,q,wikiquote,b,wikibooks,n,wikinews,v,wikiversity,voy,wikivoyage,c,commons,"
-    "m,meta,mw,d,wikidata,species,wikispecies,wmf,foundation,incubator,doi,hdl,arxiv,http,https".split(",")
+    "w wikt wiktionary s wikisource q wikiquote b wikibooks n wikinews v wikiversity voy wikivoyage c "
+    "commons m meta metawikimedia mw d wikidata species wikispecies wmf foundation incubator oldwikisource "
+    "phab bugzilla doi hdl arxiv issn rfc google imdbname imdbtitle iarchive wikia http https".split()
 )
-# Matched as written: editors write `de:`, and titles such as "CSI: Miami" start with a capital.
-_LANGUAGE = re.compile(r"simple|[a-z]{2,3}(-[a-z]+)*")
-_ILLEGAL = re.compile(r"[<>\[\]{}|\n]")
+_LANGUAGES = frozenset(
+    """aa ab ace ady af ak als alt am ami an ang ann anp ar arc ary arz as ast atj av avk awa ay az azb ba ban
+    bar bat-smg bbc bcl bdr be be-tarask be-x-old bew bg bh bi bjn blk bm bn bo bpy br bs btm bug bxr ca
+    cbk-zam cdo ce ceb ch cho chr chy ckb co cr crh cs csb cu cv cy da dag de dga din diq dsb dtp dty dv dz ee
+    el eml en eo es et eu ext fa fat ff fi fiu-vro fj fo fon fr frp frr fur fy ga gag gan gcr gd gl glk gn gom
+    gor got gpe gsw gu guc gur guw gv ha hak haw he hi hif ho hr hsb ht hu hy hyw hz ia iba id ie ig igl ii ik
+    ilo inh io is it iu ja jam jbo jv ka kaa kab kbd kbp kcg kg kge ki kj kk kl km kn knc ko koi kr krc ks ksh
+    ku kus kv kw ky la lad lb lbe lez lfn lg li lij lld lmo ln lo lrc lt ltg lv lzh mad mai map-bms mdf mg mh
+    mhr mi min mk ml mn mni mnw mo mos mr mrj ms mt mus mwl my myv mzn na nah nan nap nb nds nds-nl ne new ng
+    nia nl nn no nov nqo nr nrm nso nup nv ny oc olo om or os pa pag pam pap pcd pcm pdc pfl pi pih pl pms pnb
+    pnt ps pt pwn qu rki rm rmy rn ro roa-rup roa-tara rsk ru rue rup rw sa sah sat sc scn sco sd se sg sgs sh
+    shi shn si simple sk skr sl sm smn sn so sq sr srn ss st stq su sv sw syl szl szy ta tay tcy tdd te tet tg
+    th ti tig tk tl tly tn to tpi tr trv ts tt tum tw ty tyv udm ug uk ur uz ve vec vep vi vls vo vro wa war
+    wo wuu xal xh xmf yi yo yue za zea zgh zh zh-classical zh-cn zh-min-nan zh-tw zh-yue zu""".split()
+)
+_ILLEGAL = re.compile(r"[<>\[\]{}|\n\x7f]")
+# A dump does not list a namespace's aliases, such as German's Bild.
+_FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[gav]|webm|wav|mid|djvu|pdf)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,26 +42,32 @@ class Site:
     namespaces: frozenset[str] = frozenset()
     """Local names, in lower case."""
     capitalises: bool = True
+    embedded: frozenset[str] = frozenset()
+    """The local names of files and categories."""
+
+    def link(self, target: str) -> tuple[str | None, bool]:
+        """The article that it leads to, and whether it leaves words in the text.
+
+        Images, categories and language links leave none, unless a colon leads.
+        """
+        try:
+            title = keys.title(target, self.capitalises)
+        except ValueError:  # A section of the same page, or nowhere.
+            return None, True
+        prefix, colon, _ = title.lower().partition(":")
+        if colon:
+            prefix = prefix.rstrip()
+            if prefix in _EMBEDDED or prefix in self.embedded or prefix in _LANGUAGES:
+                return None, target.lstrip().startswith(":")
+            if prefix in self.namespaces or prefix in _CANONICAL_NAMESPACES or prefix in _OTHER_WIKIS:
+                return None, True
+            if _FILE.search(title):
+                return None, target.lstrip().startswith(":")
+        return None if _ILLEGAL.search(title) else title, True
 
     def article_title(self, target: str) -> str | None:
-        """None for a link to another namespace or wiki, to a section of the same page, or to nowhere."""
-        if _ILLEGAL.search(target) or self._prefix(target.lstrip(": ")):
-            return None
-        try:
-            return keys.title(target, self.capitalises)
-        except ValueError:
-            return None
-
-    def is_shown(self, target: str) -> bool:
-        """Images, categories and language links leave no words in the text, unless a colon leads."""
-        prefix = self._prefix(target)
-        return prefix is None or prefix in _OTHER_WIKIS or prefix in ("wikipedia", "wp", "help")
+        return self.link(target)[0]
 
     def in_namespace(self, title: str) -> bool:
-        return self._prefix(title) in self.namespaces
-
-    def _prefix(self, target: str) -> str | None:
-        written, colon, _ = target.partition(":")
-        prefix = written.replace("_", " ").strip().lower()
-        known = prefix in self.namespaces or prefix in _CANONICAL_NAMESPACES or prefix in _OTHER_WIKIS
-        return prefix if colon and (known or _LANGUAGE.fullmatch(written.strip())) else None
+        prefix, colon, _ = title.replace("_", " ").lower().partition(":")
+        return bool(colon) and prefix.strip() in (self.namespaces or _CANONICAL_NAMESPACES)

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice, permutations
 from typing import Generic, TypeVar
 
 from sensegraph import keys
-from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.files import Block, InputFile
 from sensegraph.records import Link, Name, Redirect, Title, Triple
 
 T = TypeVar("T")
@@ -17,38 +18,40 @@ T = TypeVar("T")
 SAMPLE_LINES = 50
 SEPARATORS = "\t;,|"
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+FB2M = "www.freebase.com/"
 
 
 @dataclass(frozen=True)
 class Table(Generic[T]):
     headings: tuple[str, ...]
     """For each column, the words that may head it. Messages use the first."""
-    record: Callable[..., T]
+    records: Callable[..., Sequence[T]]
 
     def read(self, file: InputFile) -> Iterator[T]:
-        lines = file.lines()
-        sample = list(islice(lines, SAMPLE_LINES))
+        blocks = file.blocks()
+        first = next(blocks, Block(1, ""))
+        sample = list(islice(first.lines(), SAMPLE_LINES))
         separator = self._separator([line for _, line in sample])
         width = len(self.headings)
-        order: Sequence[int] = range(width)
-        for index, (_, line) in enumerate(sample):
+        order = list(range(width))
+        for number, line in sample:
             cells = _cells(line, separator)
             if (named := self._header(cells)) is not None:
-                order, width, sample = named, len(cells), sample[index + 1 :]
+                order, width = named, len(cells)
+                first = Block(number, first.text.split("\n", number - 1)[-1])
                 break
             if sum(map(bool, cells)) > 1:  # A row of one cell may be a title above the header.
                 break
+        yield from file.spread_lines(partial(self._row, separator, order, width), chain([first], blocks))
 
-        def parse(line: str) -> T | None:
-            cells = _cells(line, separator)
-            if not cells or self._header(cells) == order:  # Joined files repeat their header.
-                return None
-            if not max(order) < len(cells) <= width:
-                names = ", ".join(heading.split()[0] for heading in self.headings)
-                raise ValueError(f"expected {width} columns ({names}), found {len(cells)}")
-            return self.record(*(cells[column] for column in order))
-
-        yield from file.parsed(chain(sample, lines), parse)
+    def _row(self, separator: str, order: list[int], width: int, line: str) -> Sequence[T]:
+        cells = _cells(line, separator)
+        if not cells or self._header(cells) == order:  # Joined files repeat their header.
+            return ()
+        if not max(order) < len(cells) <= width:
+            names = ", ".join(heading.split()[0] for heading in self.headings)
+            raise ValueError(f"expected {width} columns ({names}), found {len(cells)}")
+        return self.records(*(cells[column] for column in order))
 
     def _separator(self, lines: list[str]) -> str:
         """Titles are full of commas and never hold a tab, so one tab settles it."""
@@ -99,6 +102,17 @@ def _unquoted(cells: list[str]) -> list[str]:
     ]
 
 
+def _triples(head: str, relation: str, tail: str) -> list[Triple]:
+    """FB2M and FB5M put the site's name before everything, and list several tails."""
+    tails = [tail]
+    if head.startswith(FB2M):
+        head, relation, *tails = (each.replace(FB2M, "/") for each in (head, relation, *tail.split()))
+    elif " " in tail and all(map(keys.is_mid, tail.split())):
+        tails = tail.split()
+    head, relation = keys.key(head), keys.relation(relation)
+    return [Triple(head, relation, keys.key(each)) for each in tails]
+
+
 def _identifier(written: str, beside: str) -> str:
     if keys.is_mid(beside) and not keys.is_mid(written):
         raise ValueError("the mid is in the second column; swap the columns, or name them in a header")
@@ -114,25 +128,23 @@ TRIPLES = Table(
         "relation predicate property relationship rel r p",
         "tail object target to t o entity2 tailentity",
     ),
-    lambda head, relation, tail: Triple(keys.key(head), keys.relation(relation), keys.key(tail)),
+    _triples,
 )
 LINKS = Table(
     ("source from title page article linksource sourcetitle", f"{_TARGET} outlink"),
-    lambda title, target: Link(keys.title(title), keys.title(target)),
+    lambda title, target: [Link(keys.title(title), keys.title(target))],
 )
 REDIRECTS = Table(
     ("title source from redirect alias sourcetitle", _TARGET),
-    lambda title, target: Redirect(keys.title(title), keys.title(target)),
+    lambda title, target: [Redirect(keys.title(title), keys.title(target))],
 )
 NAMES = Table(
     (_IDENTIFIER, "name label englishname entityname"),
-    lambda identifier, name: Name(
-        _identifier(identifier, name), keys.checked(" ".join(name.split()), "name")
-    ),
+    lambda identifier, name: [Name(_identifier(identifier, name), keys.name(name))],
 )
 TITLES = Table(
     (_IDENTIFIER, "title wikipediatitle wikipedia article page"),
-    lambda identifier, title: Title(_identifier(identifier, title), keys.title(title)),
+    lambda identifier, title: [Title(_identifier(identifier, title), keys.title(title))],
 )
 _HEADING_WORDS = frozenset(
     " ".join(

@@ -1,39 +1,53 @@
-"""Wikitext to running text, anchors, outlinks and infobox links.
+"""Wikitext to running text, anchors and outlinks, by a few passes of regular expressions.
 
-This walks mwparserfromhell's tokens and builds no tree, which is where most of that library's time goes.
+While the markup around it is cleaned away, an anchor is ⟨START, its number, MIDDLE, its words, END⟩.
 """
 
 import html
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 
-from mwparserfromhell.parser import CTokenizer, tokens
-
+from sensegraph.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.loaders import wikitext_blocks as blocks
 from sensegraph.loaders.mediawiki_site import Site
 from sensegraph.records import Anchor
 
-# What these tags hold is not the article's prose. Links inside them are still outlinks.
-_HIDDEN_TAGS = frozenset(
-    "ref references table gallery imagemap timeline math chem ce score graph hiero source syntaxhighlight "
-    "pre includeonly templatedata mapframe inputbox".split()
+_MARKS = re.compile("[\x01-\x03\x7f]")
+_ANCHOR = re.compile("\x01([0-9]+)\x03([^\x01-\x03]*+)\x02|\x01[0-9]*\x03?|[\x02\x03]")
+_TARGET = re.compile(r"\[\[([^\[\]|\n]++)(?=\||\]\])")
+# A label may hold single brackets, and ends with its last one: [[a|b [c]]].
+_LINK = re.compile(
+    r"\[\[([^\[\]|\n]++)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\](?=\]\]|[^\]])|\[(?!\[)|\](?!\]))*+))?\]\]"
+    r"([^\W\d_A-Z\u0e00-\U0010ffff]*+)"  # Scripts without spaces have no trail.
 )
-_INLINE_MARKUP = re.compile(r"'{2,}|__[A-Z]+__")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_SPACES = re.compile(r"[ \t]+")
-_LINE_BREAKS = re.compile(r" ?\n\s*")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_FIRST_UNSPACED_SCRIPT = "\u0e00"
-_CLOSING = frozenset(
-    (
-        tokens.TemplateClose,
-        tokens.ArgumentClose,
-        tokens.ExternalLinkClose,
-        tokens.HeadingEnd,
-        tokens.CommentEnd,
-        tokens.TagCloseClose,
-        tokens.TagCloseSelfclose,
-    )
+_LINKS_IN_LINKS = 3
+_EXTERNAL = re.compile(r"\[(?:(?:https?:|ftp:)?//|mailto:)[^\s\[\]]*+[ \t]*+([^\[\]\n]*+)\]", re.IGNORECASE)
+_BREAKING = "br hr p div li dd dt ul ol dl td th tr table caption blockquote center poem h[1-6]"
+_INLINE = (
+    "abbr b bdi bdo big cite code data del dfn em font i ins kbd mark q rb rp rt ruby s samp small span "
+    "strike strong sub sup time tt u var wbr noinclude onlyinclude section ref references nowiki"
 )
+_TAG = re.compile(
+    rf"</?(?:({_BREAKING.replace(' ', '|')})|{_INLINE.replace(' ', '|')})(?=[\s/>])[^<>]*+>", re.IGNORECASE
+)
+_LINE_MARKUP = re.compile(r"\n\x7f*+(?:[*#:;]++|-{4,}+|=++(.*[^=\n])=++[ \t\x7f]*+(?=\n|\Z))")
+_QUOTES = re.compile(r"''+")
+_SWITCH = re.compile(r"__[A-Z]++__")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_SPACES = re.compile(r"  +")
+_LINE_BREAKS = re.compile(r"\n\s+")
+_TEMPLATE_NAME = re.compile(r"\{\{\s*+([^{}|]{1,80}+)[|}]")
+_KINDS = {
+    DISAMBIGUATION: re.compile(
+        r"(?:.* )?disambiguation(?: cleanup)?|disamb(?:ig(?:ua)?)?|dab|hndis|geodis|numberdis|mil-unit-dis"
+        r"|begriffsklärung|homonymie|desambig(?:uación|uação|uació)?|doorverwijspagina|dp|ujednoznacznienie"
+        r"|rozcestník|förgrening|täsmennyssivu|неоднозначность|многозначность|пояснение|aimai|曖昧さ回避"
+        r"|消歧义|消歧義|동음이의|توضيح"
+    ),
+    LIST: re.compile(r"set index(?: article)?|sia|surname|given name|shipindex|ship index|list of lists"),
+}
 
 
 @dataclass
@@ -41,120 +55,85 @@ class ParsedPage:
     text: str
     anchors: list[Anchor]
     outlinks: set[str]
-    infobox_links: list[tuple[str, str]]
-    """Each field's name, and a title that it links to."""
-
-
-@dataclass(slots=True)
-class _Open:
-    """Markup that has begun and not ended. Its `head` is a link's target, or a tag's or template's name."""
-
-    kind: type
-    was_visible: bool
-    visible: bool = False
-    head: str = ""
-    in_head: bool = True
-    start: int = 0
-    infobox: bool = False
-    parameter: str = ""
-
-
-@dataclass
-class _Walk:
-    site: Site
-    parts: list[str] = field(default_factory=list)
-    length: int = 0
-    anchors: list[Anchor] = field(default_factory=list)
-    outlinks: set[str] = field(default_factory=set)
-    infobox_links: list[tuple[str, str]] = field(default_factory=list)
-    stack: list[_Open] = field(default_factory=lambda: [_Open(object, True, True, in_head=False)])
-
-    def take(self, token: tokens.Token) -> None:
-        kind, top = type(token), self.stack[-1]
-        if kind is tokens.Text:
-            self._text(token["text"])
-        elif kind is tokens.WikilinkSeparator:
-            top.in_head, top.visible = False, top.was_visible and self.site.is_shown(top.head)
-        elif kind is tokens.WikilinkClose:
-            self._close_link()
-        elif kind is tokens.TemplateParamSeparator:
-            if top.in_head and not top.parameter:
-                top.infobox |= top.head.strip().lower().startswith("infobox")
-            top.head, top.in_head, top.parameter = "", True, " "
-        elif kind is tokens.TemplateParamEquals:
-            top.in_head, top.parameter = False, top.head
-        elif kind is tokens.ExternalLinkSeparator:
-            top.in_head, top.visible = False, top.was_visible
-        elif kind is tokens.TagAttrStart:
-            top.in_head = False
-        elif kind is tokens.TagCloseOpen:
-            top.in_head, top.visible = False, top.was_visible and top.head.lower() not in _HIDDEN_TAGS
-        elif kind is tokens.TagOpenClose:
-            top.visible = False
-        elif kind in (tokens.HTMLEntityNumeric, tokens.HTMLEntityHex):
-            top.head += token.get("char", "#")
-        elif kind is tokens.HTMLEntityEnd:
-            self._text(html.unescape(f"&{self.stack.pop().head};"))
-        elif kind in _CLOSING:
-            if self.stack.pop().head.lower() == "br" and kind is tokens.TagCloseSelfclose:
-                self._text(" ")
-        elif kind not in (tokens.ArgumentSeparator, tokens.TagAttrEquals, tokens.TagAttrQuote):
-            self.stack.append(_Open(kind, top.visible, start=self.length))
-
-    def _text(self, text: str) -> None:
-        top = self.stack[-1]
-        if top.in_head:
-            top.head += text
-        elif top.visible:
-            self._extend_anchor(text)
-            self._write(text)
-
-    def _write(self, text: str) -> None:
-        text = _LINE_BREAKS.sub("\n", _SPACES.sub(" ", _INLINE_MARKUP.sub("", text)))
-        last = self.parts[-1][-1] if self.parts else "\n"
-        if last in " \n":
-            text = text.lstrip(" \n" if last == "\n" else " ")
-        if text:
-            self.parts.append(text)
-            self.length += len(text)
-
-    def _extend_anchor(self, text: str) -> None:
-        """`[[bus]]es` is one anchor."""
-        if self.anchors and self.anchors[-1].end == self.length:
-            trail = _LETTERS.match(text)
-            if trail and trail[0].islower() and max(trail[0]) < _FIRST_UNSPACED_SCRIPT:
-                self.anchors[-1] = self.anchors[-1]._replace(end=self.length + len(trail[0]))
-
-    def _close_link(self) -> None:
-        link = self.stack.pop()
-        if link.in_head and link.was_visible and self.site.is_shown(link.head):
-            self._write(link.head.lstrip(": "))
-        title = self.site.article_title(link.head)
-        if title is None:
-            return
-        self.outlinks.add(title)
-        if self.length > link.start and not (self.anchors and self.anchors[-1].end > link.start):
-            self.anchors.append(Anchor(link.start, self.length, title))
-        for markup in reversed(self.stack):
-            if markup.kind is tokens.WikilinkOpen or markup.head.lower() == "ref":
-                break  # A caption or a footnote is not the field's value.
-            if markup.infobox:
-                if name := "_".join(markup.parameter.lower().split()).rstrip("0123456789_"):
-                    self.infobox_links.append((name, title))
-                break
+    kind: str | None
 
 
 def parse(wikitext: str, site: Site) -> ParsedPage:
-    walk = _Walk(site)
-    # As in MediaWiki, comments go first: one may stand inside a link or a template's name.
-    for token in CTokenizer().tokenize(_COMMENT.sub("", wikitext), 0, True):
-        walk.take(token)
-    text = "".join(walk.parts).rstrip()
-    anchors = [trimmed for anchor in walk.anchors if (trimmed := _trimmed(anchor, text))]
-    return ParsedPage(text, anchors, walk.outlinks, walk.infobox_links)
+    """Raises ValueError for a page that is past a limit."""
+    aside: list[str] = []
+    templates: list[str] = []
+    text = blocks.without_templates(blocks.without_tags(_MARKS.sub("", wikitext), aside), templates)
+    kind = DISAMBIGUATION if "__DISAMBIG__" in text else _kind(templates)
+    text = blocks.without_tables(text, aside)
+
+    link = links_of(site)
+    outlinks = {link(target)[0] for target in _TARGET.findall("\n".join(aside + templates))}
+    targets: list[str] = []
+
+    def marked(found: re.Match[str]) -> str:
+        target, label, trail = found.groups()
+        title, shown = link(target)
+        outlinks.add(title)
+        if not shown:
+            return trail
+        words = (label or target.lstrip(": ")) + trail
+        if title is None or "\x01" in words:
+            return words
+        targets.append(title)
+        before, after = " " * words.startswith(" "), " " * words.endswith(" ")
+        return f"{before}\x01{len(targets) - 1}\x03{words.strip(' ')}\x02{after}"
+
+    for _ in range(_LINKS_IN_LINKS):  # The innermost go first, and then the caption that held them.
+        text = _LINK.sub(marked, text)
+        if "[[" not in text:
+            break
+    return ParsedPage(*_unmarked(_cleaned(text), targets), set(filter(None, outlinks)), kind)
 
 
-def _trimmed(anchor: Anchor, text: str) -> Anchor | None:
-    phrase = text[anchor.start : anchor.end]
-    start = anchor.start + len(phrase) - len(phrase.lstrip())
-    return Anchor(start, start + len(phrase.strip()), anchor.target) if phrase.strip() else None
+@lru_cache(1)
+def links_of(site: Site) -> Callable[[str], tuple[str | None, bool]]:
+    return lru_cache(1 << 16)(site.link)
+
+
+def _kind(templates: list[str]) -> str | None:
+    names = {
+        " ".join(name[1].replace("_", " ").lower().split()).removeprefix("template:")
+        for template in templates
+        if (name := _TEMPLATE_NAME.match(template))
+    }
+    return next((kind for kind, pattern in _KINDS.items() if any(map(pattern.fullmatch, names))), None)
+
+
+def _cleaned(text: str) -> str:
+    text = _TAG.sub(lambda tag: " " if tag[1] else "", _EXTERNAL.sub(r"\1", text))
+    text = _LINE_MARKUP.sub(lambda line: "\n" + (line[1] or ""), text)
+    text = "\n".join(_unquoted(line) if "''" in line else line for line in text.split("\n"))
+    text = _SWITCH.sub("", text).replace(blocks.GAP, "")
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\t", " ")
+    return _LINE_BREAKS.sub("\n", _SPACES.sub(" ", text).replace(" \n", "\n")).strip()
+
+
+def _unquoted(line: str) -> str:
+    """As in MediaWiki, where bold and italics are both left open, one bold is an apostrophe and italics."""
+    runs = [len(run) for run in _QUOTES.findall(line)]
+    if sum(run > 2 for run in runs) % 2 and sum(run not in (3, 4) for run in runs) % 2:
+        line = re.sub(r"(?<=[^\s'])'{3}(?!')", "&#39;''", line, count=1)
+    return _QUOTES.sub(_apostrophes, line) if max(runs) > 3 else _QUOTES.sub("", line)
+
+
+def _apostrophes(run: re.Match[str]) -> str:
+    return "'" * (1 if len(run[0]) == 4 else len(run[0]) - 5)
+
+
+def _unmarked(text: str, targets: list[str]) -> tuple[str, list[Anchor]]:
+    first, *rest = _ANCHOR.split(text)
+    parts, length, anchors = [first], len(first), []
+    for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if words:
+            if phrase := words.strip():
+                start = length + words.index(phrase)
+                anchors.append(Anchor(start, start + len(phrase), targets[int(number)]))
+            after = words + after
+        parts.append(after)
+        length += len(after)
+    return "".join(parts), anchors

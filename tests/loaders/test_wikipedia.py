@@ -1,4 +1,6 @@
 import bz2
+import gzip
+import lzma
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -8,9 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError
-from sensegraph.loaders import kinds, wikitext
+from sensegraph.loaders import kinds
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.mediawiki_site import Site
 from sensegraph.records import Anchor, Article, Redirect, Triple
 
 
@@ -27,65 +28,6 @@ def page(title, text, namespace=0, extra=""):
 
 def dump(*pages):
     return f"<mediawiki>\n{''.join(pages)}</mediawiki>"
-
-
-@pytest.mark.parametrize(
-    ("marked", "text", "anchors"),
-    [
-        ("'''Red''' [[bus]]es", "Red buses", [("buses", "Bus")]),
-        ("[[new_York#Name|the ''city'']].", "the city.", [("the city", "New York")]),
-        ("A{{cite|{{x|[[B]]}}}}<ref>[[C]]</ref><!-- [[D]] --> e", "A e", []),
-        ("[[File:x.png|thumb|A [[cat]]]]Dog [[Category:Pets]][[fr:Chien]]", "Dog", []),
-        (
-            "[[Star Trek: Voyager]] &amp; [http://example.org more]",
-            "Star Trek: Voyager & more",
-            [("Star Trek: Voyager",) * 2],
-        ),
-        ("<nowiki>[[A]]</nowiki> <math>x</math>\n{|\n|cell\n|}", "[[A]]", []),
-    ],
-)
-def test_wikitext_becomes_prose_with_anchors(marked, text, anchors):
-    parsed = wikitext.parse(marked, Site())
-    assert parsed.text == text
-    assert [(text[start:end], target) for start, end, target in parsed.anchors] == anchors
-
-
-PIECES = [
-    "[[",
-    "]]",
-    "{{",
-    "}}",
-    "|",
-    "=",
-    "a",
-    "B c",
-    " ",
-    "\n",
-    "''",
-    "<ref>",
-    "</ref>",
-    "<b>",
-    "{|",
-    "|}",
-    "&amp;",
-    "[",
-    "]",
-    "#",
-    ":",
-    "[[A]]",
-    "*",
-    "<br/>",
-]
-
-
-@settings(max_examples=500)
-@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
-def test_any_markup_gives_ordered_anchors_that_hold_text(marked):
-    parsed = wikitext.parse(marked, Site())
-    places = [place for start, end, _ in parsed.anchors for place in (start, end)]
-    assert places == sorted(places)
-    for start, end, target in parsed.anchors:
-        assert end <= len(parsed.text) and parsed.text[start:end].strip() and target in parsed.outlinks
 
 
 def test_a_dump_gives_articles_redirects_and_infobox_triples(write):
@@ -130,3 +72,114 @@ def test_a_bad_file_is_refused_with_its_line(write, content, message):
 def test_json_offsets_are_code_points_and_anchors_are_outlinks(write):
     path = write("a.jsonl", '{"Title": "a_b", "text": "😀 x", "anchors": [[2, 3, "x"]], "outlinks": ["W"]}')
     assert read("wikipedia", path) == [Article("A b", "😀 x", (Anchor(2, 3, "X"),), ("W", "X"))]
+
+
+TWO = dump(page("Ä", "Of [[b]]."), page("C", "#REDIRECT [[Ä]]"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        gzip.compress(TWO.encode()),
+        lzma.compress(TWO.encode()),
+        b"".join(bz2.compress(line.encode()) for line in TWO.splitlines(keepends=True)),
+        ('<?xml version="1.0" encoding="UTF-16"?>\n' + TWO).encode("utf-16"),
+        TWO.encode("utf-16-be"),
+        TWO.replace("\n", "\r\n").encode("utf-8-sig"),
+        dump(page("Ä", "Of [[b]].")) + '\n<?xml version="1.0"?>\n' + dump(page("C", "#REDIRECT [[Ä]]")),
+        TWO.replace("<ns>0</ns>", "").replace(
+            "</mediawiki>", "<page><title>Talk:Ä</title></page></mediawiki>"
+        ),
+    ],
+    ids=["gzip", "xz", "multistream", "utf-16", "no mark", "windows", "joined parts", "no ns"],
+)
+def test_every_form_of_a_dump_gives_the_same_pages(write, content):
+    expected = [Article("Ä", "Of b.", (Anchor(3, 4, "B"),), ("B",), 7), Redirect("C", "Ä", 7)]
+    assert read("wikipedia", write("dump", content)) == expected
+
+
+def test_siteinfo_gives_the_first_letters_case_and_the_local_namespaces(write):
+    names = (
+        '<namespace key="0"/><namespace key="4">Projekt</namespace><namespace key="14">Kategorie</namespace>'
+    )
+    info = f"<siteinfo><case>case-sensitive</case><namespaces>{names}</namespaces></siteinfo>"
+    pages = (
+        page("iPod", "[[mp3]][[kategorie:X]] [[Projekt:Y|y]]"),
+        page("Projekt:Y", "z"),
+        page("Projekt", ""),
+    )
+    assert read("wikipedia", write("dump", dump(info, *pages).replace("<ns>0</ns>", ""))) == [
+        Article("iPod", "mp3 y", (Anchor(0, 3, "mp3"),), ("mp3",), 7),
+        Article("Projekt", "", (), (), 7),
+    ]
+
+
+def test_a_page_is_its_last_revision_whose_text_is_there(write):
+    def history(title, *texts):
+        revisions = "".join(f"<revision><id>{id}</id>{text}</revision>" for id, text in texts)
+        return f"<page><title>{title}</title><ns>0</ns>{revisions}</page>"
+
+    slot = "<content><role>other</role><text>no</text></content>"
+    pages = (
+        history(
+            "A", (2, f"<text>new</text>{slot}"), (1, "<text>old</text>"), (3, '<text deleted="deleted"/>')
+        ),
+        history("Blanked", (1, "<text>old</text>"), (2, '<text bytes="0"/>')),
+        history("Deleted", (1, '<text deleted="deleted"/>')),
+        history("Stub", (1, '<text id="5" bytes="12"/>')),
+    )
+    assert read("wikipedia", write("dump", dump(*pages))) == [
+        Article("A", "new", (), (), 2),
+        Article("Blanked", "", (), (), 2),
+    ]
+
+
+def test_real_dumps_in_other_languages_and_schemas(data):
+    bulgarian = read("wikipedia", Path(datapath("bgwiki-latest-pages-articles-shortened.xml.bz2")))
+    assert bulgarian[0].title == "Григориански календар"
+    latgalian = read("wikipedia", data / "wikipedia/dumps/ltgwiki.xml.gz")
+    targets = {target for each in latgalian if isinstance(each, Article) for target in each.outlinks}
+    assert "Latgola" in targets and not any(
+        each.startswith(("Kategoreja:", "Fails:", "Lv:")) for each in targets
+    )
+    assert len(read("wikipedia", data / "wikipedia/dumps/itwiki-schema-0.5.xml.bz2")) > 0
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (page("Long", "x" * 10_000_001), "over 10,000,000 characters"),
+        (page("T" * 1001, "x"), "the limit is 1,000"),
+        (page("Deep", "{{a|" * 300 + "}}" * 300), "nested over 200 deep"),
+    ],
+    ids=["page", "title", "nesting"],
+)
+def test_a_page_past_a_limit_is_refused_or_skipped(write, bad, message):
+    path, skipped = write("dump", dump(page("A", ""), bad, page("B", ""))), []
+    with pytest.raises(InputError, match=f"line 3: .*{message}"):
+        read("wikipedia", path)
+    assert [each.title for each in kinds.read("wikipedia", InputFile(path, skipped.append))] == ["A", "B"]
+    assert len(skipped) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("<a>" * 60, "nested over 50 deep"), ("<!--" + "x" * 11_000_000, "a tag or comment is over")],
+    ids=["deep", "long"],
+)
+def test_xml_past_a_limit_is_refused(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read("wikipedia", write("dump", "<mediawiki>" + content))
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from([bytes, gzip.compress, bz2.compress, lzma.compress]))
+def test_a_damaged_dump_is_read_or_refused_by_name(tmp_path, data, compress):
+    whole = compress(TWO.encode())
+    start = data.draw(st.integers(0, len(whole)))
+    end = data.draw(st.integers(start, len(whole)))
+    (path := tmp_path / "damaged").write_bytes(whole[:start] + data.draw(st.binary(max_size=3)) + whole[end:])
+    try:
+        assert len(read("wikipedia", path)) <= 2
+    except InputError as error:
+        assert str(path) in str(error)

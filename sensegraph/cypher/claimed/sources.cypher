@@ -6,7 +6,8 @@ MATCH (page:OutrankedPage)
 RETURN page.source AS source, CASE WHEN page.redirect THEN 'Redirect' ELSE 'Article' END AS type
 UNION
 MATCH (identifier:Identifier)
-UNWIND [['Name', identifier.names], ['Title', identifier.titles]] AS listed UNWIND listed[1] AS said
+UNWIND [['Name', identifier.names], ['Title', identifier.titles], ['Mediator', identifier.kinds]] AS listed
+UNWIND listed[1] AS said
 RETURN split(said, '\t')[0] AS source, listed[0] AS type
 UNION
 MATCH ()-[edge:LINKS_TO|LINKS_TO_SELF|FACT|SENTENCE]->() UNWIND edge.claims AS claim

@@ -10,5 +10,6 @@ CALL (spelling) {
   MATCH (entity:Entity {name: spelling}) USING INDEX SEEK entity:Entity(name)
   RETURN entity ORDER BY entity.factCount DESC, entity.id LIMIT $most
 }
+WITH spelling, entity WHERE entity.kind IS NULL
 WITH spelling, collect(entity.id) AS ids
 RETURN collect([spelling, ids])

@@ -7,7 +7,7 @@ CALL (entity) {
 }
 CALL (entity) {
   WITH entity WHERE entity.title IS NULL AND COUNT { (entity)--() } = 1
-  MATCH (identifier)-[:IDENTIFIES]->(entity) WHERE identifier.name IS NULL
+  MATCH (identifier)-[:IDENTIFIES]->(entity) WHERE identifier.name IS NULL AND identifier.kind IS NULL
   DETACH DELETE identifier
 }
 WITH entity WHERE NOT (entity)--()

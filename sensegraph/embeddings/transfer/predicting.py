@@ -42,6 +42,7 @@ class Predictor:
         self._encoder = encoders.restore(settings["encoder"], state)
         self._translation_weight = settings["translation_weight"]
         self._vectors = torch.from_numpy(state["entity"][kept])
+        self.offered = np.array([each.kind is None for each in known])
         self._halves = half_square(self._vectors)
         names = state["entity_names"][kept] if "entity_names" in state else None
         tables = Tables(
@@ -69,6 +70,8 @@ class Predictor:
         if paths is not None:
             ranked, fits = self._ranker(list(map(self.knowledge.evidence, blanks, paths)), encoded)
             scores = ranked + self._translation_weight * scores
+        if self.offered.sum() > 1:
+            scores = scores.masked_fill(torch.from_numpy(~self.offered), -torch.inf)
         return scores.scatter(1, known[:, None], -torch.inf).log_softmax(dim=1).numpy(), fits.numpy()
 
     def reason(self, known: int, entity: int, paths: Paths, fits: Array) -> Route | None:

@@ -22,6 +22,8 @@ from sensegraph.results import Credentials
 
 CONFIGURATION = Path(__file__).with_name("neo4j.conf")
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+MOST_HEAP = 31 << 10
+"""In megabytes. Past it, the JVM's pointers double in size."""
 SECONDS_TO_START = 600
 SECONDS_TO_STOP = 300
 
@@ -36,7 +38,7 @@ class ManagedServer:
         self._console = self.folder / "console.log"
         self._home_argument = f"--home-dir={self.folder}"
         self.replaced_data = self.folder / "data.replaced"
-        """While this exists, a restore is unfinished."""
+        """While this exists, a restore or an import is unfinished."""
         self._file_lock = FileLock(self.folder / "server.lock")
 
     def credentials(self) -> Credentials | None:
@@ -174,15 +176,15 @@ class ManagedServer:
         java = self._java()
         log.info("Starting Neo4j in %s", self.folder)
         address.write(self.address_file)
-        megabytes = psutil.virtual_memory().total >> 20
+        megabytes = _memory() >> 20
         for name in ("conf", "web"):
             (self.folder / name).mkdir(exist_ok=True)
         (self.folder / "conf/neo4j.conf").write_text(
-            CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 8)
+            CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 4)
         )
         if not (self.folder / "data/dbms/auth.ini").exists():
             self.admin(["dbms", "set-initial-password", address.password], "set its password")
-        options = [f"-Xmx{min(max(megabytes // 4, 1024), 8192)}m", "-XX:+UseParallelGC"]
+        options = [f"-Xmx{min(max(megabytes // 4, 1024), MOST_HEAP)}m", "-XX:+UseParallelGC"]
         entry = ["org.neo4j.server.CommunityEntryPoint", self._home_argument, "--config-dir=conf"]
         with self._console.open("wb") as console:
             process = psutil.Popen(
@@ -218,6 +220,13 @@ class ManagedServer:
                     raise ServerError(f"Neo4j (pid {process.pid}) is still stopping. Wait, or kill it.")
                 time.sleep(0.1)
         self._pid_file.unlink(missing_ok=True)
+
+
+def _memory() -> int:
+    """The machine's, or a container's share of it."""
+    with suppress(OSError, ValueError):
+        return min(psutil.virtual_memory().total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return psutil.virtual_memory().total
 
 
 def _is_alive(process: psutil.Process) -> bool:

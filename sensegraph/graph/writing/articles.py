@@ -20,17 +20,19 @@ def is_held_out(title: str) -> bool:
 
 def digest(article: Article, source: str) -> str:
     """It takes in the source, which the outlinks' claims name."""
-    return hashlib.sha256(json.dumps([source, article]).encode()).hexdigest()[:32]
+    return hashlib.sha256(
+        json.dumps([source, article if article.kind else article[:-1]]).encode()
+    ).hexdigest()[:32]
 
 
 def read(edit: Edit, titles: list[str]) -> dict[str, Article]:
     """The articles as they were loaded."""
     found = {}
-    for title, text, revision, targets, *anchors in edit.transaction.rows(
+    for title, text, revision, kind, targets, *anchors in edit.transaction.rows(
         "load/read_articles", titles=titles
     ):
         outlinks = tuple(sorted(target.removeprefix(keys.TITLE_PREFIX) for target in targets))
-        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision)
+        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision, kind)
     return found
 
 
@@ -46,7 +48,7 @@ def take(edit: Edit, titles: list[str]) -> mentions.AnchorCounts:
 def add(edit: Edit, articles: Sequence[tuple[Article, list[str]]]) -> mentions.AnchorCounts:
     """Each comes with its sources, and is the last one's. Returns their anchors, yet to be counted."""
     edit.nodes(keys.of_title(article.title) for article, _ in articles)
-    edit.transaction.rows("load/write_articles", articles=[_properties(*each) for each in articles])
+    edit.transaction.rows("load/write_articles", articles=[properties(*each) for each in articles])
     anchors: mentions.AnchorCounts = Counter()
     claims = []
     for article, sources in articles:
@@ -57,11 +59,12 @@ def add(edit: Edit, articles: Sequence[tuple[Article, list[str]]]) -> mentions.A
     return anchors
 
 
-def _properties(article: Article, sources: list[str]) -> dict[str, Any]:
+def properties(article: Article, sources: list[str]) -> dict[str, Any]:
     return {
         "title": article.title,
         "text": article.text,
         "revision": article.revision,
+        "kind": article.kind,
         "heldOut": is_held_out(article.title),
         "anchorStarts": [anchor.start for anchor in article.anchors],
         "anchorEnds": [anchor.end for anchor in article.anchors],

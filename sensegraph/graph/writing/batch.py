@@ -7,7 +7,7 @@ from sensegraph import keys
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
 from sensegraph.graph.writing.edit import editing
-from sensegraph.records import Article, Link, Name, Page, Record, Sentence, Title, Triple
+from sensegraph.records import Article, Link, Page, Record, Sentence, Triple
 
 BATCH_WEIGHT = 20_000
 
@@ -34,7 +34,7 @@ def write_batch(
         return (
             pages.write(edit, [record for record in records if isinstance(record, Page)], source, overruling)
             + identifiers.write(
-                edit, [record for record in records if isinstance(record, Name | Title)], source
+                edit, [record for record in records if isinstance(record, identifiers.Description)], source
             )
             + edges.add_links(edit, links)
             + edges.add_facts(edit, facts)

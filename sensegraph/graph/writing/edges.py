@@ -1,5 +1,6 @@
 """Links and facts. An edge lists its *claims*: who said so, and between which keys as written."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -61,7 +62,7 @@ def rehang(edit: Edit, nodes: list[str]) -> None:
 
 def relation_name(relation: str) -> str:
     """A caption: `/film/film/genre` is "genre", and two relations joined by a mediator keep both ends."""
-    ends = (part.rstrip("/").rpartition("/")[2] for part in relation.split("./"))
+    ends = (re.split("[/#]" if "://" in part else "/", part.rstrip("/"))[-1] for part in relation.split("./"))
     return " / ".join(end.replace("_", " ").strip() for end in ends) or relation
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sensegraph import keys
+from sensegraph import entity_kinds, keys
 from sensegraph.graph.database import Database, Statements
 
 
@@ -14,6 +14,8 @@ class Edit:
         self.transaction = transaction
         self.doubtful: set[str] = set()
         """Entities that lost something, and may have nothing left."""
+        self.unclassified: set[str] = set()
+        """Entities whose kind may have changed."""
         self._nodes: dict[str, str] = {}
 
     def locate(self, wanted: Iterable[str]) -> dict[str, str]:
@@ -31,7 +33,15 @@ class Edit:
         wanted = set(wanted)
         found = self.locate(wanted)
         if new := sorted(wanted - found.keys()):
-            rows = [[key, keys.title_in(key), key if keys.is_mid(key) else None] for key in new]
+            rows = [
+                [
+                    key,
+                    title := keys.title_in(key),
+                    key if keys.is_mid(key) else None,
+                    entity_kinds.of_title(title),
+                ]
+                for key in new
+            ]
             found.update(zip(new, self.transaction.value("load/create_entities", entities=rows), strict=True))
             self._nodes.update(found)
         return found
@@ -46,5 +56,8 @@ def editing(database: Database) -> Iterator[Edit]:
     with database.writing() as transaction:
         edit = Edit(transaction)
         yield edit
+        if edit.unclassified:
+            titles = list(entity_kinds.TITLES.items())
+            transaction.rows("load/classify", nodes=list(edit.unclassified), titles=titles)
         if edit.doubtful:
             transaction.rows("load/prune", nodes=list(edit.doubtful))

@@ -1,30 +1,37 @@
-"""Names and titles of identifiers. Each source has one say, and the source whose name sorts last wins."""
+"""Names, titles and kinds of identifiers. Each source has one say, and the one that sorts last wins."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from sensegraph import keys
+from sensegraph.entity_kinds import MEDIATOR
 from sensegraph.graph.writing.edit import Edit
 from sensegraph.graph.writing.identity import repoint
-from sensegraph.records import Name, Title
+from sensegraph.records import Mediator, Name, Title
 
+Description = Name | Title | Mediator
+FIELDS: dict[type, str] = {Name: "name", Title: "title", Mediator: "kind"}
+"""The property that holds what a record says. Its plural lists what each source said."""
 Said = dict[str, dict[str, str | None]]
-"""By identifier, and then "names" or "titles". None takes back what was said."""
+"""By identifier, and then by field. None takes back what was said."""
 
 
-def write(edit: Edit, records: Sequence[Name | Title], source: str) -> int:
+def value_of(record: Description) -> str:
+    return MEDIATOR if isinstance(record, Mediator) else record[1]
+
+
+def write(edit: Edit, records: Sequence[Description], source: str) -> int:
     """Returns how many records changed the graph."""
     said: Said = defaultdict(dict)
     for record in records:
-        said[record.identifier]["names" if isinstance(record, Name) else "titles"] = record[1]
+        said[record.identifier][FIELDS[type(record)]] = value_of(record)
     return _revise(edit, said, source) if said else 0
 
 
-def withdraw(edit: Edit, values: list[str], listed: str, source: str) -> None:
-    """`listed` is "names" or "titles"."""
+def withdraw(edit: Edit, values: list[str], field: str, source: str) -> None:
     edit.doubtful.update(edit.locate(values).values())
-    _revise(edit, {value: {listed: None} for value in values}, source)
+    _revise(edit, {value: {field: None} for value in values}, source)
 
 
 def _revise(edit: Edit, said: Said, source: str) -> int:
@@ -33,14 +40,15 @@ def _revise(edit: Edit, said: Said, source: str) -> int:
     for value, news in said.items():
         row: dict[str, Any] = {"value": value}
         added_before = added
-        for listed, winner in (("names", "name"), ("titles", "title")):
+        for field in FIELDS.values():
+            listed = f"{field}s"
             claims = dict(claim.split("\t") for claim in (value in stored and stored[value][listed]) or ())
-            if listed in news and claims.get(source) != news[listed]:
-                claims = {by: claim for by, claim in (claims | {source: news[listed]}).items() if claim}
+            if field in news and claims.get(source) != news[field]:
+                claims = {by: claim for by, claim in (claims | {source: news[field]}).items() if claim}
                 added += 1
             if claims:
                 row[listed] = ["\t".join(claim) for claim in sorted(claims.items())]
-                row[winner] = claims[max(claims)]
+                row[field] = claims[max(claims)]
         if added > added_before:
             rows.append(row)
     edit.transaction.rows("load/write_identifiers", identifiers=rows)

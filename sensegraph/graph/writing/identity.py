@@ -67,6 +67,7 @@ def repoint(edit: Edit, changed: Pointers) -> None:
     )
     transaction.rows("load/describe", entities=_descriptions(root_of, kept))
     edit.reassign(moved)
+    edit.unclassified.update(kept.values())
     if losers := list({old_nodes[key] for key in moved if key in old_nodes}):
         edges.rehang(edit, losers)
         sentences.rehang(edit, losers)

@@ -136,6 +136,10 @@ def _replace(edit: Edit, ousted: list[Page], winners: list[tuple[Page, list[str]
     pointers.update({keys.of_title(row["title"]): keys.of_title(row["target"]) for row in redirects})
     repoint(edit, pointers)
     anchors = articles.add(edit, [(page, by) for page, by in winners if isinstance(page, Article)])
+    marked = (
+        page for page in (*ousted, *(page for page, _ in winners)) if isinstance(page, Article) and page.kind
+    )
+    edit.unclassified.update(edit.locate(keys.of_title(page.title) for page in marked).values())
     # A newer version keeps most of its anchors, whose mentions are then left alone.
     anchors.subtract(lost)
     mentions.recount(edit, Counter({anchor: change for anchor, change in anchors.items() if change}))

@@ -7,7 +7,7 @@ from sensegraph.batching import batches
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
 from sensegraph.graph.writing.edit import Edit, editing
-from sensegraph.records import Article, Link, Name, Record, Redirect, Sentence, Title, Triple
+from sensegraph.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 
 Said = tuple[str, ...]
 """What tells a record from the others of its type and source. A page or a name is told by its key alone."""
@@ -20,6 +20,7 @@ IN_A_BATCH: dict[RecordType, int] = {
     Article: 200,
     Name: 2000,
     Title: 2000,
+    Mediator: 2000,
     Redirect: 2000,
 }
 """In the order to withdraw them in: the later ones move whatever edges are left."""
@@ -51,8 +52,8 @@ def withdraw(database: Database, type: RecordType, source: str, records: Iterabl
             firsts = [record[0] for record in batch]
             if type in (Article, Redirect):
                 pages.withdraw(edit, firsts, source)
-            elif type in (Name, Title):
-                identifiers.withdraw(edit, firsts, "names" if type is Name else "titles", source)
+            elif type in identifiers.FIELDS:
+                identifiers.withdraw(edit, firsts, identifiers.FIELDS[type], source)
             elif type is Sentence:
                 sentences.withdraw(edit, batch)
             else:

@@ -1,0 +1,78 @@
+"""Our wikitext parser beside `mwparserfromhell.parse`, on one core.
+
+    python benchmarks/wikitext.py [DUMP...]
+
+Without a dump, it takes the first pages of English Wikipedia, as gensim ships them. A running-text anchor
+is a link to an article that stands in no template, table, reference, gallery or caption. Two are alike if
+they have the same target and the same words, apart from a link trail, which mwparserfromhell leaves out.
+"""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import mwparserfromhell
+from gensim.test.utils import datapath
+from mwparserfromhell import nodes
+
+from sensegraph.loaders import wikitext
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.mediawiki_dump import Dump, RawPage
+
+ENGLISH = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "timeline", "includeonly"}
+
+
+def pages(path: str) -> list[RawPage]:
+    return [page for page in Dump(InputFile(path)).pages() if page.redirect is None]
+
+
+def running_links(code: mwparserfromhell.wikicode.Wikicode) -> Iterator[nodes.Wikilink]:
+    for node in code.nodes:
+        if isinstance(node, nodes.Wikilink):
+            yield node
+        elif isinstance(node, nodes.Heading):
+            yield from running_links(node.title)
+        elif isinstance(node, nodes.Tag) and node.contents and str(node.tag).lower() not in NOT_PROSE:
+            yield from running_links(node.contents)
+
+
+def agreement(texts: list[RawPage]) -> tuple[float, float]:
+    """The share of its anchors that we find alike, and of ours that it does."""
+    alike = theirs = ours = 0
+    for page in texts:
+        parsed, phrases = wikitext.parse(page.text, page.site), defaultdict(list)
+        for start, end, target in parsed.anchors:
+            phrases[target].append(" ".join(parsed.text[start:end].split()))
+        ours += len(parsed.anchors)
+        for link in running_links(mwparserfromhell.parse(page.text)):
+            words = " ".join((link.text or link.title).strip_code().lstrip(":").split())
+            if words and (target := page.site.article_title(str(link.title))):
+                theirs += 1
+                if same := [phrase for phrase in phrases[target] if phrase.startswith(words)]:
+                    phrases[target].remove(min(same, key=len))
+                    alike += 1
+    return alike / theirs, alike / ours
+
+
+def speed(parse: Callable[[RawPage], object], texts: list[RawPage]) -> float:
+    """The best of three, each with no title remembered from the one before."""
+    seconds = []
+    for _ in range(3):
+        wikitext.links_of.cache_clear()
+        started = time.process_time()
+        for page in texts:
+            parse(page)
+        seconds.append(time.process_time() - started)
+    return sum(len(page.text.encode()) for page in texts) / 1e6 / min(seconds)
+
+
+if __name__ == "__main__":
+    for path in sys.argv[1:] or [datapath(ENGLISH)]:
+        texts = pages(path)
+        ours = speed(lambda page: wikitext.parse(page.text, page.site), texts)
+        theirs = speed(lambda page: mwparserfromhell.parse(page.text), texts)
+        found, confirmed = agreement(texts)
+        print(f"{len(texts)} articles: {ours:.1f} MB/s beside {theirs:.1f} ({ours / theirs:.1f} ×)")
+        print(f"  {found:.2%} of its anchors found alike, and {confirmed:.2%} of ours among its")

@@ -1,0 +1,1 @@
+MATCH (mention:Mention {text: $text}) RETURN mention.count

@@ -1,0 +1,1 @@
+RETURN COUNT { () } > COUNT { (:SensegraphFormat) } OR EXISTS { ()-->() } AS used

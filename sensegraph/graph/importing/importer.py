@@ -1,0 +1,77 @@
+"""Builds a new database beside the managed one, and puts it in that one's place if that is empty."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from filelock import FileLock, Timeout
+
+from sensegraph.errors import ServerError
+from sensegraph.graph import location, schema
+from sensegraph.graph.importing import csv_files, elements
+from sensegraph.graph.importing.staging import Staging
+from sensegraph.graph.server import swapping
+from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.progress import log
+from sensegraph.records import Batch
+from sensegraph.scratch import scratch
+
+FOLDER = "importing"
+
+
+@contextmanager
+def first_load(server: ManagedServer) -> Iterator[bool]:
+    """Whether the database is empty. If it is, other loads wait until this one ends."""
+    server.lock()  # Makes the folder.
+    lock = FileLock(server.folder / "first-load.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for the graph's first load to end")
+        lock.acquire()
+    try:
+        shutil.rmtree(server.folder / FOLDER, ignore_errors=True)  # A killed import's.
+        if not (empty := _is_empty(server)):
+            lock.release()
+        yield empty
+    finally:
+        lock.release()
+
+
+@contextmanager
+def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[int, Iterator[Batch]]]:
+    """All or nothing. Gives how many records were added, and those that are left for the ordinary way."""
+    with scratch() as tables:
+        with swapping.other_home(server, FOLDER) as home:
+            with ExitStack() as stack:
+                files = csv_files.CsvFiles(home, stack)
+                staging = Staging(tables, files)
+                for source, records in batches:
+                    staging.add(source, records)
+                log.info("Sorting for Neo4j's importer")
+                staging.resolve()
+                added = staging.added + elements.write(tables, files)
+            log.info("Importing")
+            command = ["database", "import", "full", swapping.DATABASE, "--max-off-heap-memory=50%"]
+            server.admin([*command, *csv_files.arguments()], "import the files", home)
+            with server.lock():
+                if not _is_empty(server):
+                    raise ServerError(
+                        "Something was written to the graph during the import, so nothing was loaded. "
+                        "Run the command again."
+                    )
+                with swapping.swapped_in(server, home) as database:
+                    log.info("Building the indexes")
+                    database.rows("load/fill_empty")
+                    schema.complete(database)
+        yield added, staging.later()
+
+
+def _is_empty(server: ManagedServer) -> bool:
+    with server.lock():
+        server.undo_restore()
+        if not (server.folder / "data/databases").exists() and not server.is_running():
+            return True
+        with closing(location.open_managed(server)) as database:
+            schema.check(database)
+            return schema.is_empty(database)

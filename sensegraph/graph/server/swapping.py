@@ -1,0 +1,49 @@
+"""Puts a database that was made elsewhere in the place of the managed one."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sensegraph.errors import SensegraphError
+from sensegraph.graph import location
+from sensegraph.graph.database import Database
+from sensegraph.graph.server.managed import ManagedServer
+
+DATABASE = "neo4j"
+
+
+@contextmanager
+def other_home(server: ManagedServer, name: str) -> Iterator[Path]:
+    """An empty one, for `neo4j-admin` to make a database in."""
+    home = server.folder / name
+    shutil.rmtree(home, ignore_errors=True)
+    try:
+        (home / "conf").mkdir(parents=True)
+        (home / "conf/neo4j.conf").write_text("db.tx_log.preallocate=false\n")
+        (home / "data").mkdir()
+        yield home
+    finally:
+        shutil.rmtree(home, ignore_errors=True)
+
+
+@contextmanager
+def swapped_in(server: ManagedServer, home: Path) -> Iterator[Database]:
+    """The old data comes back unless the block ends well: at once, or after a kill at the next start."""
+    data = server.folder / "data"
+    with server.lock():
+        with server.stopped(restart=False):
+            # The login and the system database stay those of this home.
+            for kept in ("dbms", "databases/system", "transactions/system"):
+                if (data / kept).exists():
+                    shutil.copytree(data / kept, home / "data" / kept, dirs_exist_ok=True)
+            server.set_data_aside()
+            (home / "data").rename(data)
+        try:
+            with closing(location.open_managed(server)) as database:
+                yield database
+        except SensegraphError:
+            with server.stopped():
+                server.undo_restore()
+            raise
+        server.replaced_data.rename(home / "data")

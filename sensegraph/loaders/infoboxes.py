@@ -1,0 +1,34 @@
+"""The links in a page's infoboxes, by field."""
+
+import re
+from collections.abc import Iterator
+
+from sensegraph.loaders import wikitext_blocks as blocks
+from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.wikitext import links_of
+
+_TOKEN = re.compile(
+    r"\{\{(\s*+infobox)?|\}\}|\[\[([^\[\]{}|\n]*+)|\]\]|\|(?:([^\[\]{}|=]*+)=)?", re.IGNORECASE
+)
+
+
+def links(wikitext: str, site: Site) -> Iterator[tuple[str, str]]:
+    """Each field's name, and a title that it links to. A caption or a footnote is not the field's value."""
+    templates: list[str] = []
+    blocks.without_templates(blocks.without_tags(wikitext, []), templates)
+    link = links_of(site)
+    for template in templates:
+        # For each open template or link: what closes it, whether it is an infobox, and the field it is in.
+        opened = [("", False, "")]
+        for token in _TOKEN.finditer(template):
+            mark, (closer, is_infobox, field) = token[0][:2], opened[-1]
+            if mark == "{{":
+                opened.append(("}}", bool(token[1]), "" if token[1] else field))
+            elif mark == "[[":
+                opened.append(("]]", False, ""))
+                if field and (title := link(token[2])[0]):
+                    yield field, title
+            elif mark == closer:
+                opened.pop()
+            elif is_infobox and mark[0] == "|":
+                opened[-1] = closer, True, "_".join((token[3] or "").lower().split()).rstrip("0123456789_")

@@ -1,0 +1,101 @@
+"""Where a load's bytes come from: a file, a URL, or a pipe such as standard input."""
+
+import io
+import os
+import re
+import sys
+import urllib.request
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import IO, Any, Protocol
+from urllib.parse import unquote, urlsplit
+
+from sensegraph.errors import InputError
+
+SECONDS_TO_ANSWER = 60
+
+
+class Origin(Protocol):
+    """Its `str` is what messages call it."""
+
+    name: str
+    size: int
+    """In bytes, or 0 if unknown."""
+
+    def open(self, again: bool) -> AbstractContextManager[IO[bytes]]:
+        """From the start. `again` says that it will be opened once more."""
+
+
+def origin(given: str | os.PathLike[str]) -> Origin:
+    """Only a string can be a URL or `-`."""
+    if given == "-":
+        return _Pipe("stdin", "Standard input", sys.stdin.buffer)
+    if isinstance(given, str) and re.match("https?://", given, re.IGNORECASE):
+        return _Url(given)
+    if (path := Path(given).expanduser()).is_fifo():
+        return _Pipe(path.name, str(path), path.open("rb"))
+    if not path.is_file():
+        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    return _File(path)
+
+
+class _File:
+    def __init__(self, path: Path) -> None:
+        self._path, self.name, self.size = path, path.name, path.stat().st_size
+
+    def __str__(self) -> str:
+        return str(self._path)
+
+    def open(self, again: bool) -> IO[bytes]:
+        return self._path.open("rb")
+
+
+class _Url:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+        except ValueError as error:
+            raise InputError(f"{url} is not a URL: {error}.") from error
+        if "@" in parts.netloc:
+            raise InputError("A URL cannot hold a login. Download it with another tool, and pipe it to `-`.")
+        # A query often holds a token, which no message should.
+        self._url, self._shown = url, f"{parts.scheme}://{parts.netloc}{parts.path}"
+        self.name, self.size = unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.netloc, 0
+
+    def __str__(self) -> str:
+        return self._shown
+
+    @contextmanager
+    def open(self, again: bool) -> Iterator[IO[bytes]]:
+        # Wikimedia refuses clients that do not name themselves.
+        request = urllib.request.Request(self._url, headers={"User-Agent": "sensegraph"})
+        with urllib.request.urlopen(request, timeout=SECONDS_TO_ANSWER) as response:
+            self.size = response.length or 0
+            yield response
+
+
+class _Pipe(io.RawIOBase):
+    """Keeps what is read for a look at the format, and gives it again."""
+
+    def __init__(self, name: str, shown: str, stream: IO[bytes]) -> None:
+        self.name, self.size, self._shown, self._stream = name, 0, shown, stream
+        self._kept, self._keeping = io.BytesIO(), True
+
+    def __str__(self) -> str:
+        return self._shown
+
+    @contextmanager
+    def open(self, again: bool) -> Iterator[Any]:
+        self._kept.seek(0)
+        self._keeping = again
+        yield self
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._kept.readinto(buffer):
+            return count
+        data = self._stream.read(len(buffer))
+        if self._keeping:
+            self._kept.write(data)
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,0 +1,133 @@
+"""Reads RDF: a statement a line on all cores, or Turtle from start to end."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import count
+from typing import Any
+
+import pyoxigraph
+
+from sensegraph.errors import InputError
+from sensegraph.loaders import freebase_lines
+from sensegraph.loaders.files import NOT_TEXT, Bad, Block, InputFile, attempted, is_text
+from sensegraph.loaders.statements import KNOWN, Meant, Statement, Vocabulary
+
+Syntax = Callable[[str, Vocabulary], Iterator[Statement]]
+
+_TERM = r"(?:<[^<>\s]*>|_:\S+)"
+_N_TRIPLES = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"\S*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')
+_TURTLE = re.compile(r"@(prefix|base)\s|PREFIX\s+[\w-]*:\s*<|BASE\s+<")
+_ANONYMOUS = re.compile(r"_:[0-9a-f]{24,32}")
+_PLACE = re.compile(r"^Parser error (?:at|between) line \d+[^:]*: ")
+
+
+def is_rdf(file: InputFile) -> bool:
+    return _syntax(file) is not None or bool(_TURTLE.match(file.beginning()))
+
+
+def read_rdf(file: InputFile, language: str = "en") -> Iterator[Meant]:
+    has_names = bool(re.search(r"type[./]object[./]name", file.sample))
+    syntax = _syntax(file)
+    if syntax in (_n_triples, None):
+        subjects = re.findall(r"^\s*<([^<>\s]*)>", file.sample, re.MULTILINE) or _turtle_subjects(file.sample)
+        known = any(map(KNOWN.match, subjects))
+    else:
+        known = True
+    vocabulary = Vocabulary(language.lower(), file.path.name, known, has_names)
+    if syntax is None:
+        return _read_turtle(file, vocabulary)
+    return file.spread(partial(_records, syntax, vocabulary), _whole_subjects(file.blocks()))
+
+
+def _syntax(file: InputFile) -> Syntax | None:
+    if freebase_lines.is_rdf(file.sample):
+        return freebase_lines.rdf_statements
+    if freebase_lines.is_quads(file.sample):
+        return freebase_lines.quad_statements
+    return _n_triples if _N_TRIPLES.fullmatch(file.beginning()[:10_000]) else None
+
+
+def _whole_subjects(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Moves the lines of each block's last subject to the next, unless they are all that it has."""
+    carried = ""
+    for number, text in blocks:
+        number, text = number - carried.count("\n"), carried + text
+        last = text[text.rfind("\n", 0, -1) + 1 :]
+        subject = re.match(r"\S*\s?", last)
+        cut = text.find(f"\n{subject[0]}") + 1 if subject and not text.startswith(subject[0]) else 0
+        text, carried = (text[:cut], text[cut:]) if cut else (text, "")
+        yield Block(number, text)
+    if carried:
+        yield Block(number + text.count("\n"), carried)
+
+
+def _records(syntax: Syntax, vocabulary: Vocabulary, block: Block) -> list[Meant | Bad]:
+    def meant(text: str) -> list[Meant]:
+        if not is_text(text):
+            raise ValueError(NOT_TEXT)
+        return list(vocabulary.records(syntax(text, vocabulary)))
+
+    try:
+        return [*meant(block.text)]
+    except ValueError:
+        bad = {each.line: each for each in attempted(block.lines(), meant) if isinstance(each, Bad)}
+        return [*bad.values(), *meant("\n".join(line for at, line in block.lines() if at not in bad))]
+
+
+def _n_triples(text: str, _: Vocabulary) -> Iterator[Statement]:
+    try:
+        yield from map(_statement, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS, lenient=True))
+    except SyntaxError as error:
+        raise ValueError(_reason(error)) from error
+
+
+def _turtle_subjects(sample: str) -> Iterator[str]:
+    try:
+        for quad in pyoxigraph.parse(
+            sample.encode(errors="replace"), pyoxigraph.RdfFormat.TURTLE, lenient=True
+        ):
+            yield _statement(quad)[0]
+    except SyntaxError:  # The sample ends anywhere.
+        return
+
+
+def _read_turtle(file: InputFile, vocabulary: Vocabulary) -> Iterator[Meant]:
+    # The parser names an anonymous node at random. A second load must name it as the first did.
+    numbers = count()
+    numbered = lru_cache(1 << 16)(lambda _: f"_:[{next(numbers)}]")
+
+    def statements(quads: Iterator[Any]) -> Iterator[Statement]:
+        while True:
+            try:
+                subject, predicate, value, language = _statement(next(quads))
+            except StopIteration:
+                return
+            except SyntaxError as error:
+                file.reject(error.lineno or 0, _reason(error))
+            else:
+                ends = [numbered(each) if _ANONYMOUS.fullmatch(each) else each for each in (subject, value)]
+                yield ends[0], predicate, ends[1], language
+
+    with file.text() as text:
+        try:
+            yield from vocabulary.records(
+                statements(pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE, lenient=True))
+            )
+        except (ValueError, MemoryError) as error:
+            raise InputError(f"{file.path} before byte {file.position:,}: {error}.") from error
+
+
+def _statement(quad: Any) -> Statement:
+    value = quad.object
+    if type(value) is pyoxigraph.Literal:
+        return _term(quad.subject), quad.predicate.value, value.value, value.language or ""
+    return _term(quad.subject), quad.predicate.value, _term(value), None
+
+
+def _term(node: Any) -> str:
+    return node.value if type(node) is pyoxigraph.NamedNode else str(node)
+
+
+def _reason(error: SyntaxError) -> str:
+    return f"this is not RDF ({_PLACE.sub('', error.msg)[:200]})"

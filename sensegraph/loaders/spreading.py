@@ -1,0 +1,61 @@
+"""Parses on all cores, in order, with a bounded number of chunks in flight."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from itertools import islice
+from typing import TypeVar
+
+import loky
+
+from sensegraph.errors import InputError
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+CHUNKS_BEFORE_WORKERS = 4
+"""A small file is done before a process could start."""
+
+
+def spread(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
+    """Like `map`. Unlike those of `multiprocessing`, loky's workers do not run the user's script again."""
+    cores = 1 if multiprocessing.current_process().daemon else loky.cpu_count()
+    yield from map(work, islice(chunks, CHUNKS_BEFORE_WORKERS if cores > 1 else None))
+    pending: deque[Future[U]] = deque()
+    pool = None
+    try:
+        unreadable = None
+        try:
+            for chunk in chunks:
+                pool = pool or loky.ProcessPoolExecutor(cores, initializer=_follow, initargs=(os.getpid(),))
+                pending.append(pool.submit(work, chunk))
+                if len(pending) > 2 * cores:
+                    yield pending.popleft().result()
+        except InputError as error:
+            unreadable = error  # What came before it counts first.
+        while pending:
+            yield pending.popleft().result()
+        if unreadable:
+            raise unreadable
+    except BrokenExecutor as error:
+        raise InputError("A process that was parsing was killed, perhaps for lack of memory.") from error
+    finally:
+        if pool:
+            pool.shutdown()
+
+
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,142 @@
+"""What RDF statements mean, in the vocabularies of Freebase, Wikidata and DBpedia, or in a user's own."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+
+from sensegraph import keys
+from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.records import Mediator, Name, Title, Triple
+
+Statement = tuple[str, str, str, str | None]
+"""Subject, predicate, object, and its language: empty for a plain literal, and None for no literal."""
+Meant = Triple | Name | Title | Mediator
+
+FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
+RDF, RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"
+_FOAF = "http://xmlns.com/foaf/0.1/"
+_ROLES = {
+    f"{FREEBASE}type.object.name": "name",
+    f"{RDFS}label": "name",
+    f"{FREEBASE}type.object.type": "type",
+    f"{FREEBASE}type.object.key": "key",
+    "http://schema.org/about": "topic",
+    f"{_FOAF}primaryTopic": "topic",
+    f"{_FOAF}isPrimaryTopicOf": "page",
+}
+# These describe the database (types, keys, web pages, reviews), not the world.
+_BOOKKEEPING = re.compile(
+    rf"{FREEBASE}(type|common|freebase|kg|dataworld|pipeline)\.|{FREEBASE_KEY}"
+    r"|http://([\w-]+\.)?dbpedia\.org/(ontology|property)/wikiPage"
+)
+_FACTS = re.compile(
+    rf"{FREEBASE}[\w.]+|http://www\.wikidata\.org/prop/direct/(P\d+)"
+    r"|http://(?:[\w-]+\.)?dbpedia\.org/(?:ontology|property)/.+"
+)
+_ITEM = re.compile(r"http://www\.wikidata\.org/entity/(Q\d+)|http://(?:[\w-]+\.)?dbpedia\.org/resource/.+")
+KNOWN = re.compile(
+    r"http://(rdf\.freebase\.com|www\.wikidata\.org|wikiba\.se|([\w-]+\.)?dbpedia\.org)/"
+    r"|https?://[\w-]+\.wikipedia\.org/"
+)
+_INTERMEDIATE = re.compile(r"_:.*|http://[^/]*dbpedia\.org/resource/.*__\d+")
+_KEY_ESCAPE = re.compile(r"\$([0-9A-F]{4})")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    language: str
+    file: str
+    """Its name sets its blank nodes apart from another file's."""
+    known: bool
+    """Whether it is one of the three dumps, of which only the items and the facts between them count."""
+    has_names: bool
+    """Without any, the lack of one does not show a mediator."""
+
+    def role(self, predicate: str) -> str | None:
+        """None if statements with it are passed over."""
+        return _role(predicate, self.language, self.known)
+
+    def records(self, statements: Iterable[Statement]) -> Iterator[Meant]:
+        """Raises ValueError for a key or a name that cannot be stored."""
+        for subject, run in groupby(statements, itemgetter(0)):
+            if (key := self._key(subject)) is not None:
+                yield from self._about(subject, key, run)
+            elif title := self._title(subject):
+                for _, predicate, value, language in run:
+                    if self.role(predicate) == "topic" and language is None and (topic := self._key(value)):
+                        yield Title(topic, title)
+
+    def _about(self, subject: str, key: str, run: Iterable[Statement]) -> Iterator[Meant]:
+        names: dict[str, str] = {}
+        types, title, has_facts = set(), None, False
+        for _, predicate, value, language in run:
+            role = self.role(predicate)
+            if language is not None:
+                if role == "name" and value.strip():
+                    names[language.lower()] = value
+                elif role == "title":
+                    title = _unescaped(value)
+                elif role == "key" and value.startswith(prefix := f"/wikipedia/{self.language}_title/"):
+                    title = _unescaped(value.removeprefix(prefix))
+            elif role == "type":
+                types.add(value)
+            elif role == "page":
+                title = self._title(value) or title
+            elif (role == "fact" or (role and not self.known)) and (tail := self._key(value)):
+                has_facts = True
+                yield Triple(key, _relation(predicate), tail)
+        # Wikidata gives a name that all languages share as `mul`.
+        if name := names.get(self.language) or names.get("mul") or names.get(""):
+            yield Name(key, keys.name(name))
+        if title:
+            yield Title(key, title)
+        elif has_facts and not names:
+            is_compound = (
+                keys.is_mid(key) and (types or self.has_names) and f"{FREEBASE}common.topic" not in types
+            )
+            if is_compound or _INTERMEDIATE.fullmatch(subject):
+                yield Mediator(key)
+
+    def _key(self, term: str) -> str | None:
+        if term.startswith(FREEBASE):
+            return keys.key(term) if keys.is_mid(term) else None
+        if item := _ITEM.fullmatch(term):
+            return keys.checked(item[1] or term, "id")
+        if self.known or ".wikipedia.org/" in term:
+            return None
+        return keys.identifier(f"_:{self.file}/{term[2:]}" if term.startswith("_:") else term)
+
+    def _title(self, url: str) -> str | None:
+        site, _, title = url.partition("/wiki/")
+        if site.partition("://")[2] != f"{self.language}.wikipedia.org":
+            return None
+        return Site().article_title(title)
+
+
+@lru_cache(1 << 16)
+def _role(predicate: str, language: str, known: bool) -> str | None:
+    if predicate == f"{FREEBASE_KEY}wikipedia.{language}_title":
+        return "title"
+    if role := _ROLES.get(predicate):
+        return role
+    return (
+        "fact" if not _BOOKKEEPING.match(predicate) and (not known or _FACTS.fullmatch(predicate)) else None
+    )
+
+
+@lru_cache(1 << 16)
+def _relation(predicate: str) -> str:
+    known = _FACTS.fullmatch(predicate)
+    return keys.relation((known and known[1]) or predicate)
+
+
+def _unescaped(key: str) -> str:
+    """Freebase writes all but letters and digits as `$` and a UTF-16 code unit."""
+    return keys.title(joined_surrogates(_KEY_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), key)))
+
+
+def joined_surrogates(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16")

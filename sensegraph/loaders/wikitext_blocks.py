@@ -1,0 +1,102 @@
+"""Parts wikitext into its prose and what stands aside: templates, tables, references and the like.
+
+Every step takes time in proportion to the page, whatever is left unclosed.
+"""
+
+import re
+from functools import cache
+
+MAX_NESTING = 200
+"""Of templates. MediaWiki itself expands 100."""
+GAP = "\x7f"
+"""Stands where something was taken out. No title holds it, and it ends a link's trail."""
+
+_OPAQUE = (
+    "nowiki math chem ce score graph hiero source syntaxhighlight pre timeline templatedata mapframe inputbox"
+).split()
+_ASIDE = ("ref", "references", "gallery", "imagemap", "includeonly", "indicator")
+_OPENING = re.compile(rf"<!--|<({'|'.join((*_OPAQUE, *_ASIDE))})(?=[\s/>])[^<>]*>", re.IGNORECASE)
+_ESCAPES = str.maketrans({mark: f"&#{ord(mark)};" for mark in "[]{}<>|'=*_!:"})
+_BRACES = re.compile(r"\{\{+|\}\}+")
+_TABLE_EDGE = re.compile(r"\n[ \t:\x7f]*+(?:(\{\|)|\|\})|(<table\b)|</table\s*>", re.IGNORECASE)
+_ROW = re.compile(r"\n[ \t\x7f]*+(?:[|!]|\{\|).*")
+
+
+def without_tags(text: str, aside: list[str] | None) -> str:
+    """Takes out comments and MediaWiki's own tags. Without `aside`, those that hold wikitext are left."""
+    parts, done, at = [], 0, 0
+    unclosed = set()
+    while opening := _OPENING.search(text, at):
+        name, at, put = (opening[1] or "").lower(), opening.end(), GAP
+        if not name:
+            end = text.find("-->", at)
+            at, put = len(text) if end < 0 else end + 3, ""
+        elif name in _ASIDE and aside is None:
+            continue
+        elif not opening[0].endswith("/>"):
+            if name in unclosed or not (closing := _closing(name).search(text, at)):
+                unclosed.add(name)
+                continue
+            held, at = text[at : closing.start()], closing.end()
+            if name == "nowiki":
+                put = GAP + held.translate(_ESCAPES)
+            elif name in _ASIDE and aside is not None:
+                aside.append(without_tags(held, None))
+        parts += [text[done : opening.start()], put]
+        done = at
+    return "".join([*parts, text[done:]])
+
+
+def without_templates(text: str, aside: list[str]) -> str:
+    """Raises ValueError if they are nested too deeply."""
+    opened: list[list[int]] = []  # Where a run of braces starts, how many are left, and the depth inside it.
+    spans: list[tuple[int, int]] = []
+    for run in _BRACES.finditer(text):
+        start, end = run.span()
+        if text[start] == "{":
+            opened.append([start, end - start, 0])
+            continue
+        while opened and end - start >= 2:
+            top = opened[-1]
+            taken = min(top[1], end - start, 3)
+            start, top[1], top[2] = start + taken, top[1] - taken, top[2] + 1
+            if top[2] > MAX_NESTING:
+                raise ValueError(f"templates are nested over {MAX_NESTING} deep")
+            _cover(spans, top[0] + top[1], start)
+            if top[1] < 2:
+                opened.pop()
+                if opened:
+                    opened[-1][2] = max(opened[-1][2], top[2])
+    return _without(text, spans, aside, GAP)
+
+
+def without_tables(text: str, aside: list[str]) -> str:
+    """Of a table that a template opens or closes, the rows go."""
+    text = "\n" + text
+    opened: list[int] = []
+    spans: list[tuple[int, int]] = []
+    for edge in _TABLE_EDGE.finditer(text):
+        if edge.lastindex:
+            opened.append(edge.start())
+        elif opened:
+            _cover(spans, opened.pop(), edge.end())
+    text = _without(text, spans, aside, "\n")
+    return _without(text, [row.span() for row in _ROW.finditer(text)], aside, "")
+
+
+@cache
+def _closing(name: str) -> re.Pattern[str]:
+    return re.compile(rf"</{name}\s*>", re.IGNORECASE)
+
+
+def _cover(spans: list[tuple[int, int]], start: int, end: int) -> None:
+    """Adds a span in place of those inside it."""
+    while spans and spans[-1][0] >= start:
+        spans.pop()
+    spans.append((start, end))
+
+
+def _without(text: str, spans: list[tuple[int, int]], aside: list[str], put: str) -> str:
+    aside += [text[start:end] for start, end in spans]
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return put.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

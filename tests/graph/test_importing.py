@@ -1,0 +1,146 @@
+import json
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import sensegraph
+from sensegraph import InputError, ServerError, UsageError, loading
+from sensegraph.graph.importing import importer
+from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.graph.writing.batch import write_batch
+from sensegraph.loaders import kinds
+from sensegraph.loaders.files import InputFile
+from sensegraph.records import Anchor, Article, Mediator, Name, Redirect, Triple
+from tests.graph.contents import empty, random_files, snapshot
+from tests.samples import article
+
+AWKWARD = [
+    Article("Empty", "", (), ()),
+    Article("Plain", ' "a", \\" b\r\nc\rd\x1f\u2028😀 ', (), ("List of x",), 2**62, "list"),
+    Article('"Q", a', " x\x01y ", (Anchor(0, 5, '"Q", a'),), ('"Q", a',)),
+    Article("Null", "a\0b", (), ()),
+    Article("Long", '"' * 3_000_000, (), ()),
+    Article(
+        "Shares",
+        "x" * 201,
+        (*(Anchor(at, at + 1, "P") for at in range(200)), Anchor(200, 201, "Q")),
+        ("P", "Q"),
+    ),
+    Article("Half", "z" * 8, (*(Anchor(at, at + 1, "P") for at in range(7)), Anchor(7, 8, "Q")), ("P", "Q")),
+    Redirect("Self", "Self"),
+    Triple("nan", "123", "nan"),
+    Triple("/m/0a", "http://a.org/b#c", "/m/0b"),
+    *(Mediator("/m/0a"), Mediator("/m/0b"), Name("/m/0b", "true")),
+]
+
+
+@pytest.fixture(scope="module")
+def shared(environment, tmp_path_factory):
+    with sensegraph.connect(tmp_path_factory.mktemp("a home")) as graph:
+        yield graph
+        graph.stop()
+
+
+@pytest.fixture
+def managed(shared):
+    shared.close()
+    if shared.status().running:
+        empty(shared)
+    return shared
+
+
+def contents(graph):
+    return {row: count for row, count in snapshot(graph).items() if "SensegraphTests" not in row[0]}
+
+
+def indexes(graph):
+    return graph.query("SHOW INDEXES YIELD * RETURN type, labelsOrTypes, properties, state")
+
+
+def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write):
+    batches = [(" a source", AWKWARD)]
+    for seed in range(12):
+        for kind, path in random_files(random.Random(seed), write):
+            if kind != "sentences":
+                records = kinds.read(kind, InputFile(path))
+                batches.append((path.name, [_apart(record, str(seed)) for record in records]))
+    random.Random(0).shuffle(batches)
+    with importer.imported(ManagedServer(managed.home), batches) as (_, later):
+        for source, records in later:
+            write_batch(managed._database(), records, source)
+    graph.load("names", write("first", "/m/0b\ttrue\n"), source=" a source")
+    for source, records in batches:
+        write_batch(graph._database(), records, source)
+    assert contents(managed) == contents(graph)
+    assert sorted(map(repr, indexes(managed))) == sorted(map(repr, indexes(graph)))
+
+
+def _apart(record, suffix):
+    """Many small random graphs in one."""
+    if isinstance(record, Article):
+        anchors = tuple(each._replace(target=each.target + suffix) for each in record.anchors)
+        outlinks = tuple(each + suffix for each in record.outlinks)
+        return record._replace(title=record.title + suffix, anchors=anchors, outlinks=outlinks)
+    return type(record)(*(each + suffix if isinstance(each, str) else each for each in record))
+
+
+def test_a_large_first_load_is_imported_and_no_later_one(managed, write, monkeypatch, caplog):
+    monkeypatch.setattr(loading, "BATCHES_TO_IMPORT", 2)
+    caplog.set_level("INFO", "sensegraph")
+    parts = [write(name, article(name, "[[C]]") + article("C", name)) for name in "AB"]
+    login = managed.start()
+    with pytest.raises(InputError, match=r"bad line 1.*Nothing was loaded"):
+        managed.load("wikipedia", parts, write("bad", "{"))
+    assert managed.load("wikipedia", parts) == sensegraph.LoadReport(4, 4, 0, 0)
+    assert managed.status().bolt == login.bolt and managed.senses("c")[0].anchors == 2
+    assert managed.load("wikipedia", parts).added == 0
+    assert caplog.messages.count("Importing") == 1
+
+
+@pytest.mark.parametrize(
+    ("made", "gone"),
+    [
+        ("CREATE (:Mine)", "MATCH (n:Mine) DELETE n"),
+        ("CREATE INDEX mine FOR (n:Mine) ON n.x", "DROP INDEX mine"),
+    ],
+)
+def test_the_importer_never_runs_on_a_database_that_holds_anything(managed, write, made, gone):
+    managed.query(made)
+    with pytest.raises(UsageError, match="needs an empty managed database"):
+        managed.load("triples", write("facts", "a\tr\tb\n"), importer=True)
+    managed.query(gone)
+
+
+def test_what_is_written_during_an_import_is_kept(managed):
+    def batches():
+        yield "source", [Triple("a", "r", "b")]
+        managed.query("CREATE (:Mine)")
+
+    with (
+        pytest.raises(ServerError, match="during the import"),
+        importer.imported(ManagedServer(managed.home), batches()),
+    ):
+        pass
+    assert managed.query("MATCH (n:Mine|Entity) RETURN labels(n) AS n") == [{"n": ["Mine"]}]
+
+
+def test_an_import_that_is_killed_before_its_indexes_is_undone_and_done_again(managed, write):
+    command = [
+        sys.executable,
+        "-m",
+        "sensegraph",
+        "load",
+        "triples",
+        write("facts", "a\tr\tb\n"),
+        "--importer",
+    ]
+    command += ["--json", "--home", managed.home]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "Building the indexes" in line)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["added"] == 1
+    assert managed.status().counts["facts"] == 1
