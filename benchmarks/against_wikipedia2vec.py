@@ -41,10 +41,8 @@ def main(dump: Path, peer: Path) -> None:
                 database = graph._loaded()
                 Corpus(streaming.texts(database), streaming.outlinks(database), tokens, MpmeSettings())
                 cut = time.monotonic() - started
-                print(
-                    f"sensegraph {load + cut:.0f} s (load {load:.0f}, tokens {cut:.0f}) {graph.status().counts}"
-                )
-                print(f"ratio {(load + cut) / sum(theirs.values()):.2f}")
+                print(f"sensegraph {load + cut:.0f} s (load {load:.0f}, tokens {cut:.0f})")
+                print(f"ratio {(load + cut) / sum(theirs.values()):.2f}", graph.status().counts)
             finally:
                 graph.stop()
 

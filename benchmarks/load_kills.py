@@ -49,10 +49,9 @@ def main() -> None:
                 ) as load:
                     time.sleep(delay := rng.uniform(0, seconds[way]))
                     load.kill()
-                if load.returncode:
-                    # An import may have ended just before the kill, and `--importer` is then refused.
-                    if subprocess.run([*command, way], capture_output=True, check=False).returncode == 2:
-                        subprocess.run(command, capture_output=True, check=True)
+                # An import may have ended just before the kill, and `--importer` is then refused.
+                if load.returncode and subprocess.run([*command, way], capture_output=True).returncode == 2:
+                    subprocess.run(command, capture_output=True, check=True)
                 same = contents() == graphs[0]
                 kills, different = kills + bool(load.returncode), different + (not same)
                 print(f"{way} exit {load.returncode} at {delay:.0f} s: the same: {same}", flush=True)

@@ -107,7 +107,8 @@ def main() -> None:
                     )
                 )
                 print(
-                    f"  {totals[-1]:.0f} s, {totals[-1] / totals[0]:.1f} times the first. {graph.status().counts}"
+                    f"  {totals[-1]:.0f} s, {totals[-1] / totals[0]:.1f} times the first.",
+                    graph.status().counts,
                 )
             finally:
                 graph.stop()

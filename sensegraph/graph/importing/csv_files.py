@@ -60,6 +60,7 @@ def arguments() -> list[str]:
     """For the importer, run in the files' folder."""
     return [
         "--id-type=integer",
+        "--input-encoding=UTF-8",
         "--multiline-fields=true",
         "--ignore-empty-strings=true",
         "--normalize-types=false",
