@@ -113,8 +113,9 @@ class Load:
             possible = first and self._kind != "sentences"
             if importing and not possible:
                 raise UsageError("--importer needs an empty managed database, and takes no sentences.")
-            read = self._batches(target)
-            read = read_ahead(self._selection.of(read) if self._selection.is_asked_for else read)
+            read = read_ahead(self._batches(target))
+            if self._selection.is_asked_for:
+                read = self._selection.of(read)
             if possible and importing is None:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
             if server and importing:

@@ -30,13 +30,14 @@ _QUAD = re.compile(r"^/[mg]/\w+\t/[\w/]+\t(?:/lang/[\w-]+|/wikipedia/\w+|)\t.", 
 
 def is_rdf(sample: str) -> bool:
     """As against Turtle proper, which goes on after a `;` or a `,`."""
-    first = re.search(r"^(?!@prefix|#|\s*?$)\s*(.*)", sample, re.MULTILINE)
-    if not first or re.search(r"[;,][ \t]*+$", sample.rpartition("\n")[0], re.MULTILINE):
+    first = re.search(r"^(?!@prefix|#)[ \t]*+(\S.*)", sample, re.MULTILINE)
+    if not first or not first[1].rstrip().endswith("."):
         return False
-    is_dump = first[1].startswith(f"<{FREEBASE}") or (
-        first[1].startswith("ns:") and ("@prefix" not in sample or (FREEBASE in sample and "\t" in first[1]))
-    )
-    return is_dump and first[1].rstrip().endswith(".")
+    if first[1].startswith(f"<{FREEBASE}"):
+        return True
+    whole_lines = re.sub(r'"(?:[^"\\\n]|\\.)*+"?', "", sample.rpartition("\n")[0])
+    is_ours = FREEBASE in sample or "@prefix" not in sample
+    return first[1].startswith("ns:") and is_ours and not re.search(r"[;,]\s", whole_lines + "\n")
 
 
 def is_quads(sample: str) -> bool:

@@ -16,7 +16,7 @@ from sensegraph.loaders.statements import KNOWN, Meant, Statement, Vocabulary
 Syntax = Callable[[str, Vocabulary], Iterator[Statement]]
 
 _TERM = r"(?:<[^<>\s]*>|_:\S+)"
-_N_TRIPLES = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"\S*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')
+_N_TRIPLES = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"[^"\s]*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')
 _TURTLE = re.compile(r"@(prefix|base)\s|PREFIX\s+[\w-]*:\s*<|BASE\s+<")
 _ANONYMOUS = re.compile(r"_:[0-9a-f]{24,32}")
 _PLACE = re.compile(r"^Parser error (?:at|between) line \d+[^:]*: ")
@@ -98,22 +98,17 @@ def _read_turtle(file: InputFile, vocabulary: Vocabulary) -> Iterator[Meant]:
     numbered = lru_cache(1 << 16)(lambda _: f"_:[{next(numbers)}]")
 
     def statements(quads: Iterator[Any]) -> Iterator[Statement]:
-        while True:
-            try:
-                subject, predicate, value, language = _statement(next(quads))
-            except StopIteration:
-                return
-            except SyntaxError as error:
-                file.reject(error.lineno or 0, _reason(error))
-            else:
-                ends = [numbered(each) if _ANONYMOUS.fullmatch(each) else each for each in (subject, value)]
-                yield ends[0], predicate, ends[1], language
+        for subject, predicate, value, language in map(_statement, quads):
+            ends = [numbered(each) if _ANONYMOUS.fullmatch(each) else each for each in (subject, value)]
+            yield ends[0], predicate, ends[1], language
 
     with file.text() as text:
         try:
             yield from vocabulary.records(
                 statements(pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE, lenient=True))
             )
+        except SyntaxError as error:  # Not to be skipped: nothing says where the next statement begins.
+            raise InputError(f"{file.path} line {error.lineno}: {_reason(error)}.") from error
         except (ValueError, MemoryError) as error:
             raise InputError(f"{file.path} before byte {file.position:,}: {error}.") from error
 

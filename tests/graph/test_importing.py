@@ -3,6 +3,7 @@ import random
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -127,7 +128,9 @@ def test_what_is_written_during_an_import_is_kept(managed):
     assert managed.query("MATCH (n:Mine|Entity) RETURN labels(n) AS n") == [{"n": ["Mine"]}]
 
 
-def test_an_import_that_is_killed_before_its_indexes_is_undone_and_done_again(managed, write):
+@pytest.mark.parametrize("step", ["Stopping Neo4j", "Building the indexes"])
+def test_a_killed_import_is_undone_and_done_again(managed, write, step):
+    managed.start()
     command = [
         sys.executable,
         "-m",
@@ -139,7 +142,8 @@ def test_an_import_that_is_killed_before_its_indexes_is_undone_and_done_again(ma
     ]
     command += ["--json", "--home", managed.home]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "Building the indexes" in line)
+        next(line for line in process.stderr if step in line)
+        time.sleep(0.2)
         process.kill()
     assert process.returncode == -signal.SIGKILL
     assert json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["added"] == 1

@@ -135,8 +135,8 @@ def test_real_dumps(data):
 
 @pytest.mark.parametrize(
     ("content", "line"),
-    [(N_TRIPLES, 2), (QUADS, 2), (TURTLE, 3), ("<urn:a> <urn:b> <urn:c> .\n" * 3, 2)],
-    ids=["freebase", "quads", "turtle", "n-triples"],
+    [(N_TRIPLES, 2), (QUADS, 2), ("<urn:a> <urn:b> <urn:c> .\n" * 3, 2)],
+    ids=["freebase", "quads", "n-triples"],
 )
 def test_a_bad_line_is_named_or_skipped(write, content, line):
     lines, skipped = content.splitlines(keepends=True), []
@@ -144,6 +144,11 @@ def test_a_bad_line_is_named_or_skipped(write, content, line):
     with pytest.raises(InputError, match=f"bad line {line}: "):
         read(path)
     assert read(path, skip=skipped.append) == read(write("good", content)) and len(skipped) == 1
+
+
+def test_broken_turtle_stops_the_load_at_its_line(write):
+    with pytest.raises(InputError, match="bad line 5: this is not RDF"):
+        read(write("bad", TURTLE.replace("key:wikipedia", "unknown:wikipedia")), skip=print)
 
 
 @settings(max_examples=500)

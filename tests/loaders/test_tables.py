@@ -70,13 +70,17 @@ def test_titles_are_stored_as_mediawiki_stores_them(write):
         (CLEAN + "a\t\tb\n", "line 3: the relation is empty"),
         (CLEAN + f"a\tb\t{'c' * 1001}\n", "line 3: .* the limit is 1,000"),
         (CLEAN.encode("latin-1"), "line 2: this is not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8 text"),
+        (b"PK\x03\x04\x14\0\0\0", "not UTF-8 text"),
         ('{"title": "A"}', "Did you mean `load wikipedia`"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_place(write, content, message):
     with pytest.raises(InputError, match=f"facts.tsv.*{message}"):
         read("triples", write("facts.tsv", content))
+
+
+def test_a_spreadsheets_unicode_text_is_read(write):
+    assert read("triples", write("a", CLEAN.encode("utf-16"))) == read("triples", write("b", CLEAN))
 
 
 @pytest.mark.parametrize("kind", ["names", "titles"])

@@ -1,6 +1,5 @@
 """Builds a new database beside the managed one, and puts it in that one's place if that is empty."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
@@ -30,7 +29,7 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
         log.info("Waiting for the graph's first load to end")
         lock.acquire()
     try:
-        shutil.rmtree(server.folder / FOLDER, ignore_errors=True)  # A killed import's.
+        swapping.clear_homes(server, FOLDER)  # A killed import's.
         if not (empty := _is_empty(server)):
             lock.release()
         yield empty

@@ -35,6 +35,8 @@ class ManagedServer:
         self.folder = home.resolve() / "neo4j"
         self.address_file = self.folder / "server.json"
         self._pid_file = self.folder / "server.pid"
+        self._stopping = self.folder / "server.stopping"
+        """Left by a command that was killed while it waited for the server to stop."""
         self._console = self.folder / "console.log"
         self._home_argument = f"--home-dir={self.folder}"
         self.replaced_data = self.folder / "data.replaced"
@@ -52,6 +54,8 @@ class ManagedServer:
         """Returns once the server answers. Ports that are given replace the kept ones."""
         restoring = self._file_lock.is_locked
         with self.lock():
+            if self._stopping.exists():
+                self._terminate()
             if not restoring:
                 self.undo_restore()  # One that was killed.
             kept = self._address()
@@ -212,6 +216,8 @@ class ManagedServer:
     def _terminate(self) -> None:
         if process := self._process():
             log.info("Stopping Neo4j")
+            with suppress(OSError):  # A full disk is no reason to keep running.
+                self._stopping.touch()
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
             deadline = time.monotonic() + SECONDS_TO_STOP
@@ -220,6 +226,7 @@ class ManagedServer:
                     raise ServerError(f"Neo4j (pid {process.pid}) is still stopping. Wait, or kill it.")
                 time.sleep(0.1)
         self._pid_file.unlink(missing_ok=True)
+        self._stopping.unlink(missing_ok=True)
 
 
 def _memory() -> int:

@@ -1,6 +1,7 @@
 """Puts a database that was made elsewhere in the place of the managed one."""
 
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,13 +14,20 @@ from sensegraph.graph.server.managed import ManagedServer
 DATABASE = "neo4j"
 
 
+def clear_homes(server: ManagedServer, name: str) -> None:
+    for home in server.folder.glob(f"{name}-*"):
+        shutil.rmtree(home, ignore_errors=True)
+
+
 @contextmanager
 def other_home(server: ManagedServer, name: str) -> Iterator[Path]:
     """An empty one, for `neo4j-admin` to make a database in."""
-    home = server.folder / name
-    shutil.rmtree(home, ignore_errors=True)
+    server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    clear_homes(server, name)
+    # A killed command's `neo4j-admin` may still be writing to the last one.
+    home = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=server.folder))
     try:
-        (home / "conf").mkdir(parents=True)
+        (home / "conf").mkdir()
         (home / "conf/neo4j.conf").write_text("db.tx_log.preallocate=false\n")
         (home / "data").mkdir()
         yield home
