@@ -9,7 +9,7 @@ from sensegraph import BusyError
 from sensegraph.graph import job
 from sensegraph.training import checkpoints
 from tests import dying, servers
-from tests.samples import QUICK, load_topics
+from tests.samples import load_topics
 from tests.watching import assert_settled, neighbours_of, reader, stored
 
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -55,7 +55,7 @@ def test_a_killed_rollback_is_finished_by_running_it_again(grown):
 def test_a_run_that_resumes_from_a_checkpoint_ends_as_an_undisturbed_one(
     loaded, tmp_path, model, monkeypatch, caplog
 ):
-    settings = QUICK | {"epochs": 6}
+    settings = {"dim": 24, "epochs": 6, "workers": 1}
     loaded.train(model, **settings)
     undisturbed = stored(loaded)
     servers.clear(loaded)

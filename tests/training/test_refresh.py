@@ -49,7 +49,7 @@ def test_with_nothing_new_only_force_trains(trained, write):
     [forced] = trained.refresh("transfer", force=True)
     assert (forced.status, forced.settings) == (
         "live",
-        history[0].settings | {"workers": forced.settings["workers"], "epochs": QUICK["epochs"] // 2},
+        history[0].settings | {"workers": forced.settings["workers"], "epochs": 6},
     )
 
 
@@ -59,8 +59,9 @@ def test_a_vector_that_barely_moves_stays_exactly_and_one_that_was_overwritten_i
         "MATCH (e:Entity {title: 'Metal 3'})-[fact:FACT]->() "
         "SET fact.embedding = e.factEmbedding, e.embedding = e.factEmbedding"
     )
-    trained.refresh(force=True, refresh_rate=0.001, gate=False)
-    assert before.items() <= stored(trained).items()
+    trained.refresh(force=True, refresh_rate=1e-5, gate=False)
+    after = stored(trained)
+    assert [key for key in before if after[key] != before[key]] == []
     assert_settled(trained)
 
 
@@ -132,7 +133,7 @@ def test_a_refresh_that_forgets_has_its_own_exit_status(trained, run):
         "transfer",
         "--force",
         "--regularisation",
-        1000,
+        3,
         "--refresh-rate",
         1,
         "--replay",

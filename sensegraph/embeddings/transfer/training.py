@@ -57,7 +57,7 @@ def train(
         fitting = Fitting(model, part.data if part else None, generator, settings)
         new = None
         if warming and start:
-            warming.start(tables := fitting.tables())
+            warming.start(tables := fitting.tables(), examples[np.tile(taught, 2)])
             fitting.adopt(tables)
             new = torch.from_numpy(np.tile(warming.new[taught], 2))
         metrics |= fitting.run(torch.from_numpy(examples[np.tile(taught, 2)]), new, checkpoints)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import sparse
 
 from sensegraph import fingerprints
 from sensegraph.embeddings import continuing
@@ -49,7 +50,8 @@ class Warming:
         withheld = chosen if held_out else chosen[:0]
         return withheld, {"probes": self._triples[chosen], "withheld_facts": self._prints[withheld]}
 
-    def start(self, tables: Mapping[str, Array]) -> None:
+    def start(self, tables: Mapping[str, Array], examples: Array) -> None:
+        """A new entity starts at the mean of h + r over its `examples` whose h and r are known."""
         for name, table in tables.items():
             if (old := self._live.state.get(name)) is None:
                 continue
@@ -57,6 +59,15 @@ class Warming:
                 table[:] = old
             else:
                 continuing.carry(table, old, rows)
+        known = self._rows["entity"] >= 0
+        usable = (
+            known[examples[:, 0]] & (self._rows["relation"][examples[:, 1]] >= 0) & ~known[examples[:, 2]]
+        )
+        heads, relations, tails = examples[usable].T
+        shares = (1 / np.bincount(tails)[tails]).astype(np.float32)
+        for name, rows in (("entity", heads), ("relation", relations)):
+            weights = sparse.csr_array((shares, (tails, rows)), (len(known), len(tables[name])))
+            tables["entity"][~known] += weights[np.flatnonzero(~known)] @ tables[name]
 
     def rotate(self, tables: Mapping[str, Array]) -> None:
         """Entities, relations and the last layer of f, which leaves every energy as it is."""
