@@ -42,7 +42,7 @@ def test_an_entity_with_a_kind_is_never_offered_but_paths_pass_through_it(graph,
 
     def offered():
         return [
-            {each.title for each in found}
+            {each.title or each.id for each in found}
             for found in (
                 *(graph.nearest("Metal 3", 100, space) for space in ("links", "text", "facts")),
                 graph.complete("Metal 3 is a ___", k=100),
@@ -50,11 +50,12 @@ def test_an_entity_with_a_kind_is_never_offered_but_paths_pass_through_it(graph,
             )
         ]
 
-    hidden = {"Metal 4", path.entities[1].title}
+    hidden = {"Metal 4", path.entities[1].id}
     assert all("Metal 4" in each for each in offered())
-    graph.query("MATCH (e:Entity) WHERE e.title IN $titles SET e.kind = 'mediator'", titles=list(hidden))
+    marking = "MATCH (e:Entity) WHERE coalesce(e.title, e.id) IN $keys SET e.kind = 'mediator'"
+    graph.query(marking, keys=list(hidden))
     graph.close()
     assert not any(hidden & each for each in offered())
     assert path in graph.paths("Metal 3", "Metal 6")
     with pytest.raises(UnknownNameError, match="only to disambiguation pages and lists"):
-        graph.senses("metal 4")
+        graph.senses("metal4")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph import scanning
+from sensegraph import scanning, tokenizer
 from sensegraph.linking.phrases import PIECE
 
 texts = st.lists(st.text("ab_ .\n\0é́İ語😀\x1c") | st.text() | st.just("x" * 130)).map("".join)
@@ -17,7 +17,7 @@ def test_the_scanner_finds_the_pieces_that_the_pattern_does(cases):
         patch.setattr(scanning, "SLOT_BITS", 2)
         scanner = scanning.Scanner(hash)
         for text, cuts in cases:
-            parts = pairwise([0, *sorted(cuts), len(text)])
+            parts = pairwise([0, *sorted(cuts + tokenizer.cuts(text)), len(text)])
             expected = [
                 (hash(each[0]), each.start()) for part in parts for each in PIECE.finditer(text, *part)
             ]

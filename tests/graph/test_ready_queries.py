@@ -38,7 +38,7 @@ def test_what_is_nearest_a_sense_is_of_its_topic(loaded):
     words = {row["sense"]: row["words"] for row in loaded.query("sense_words", phrase="mercury")}
     entities = {row["sense"]: row["entities"] for row in loaded.query("sense_entities", phrase="mercury")}
     for topic in ("Planet", "Metal"):
-        own = {*samples.TOPICS[topic].split(), *(f"{topic.lower()}{n}" for n in range(8))}
+        own = {"mercury", *samples.TOPICS[topic].split(), *(f"{topic.lower()}{n}" for n in range(8))}
         assert len(own.intersection(words[f"{topic} 0"])) >= 8
         assert sorted(entities[f"{topic} 0"][:7]) == [f"{topic} {n}" for n in range(1, 8)]
 

@@ -61,7 +61,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                     )
                 with swapping.swapped_in(server, home) as database:
                     log.info("Building the indexes")
-                    database.rows("load/fill_empty")
+                    database.rows("schema/fill_empty")
                     schema.complete(database)
         yield added, staging.later()
 

@@ -237,7 +237,8 @@ def _memory() -> int:
 
 
 def _is_alive(process: psutil.Process) -> bool:
+    """It shows as a zombie once its first thread has ended. The last one closes its ports."""
     try:
-        return process.status() != psutil.STATUS_ZOMBIE
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
     except psutil.NoSuchProcess:
         return False
