@@ -22,6 +22,7 @@ AWKWARD = [
     Article("Empty", "", (), ()),
     Article("Plain", ' "a", \\" b\r\nc\rd\x1f\u2028😀 ', (), ("List of x",), 2**62, "list"),
     Article('"Q", a', " x\x01y ", (Anchor(0, 5, '"Q", a'),), ('"Q", a',)),
+    Article("Page 3", "Held out.", (), ()),
     Article("Null", "a\0b", (), ()),
     Article("Long", '"' * 3_000_000, (), ()),
     Article(
@@ -76,6 +77,7 @@ def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write)
     for source, records in batches:
         write_batch(graph._database(), records, source)
     assert contents(managed) == contents(graph)
+    assert managed.query("MATCH (a:Article {title: 'Page 3'}) RETURN a.heldOut AS held") == [{"held": True}]
     assert sorted(map(repr, indexes(managed))) == sorted(map(repr, indexes(graph)))
 
 

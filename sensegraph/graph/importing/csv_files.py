@@ -48,8 +48,13 @@ class CsvFiles:
         self._writers[name].writerows(rows)
 
     def article(self, number: int, properties: Mapping[str, Any]) -> None:
-        values = (properties[name] for name in _ARTICLE)
-        self.row("Article", number, *(joined(each) if isinstance(each, list) else each for each in values))
+        self.row("Article", number, *(_cell(properties[name]) for name in _ARTICLE))
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()  # The importer takes "True" for false.
+    return joined(value) if isinstance(value, list) else value
 
 
 def joined(items: Iterable[Any]) -> str:
