@@ -183,23 +183,25 @@ class Graph:
         *files: Files,
         config: FilePath | None = None,
         gate: bool = False,
+        distributed: bool = False,
         **settings: Any,
     ) -> Run | list[Run]:
         """Trains `mpme` or `transfer` from scratch and writes back. Without a model, both.
 
         `mpme` trains the `linker` too. Named itself, that can learn from files of labelled documents.
         `config` is a TOML file of settings. With `gate`, a run that is worse than the live one is kept out.
+        With `distributed`, every process that torchrun started makes this call, and they train together.
         """
         from sensegraph.training import planning, running
 
         if model == "linker":
-            if config or gate:
-                raise UsageError("`train linker` takes neither --config nor --gate.")
+            if config or gate or distributed:
+                raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
             return running.train_linker(self._loaded, _paths(*files), settings)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
         order = running.Order("train", planning.plan(model, settings, _path(config)), gate)
-        done = running.run(self._graph(), order, self.home / "cache")
+        done = running.run(self._graph, order, self.home / "cache", distributed)
         return done[0] if model else done
 
     def refresh(
@@ -209,6 +211,7 @@ class Graph:
         force: bool = False,
         gate: bool = True,
         config: FilePath | None = None,
+        distributed: bool = False,
         **settings: Any,
     ) -> list[Run]:
         """Trains on from the live vectors, with the live runs' settings but for those given.
@@ -219,7 +222,7 @@ class Graph:
 
         _check_model(model, MODELS)
         order = running.Order("refresh", planning.plan(model, settings, _path(config)), gate, force)
-        return running.run(self._graph(), order, self.home / "cache")
+        return running.run(self._graph, order, self.home / "cache", distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:
         """Every run, or those of one model, newest first."""

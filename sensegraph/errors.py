@@ -39,6 +39,16 @@ class DivergedError(TrainingError):
         )
 
 
+class RankLostError(TrainingError):
+    """Another process of a distributed job died or gave up."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Another rank of this job has failed, or does not answer; its own log says why. "
+            "Run the command again, and it goes on from the last checkpoint."
+        )
+
+
 class RejectedError(TrainingError):
     """The gate kept a run out. `runs` has all of the job's, with their reports."""
 

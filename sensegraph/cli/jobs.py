@@ -1,6 +1,9 @@
 """Commands that change the graph's vectors, and their history."""
 
-from collections.abc import Callable
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -10,11 +13,17 @@ from sensegraph.api import Graph
 from sensegraph.cli import reports
 from sensegraph.cli.frame import command
 from sensegraph.embeddings.settings import MODELS
+from sensegraph.progress import log
 from sensegraph.results import Run
 
 ANY_MODEL = click.Choice([*MODELS, "linker"])
 GATE = "Keep out a run that is clearly worse than the live one."
 config_option = click.option("--config", metavar="FILE", help="A TOML file of settings. Flags override it.")
+distributed_option = click.option(
+    "--distributed/--no-distributed",
+    default=lambda: "TORCHELASTIC_RUN_ID" in os.environ and os.environ.get("WORLD_SIZE", "1") != "1",
+    help="Train together with the other processes of a torchrun. Default: when started by one.",
+)
 
 
 def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -40,6 +49,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.argument("files", nargs=-1)
 @config_option
 @click.option("--gate/--no-gate", default=False, show_default=True, help=GATE)
+@distributed_option
 @setting_flags
 def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
     """Train a model, or both, from scratch, and write the vectors into the graph.
@@ -47,7 +57,8 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
     The linker is trained with mpme. Name it to train it again, or on FILES of labelled documents.
     A trained model keeps its dimension. Only --dim changes it, which interrupts readers.
     """
-    return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
+    with _told_once(settings["distributed"]):
+        return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
 
 
 @command(reports.runs, job=True)
@@ -55,6 +66,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
 @click.option("--force", is_flag=True, help="Train even if nothing is new.")
 @config_option
 @click.option("--gate/--no-gate", default=True, show_default=True, help=GATE)
+@distributed_option
 @setting_flags
 def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
     """Train on from the live vectors, so that they take in what was loaded or removed.
@@ -62,7 +74,8 @@ def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
     A setting that is not given is the live run's. Exits with 3 if the gate keeps a run out, and with 4 if
     another job is running.
     """
-    return graph.refresh(model, **_given(settings))
+    with _told_once(settings["distributed"]):
+        return graph.refresh(model, **_given(settings))
 
 
 @command(reports.history)
@@ -77,6 +90,16 @@ def runs(graph: Graph, model: str | None) -> list[Run]:
 def rollback(graph: Graph, model: str | None) -> list[Run]:
     """Restore the vectors from before the last train or refresh, or only one model's."""
     return graph.rollback(model)
+
+
+@contextmanager
+def _told_once(distributed: bool) -> Iterator[None]:
+    """Ranks other than 0 print only what goes wrong."""
+    if quiet := distributed and os.environ.get("RANK", "0") != "0":
+        log.setLevel(logging.WARNING)
+    yield
+    if quiet:
+        click.get_current_context().exit()
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from sensegraph.errors import UsageError
 MAX_DIM = 4096
 """The most that a Neo4j vector index takes."""
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_EXCHANGES = "Among several ranks: times in an epoch that they exchange what they have learnt."
 _REPLAY = "In a refresh: passes over unchanged data. New data gets --epochs."
 
 
@@ -58,7 +59,7 @@ class LinkerSettings(Settings):
 
 @dataclass(frozen=True)
 class VectorSettings(Settings):
-    device: str = setting("cpu", "PyTorch device, such as cpu or cuda. MPME runs on the CPU only.")
+    device: str = setting("cpu", "PyTorch device, such as cpu or cuda.")
     refresh_rate: float = setting(0.3, "In a refresh: the share of each learning rate to start with.", 1e-9)
 
 
@@ -67,6 +68,7 @@ class MpmeSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(10, "Passes over the data.")
     replay: float = setting(0.5, _REPLAY, 0.01)
+    exchanges: int = setting(4, _EXCHANGES)
     learning_rate: float = setting(0.05, "Learning rate at the start.", 1e-9)
     negatives: int = setting(5, "Negative samples in a step.", 1, 10_000)
     window: int = setting(5, "Words of context on each side.", 1, 100)
@@ -79,11 +81,7 @@ class MpmeSettings(VectorSettings):
     mention_learning_rate: float = setting(0.2, "Entities' learning rate in the mention loss.", 0)
     later_mentions: bool = setting(True, "Treat repeats of an anchor's phrase in its article as anchors.")
     hold_out: bool = setting(True, "Keep one article in twenty out, and train the linking ranker on those.")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.device != "cpu":
-            raise UsageError("MPME runs on the CPU only. Give the device to `train transfer` alone.")
+    batched: bool = setting(False, "Train on the CPU as on a GPU, in batched PyTorch. It is slower there.")
 
 
 @dataclass(frozen=True)
@@ -91,6 +89,7 @@ class TransferSettings(VectorSettings):
     dim: int = setting(200, "Dimensions of a vector.", 2, MAX_DIM)
     epochs: int = setting(12, "Passes over the data.")
     replay: float = setting(1.0, _REPLAY, 0.01)
+    exchanges: int = setting(16, _EXCHANGES)
     learning_rate: float = setting(0.2, "Learning rate at the start.", 1e-9)
     negatives: int = setting(256, "Negative samples in a step.", 1, 10_000)
     batch_size: int = setting(1024, "Triples in a step, at most.", 1, 65_536)

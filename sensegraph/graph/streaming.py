@@ -1,7 +1,7 @@
 """Streams the graph to the trainers. Each call reads it afresh."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,16 @@ from sensegraph.graph.database import Database
 from sensegraph.progress import progress
 from sensegraph.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
 from sensegraph.vectors import Array
+
+
+class Share(NamedTuple):
+    """One of so many parts of a stream. A query picks it by a hash of Neo4j's ids, which come in patterns."""
+
+    rank: int = 0
+    ranks: int = 1
+
+
+WHOLE = Share()
 
 
 def counts(database: Database) -> dict[str, int]:
@@ -32,15 +42,15 @@ def digests(database: Database) -> list[tuple[str, str, str]]:
     return [(id, title, digest) for id, title, digest in database.stream("stream/digests")]
 
 
-def texts(database: Database) -> Iterator[Text]:
+def texts(database: Database, share: Share = WHOLE) -> Iterator[Text]:
     ids = aliases(database)
-    for *article, titles in _articles(database):
+    for *article, titles in _articles(database, share):
         yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles]])
 
 
 def articles(database: Database) -> Iterator[Article]:
     """With their anchors' targets as written, and without outlinks."""
-    for _, title, text, *anchors in _articles(database):
+    for _, title, text, *anchors in _articles(database, WHOLE):
         yield Article(title, text, tuple(map(Anchor, *anchors)), ())
 
 
@@ -62,31 +72,31 @@ def held_out_links(database: Database, most: int) -> Iterator[Outlinks]:
     return map(Outlinks._make, database.stream("stream/held_out_links", most=most))
 
 
-def outlinks(database: Database) -> Iterator[Outlinks]:
-    return map(Outlinks._make, _edges(database, "outlinks", "links"))
+def outlinks(database: Database, share: Share = WHOLE) -> Iterator[Outlinks]:
+    return map(Outlinks._make, _edges(database, "outlinks", "links", share))
 
 
-def facts(database: Database) -> Iterator[Facts]:
-    return map(Facts._make, _edges(database, "facts", "facts"))
+def facts(database: Database, share: Share = WHOLE) -> Iterator[Facts]:
+    return map(Facts._make, _edges(database, "facts", "facts", share))
 
 
-def sentences(database: Database) -> Iterator[Sentence]:
-    return (Sentence(*row) for row in database.stream("stream/sentences"))
+def sentences(database: Database, share: Share = WHOLE) -> Iterator[Sentence]:
+    return (Sentence(*row) for row in database.stream("stream/sentences", **share._asdict()))
 
 
 def known(database: Database) -> Iterator[Known]:
     return map(Known._make, database.stream("stream/known"))
 
 
-def _articles(database: Database) -> Iterator[tuple[Any, ...]]:
-    with progress("read articles", counts(database)["articles"]) as advance:
-        for row in database.stream("stream/texts"):
+def _articles(database: Database, share: Share) -> Iterator[tuple[Any, ...]]:
+    with progress("read articles", counts(database)["articles"] / share.ranks) as advance:
+        for row in database.stream("stream/texts", **share._asdict()):
             yield row
             advance(1)
 
 
-def _edges(database: Database, query: str, counted: str) -> Iterator[tuple[Any, ...]]:
-    with progress(f"read {counted}", counts(database)[counted]) as advance:
-        for row in database.stream(f"stream/{query}"):
+def _edges(database: Database, query: str, counted: str, share: Share) -> Iterator[tuple[Any, ...]]:
+    with progress(f"read {counted}", counts(database)[counted] / share.ranks) as advance:
+        for row in database.stream(f"stream/{query}", **share._asdict()):
             yield row
             advance(len(row[1]))

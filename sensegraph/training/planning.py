@@ -16,7 +16,7 @@ Given = dict[str, Any]
 ModelSettings = MpmeSettings | TransferSettings
 NAMES = {model: {each.name for each in fields(settings)} for model, settings in MODELS.items()}
 SWITCHES = {each.name for settings in MODELS.values() for each in fields(settings) if each.type is bool}
-OF_THE_MACHINE = ("workers", "device")
+OF_THE_MACHINE = ("workers", "device", "batched")
 OF_THE_SHAPE = ("dim", "hidden", "encoder")
 
 

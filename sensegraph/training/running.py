@@ -3,23 +3,25 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sensegraph.embeddings.continuing import Live
-from sensegraph.embeddings.settings import LinkerSettings, MpmeSettings
+from sensegraph.embeddings.ranks import Ranks
+from sensegraph.embeddings.settings import LinkerSettings
 from sensegraph.errors import DivergedError, RejectedError, TrainingError
 from sensegraph.graph import job, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.loaders.documents import read_labelled
 from sensegraph.progress import log
 from sensegraph.results import Run
-from sensegraph.training import drift, gate, learning, planning, releasing
+from sensegraph.training import drift, gate, planning, releasing, teamwork
 from sensegraph.training.checkpoints import CheckpointFile
 from sensegraph.training.inventory import Inventory
+from sensegraph.training.learning import Learning
 from sensegraph.training.planning import Given, ModelSettings
 from sensegraph.vectors import State, Trained
 
@@ -40,7 +42,19 @@ class Order:
     force: bool = True
 
 
-def run(database: Database, order: Order, cache: Path) -> list[Run]:
+def run(connect: Callable[[], Database], order: Order, cache: Path, distributed: bool) -> list[Run]:
+    with teamwork.team(distributed) as ranks:
+        if distributed:
+            order = replace(order, given=teamwork.with_workers(order.given))
+        if not ranks.leads:
+            return teamwork.follow(ranks, connect(), order.given, cache)
+        teamwork.dismiss(ranks, done := _lead(connect(), order, cache, ranks))
+    if any(each.status == "rejected" for each in done):
+        raise RejectedError(done)
+    return done
+
+
+def _lead(database: Database, order: Order, cache: Path, ranks: Ranks) -> list[Run]:
     """A model that the graph has no data for is left out, unless that leaves none."""
     counts = streaming.counts(database)
     fed = [model for model in order.given if any(counts[kind] for kind in NEEDS[model])]
@@ -56,12 +70,10 @@ def run(database: Database, order: Order, cache: Path) -> list[Run]:
     if lacks:
         log.info("Training only %s: the graph holds no %s", models[0], lacks)
     with job.hold(database, order.command, json.dumps(asdict(order), sort_keys=True, default=str)) as held:
+        teamwork.meet(ranks, database)
         releasing.finish(held.database)
-        trainings = [_Training(held, order, model, model in fed, cache) for model in models]
-        done = [made for training in trainings if (made := training.run())]
-    if any(each.status == "rejected" for each in done):
-        raise RejectedError(done)
-    return done
+        trainings = [_Training(held, order, model, model in fed, cache, ranks) for model in models]
+        return [made for training in trainings if (made := training.run())]
 
 
 def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: dict[str, Any]) -> Run:
@@ -79,9 +91,11 @@ def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: 
 class _Training:
     """Of one model. Its settings are checked when this is made."""
 
-    def __init__(self, held: job.Held, order: Order, model: str, fed: bool, cache: Path) -> None:
+    def __init__(
+        self, held: job.Held, order: Order, model: str, fed: bool, cache: Path, ranks: Ranks
+    ) -> None:
         self._held, self._database, self._order = held, held.database, order
-        self._model, self._fed, self._cache = model, fed, cache
+        self._model, self._fed, self._cache, self._ranks = model, fed, cache, ranks
         self._live = live = runs.live(held.database, model)
         self._settings: ModelSettings
         if live and order.command == "refresh":
@@ -149,10 +163,11 @@ class _Training:
         database, settings = self._database, self._settings
         if not self._fed:
             return Trained(releasing.vectors(self._model, {}, settings.dim), {}, {"entities": 0})
-        if isinstance(settings, MpmeSettings):
-            trained = learning.mpme(database, settings, live, checkpoints, inventory, self._cache)
-        else:
-            trained = learning.transfer(database, settings, live, checkpoints, self._order.gated)
+        learning = Learning(
+            database, self._ranks, self._cache, live, self._order.gated, inventory, checkpoints
+        )
+        teamwork.assign(learning, self._model, settings)
+        trained = learning.run(settings)
         if not all(np.isfinite(table.values).all() for table in trained.vectors.values()):
             raise DivergedError(self._model, settings.epochs)
         return trained

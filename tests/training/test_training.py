@@ -5,6 +5,7 @@ from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError
 from sensegraph.graph import runs
 from sensegraph.vectors import unpack_keys
 from tests import samples, servers
+from tests.embeddings.test_batched import CUDA
 from tests.samples import QUICK
 
 TRANSFER = {"dim": 8, "epochs": 3, "workers": 1}
@@ -121,6 +122,13 @@ def test_links_alone_train_the_link_space(graph, write):
     )
     graph.train("mpme", **QUICK)
     assert sorted(entity.title for entity in graph.nearest("X0", k=5)) == ["X1", "X2", "X3", "X4", "X5"]
+
+
+@pytest.mark.parametrize("device", ["cpu", CUDA])
+def test_the_path_for_a_gpu_learns_the_topics(loaded, device):
+    loaded.train(**QUICK, device=device, batched=True)
+    for space in ("links", "text", "facts"):
+        assert {each.title.split()[0] for each in loaded.nearest("Metal 3", 3, space)} == {"Metal"}
 
 
 def test_too_little_text_is_explained(graph, write):

@@ -7,16 +7,19 @@ import numpy as np
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.steps import compiled
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
+from sensegraph.embeddings.ranks import ALONE, Ranks
 from sensegraph.vectors import Array
 
 
-def context_centres(corpus: Corpus, words: Array, window: int) -> Array:
+def context_centres(corpus: Corpus, words: Array, window: int, ranks: Ranks = ALONE) -> Array:
     """A row per sense. It is zero where no word within `window` tokens of an anchor has a vector."""
     sums = np.zeros((len(corpus.senses), words.shape[1]), np.float32)
     counts = np.zeros(len(sums), np.int64)
     for shard in corpus.shards:
         rows = corpus.word_rows[shard.tokens]
         _add_contexts(rows, shard.article_ends, shard.anchors, corpus.sense_rows, words, window, sums, counts)
+    ranks.add_up(sums)
+    ranks.add_up(counts)
     sums /= np.maximum(counts, 1)[:, None]
     return sums
 

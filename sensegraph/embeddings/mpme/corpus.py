@@ -8,13 +8,17 @@ from scipy import sparse
 
 from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
 from sensegraph.embeddings.numbering import Numbering
+from sensegraph.embeddings.ranks import ALONE, Ranks
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.records import Outlinks, Text
 from sensegraph.vectors import Array
 
 
 class Corpus:
-    """`word_rows`, `sense_rows` and `entity_rows` take the cache's numbers to rows of the model, or to −1."""
+    """`word_rows`, `sense_rows` and `entity_rows` take the cache's numbers to rows of the model, or to −1.
+
+    Each rank is given its share of the texts, and all outlinks. The rows are the same on all.
+    """
 
     def __init__(
         self,
@@ -23,10 +27,10 @@ class Corpus:
         cache_file: IO[bytes],
         settings: MpmeSettings,
         changed: Container[str] = (),
+        ranks: Ranks = ALONE,
     ) -> None:
         entities = Numbering()
         cache = TokenCache(texts, cache_file, entities, settings.later_mentions, changed)
-        links = _undirected(outlinks, entities)
         self.shards = cache.shards
 
         occurrences = np.zeros(len(cache.words), np.int64)
@@ -35,6 +39,11 @@ class Corpus:
             np.add.at(occurrences, shard.tokens, 1)
             np.add.at(anchors, shard.anchors[:, ENTITY], shard.anchors[:, WRITTEN])
             np.add.at(mentions, shard.anchors[:, ENTITY], 1)
+        if ranks.count > 1:
+            [occurrences] = _totals(cache.words, [occurrences], ranks)
+            anchors, mentions = _totals(entities, [anchors, mentions], ranks)
+        links = _undirected(outlinks, entities)
+        anchors, mentions = np.pad([anchors, mentions], ((0, 0), (0, len(entities) - len(anchors))))
         self.tokens = int(occurrences.sum())
         self.words, self.word_rows = cache.words.select(occurrences, settings.min_count)
         self.word_counts = _by_row(occurrences, self.word_rows)
@@ -49,6 +58,16 @@ class Corpus:
         kept = _by_row(np.arange(len(entities)), self.entity_rows)
         self.links = links[kept][:, kept]
         self.links.sort_indices()
+
+
+def _totals(numbering: Numbering, counts: list[Array], ranks: Ranks) -> Array:
+    """Each key's counts over all ranks. Keys that only the others have met get numbers here too."""
+    own = zip(list(numbering), *(each.tolist() for each in counts), strict=True)
+    numbered = ((numbering[key], *its) for key, *its in ranks.pooled(own, tuple))
+    rows: Array = np.fromiter(numbered, np.dtype((np.int64, 1 + len(counts))))
+    totals = np.zeros((len(numbering), len(counts)), np.int64)
+    np.add.at(totals, rows[:, 0], rows[:, 1:])
+    return totals.T
 
 
 def _by_row(values: Array, rows: Array) -> Array:

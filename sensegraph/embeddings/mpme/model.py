@@ -1,5 +1,6 @@
 """MPME's tensors and its three losses (Cao et al. 2017, section 3). `steps.py` descends these in place."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
@@ -18,7 +19,7 @@ class Mpme(nn.Module):
         super().__init__()
         # Rows are padded to whole vector registers. The padding is zero, and so is its gradient.
         width = -(-dim // LANES) * LANES
-        self._padded = [torch.zeros(rows, width) for rows in (words + senses, words, entities, entities)]
+        self._padded = [_zeros(rows, width) for rows in (words + senses, words, entities, entities)]
         tables = [nn.Parameter(table[:, :dim]) for table in self._padded]
         self.text, self.word_output, self.entity, self.entity_output = tables
         generator = torch.Generator().manual_seed(seed)
@@ -44,6 +45,12 @@ class Mpme(nn.Module):
     def mention_loss(self, context: Tensor, targets: Tensor) -> Tensor:
         """The mean of an anchor's context words and its sense predicts its entity."""
         return _negative_sampling(self.text[context].mean(dim=0, keepdim=True), self.entity, targets)
+
+
+def _zeros(rows: int, width: int) -> Tensor:
+    """On a cache line's start. NumPy asks for huge pages, without which most rows miss the TLB too."""
+    room = np.zeros(rows * width + LANES, np.float32)
+    return torch.from_numpy(room[-(room.ctypes.data // 4) % LANES :][: rows * width].reshape(rows, width))
 
 
 def _negative_sampling(inputs: Tensor, outputs: Tensor, targets: Tensor) -> Tensor:

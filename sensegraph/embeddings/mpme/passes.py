@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sensegraph.embeddings.mpme.steps import compiled, inlined, mean_step, scratch, skip_gram_step
-from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START
+from sensegraph.embeddings.mpme.steps import compiled, fetch, inlined, mean_step, scratch, skip_gram_step
+from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
 from sensegraph.vectors import Array
 
 TEXT, MENTION, LINK = range(3)
@@ -26,6 +26,20 @@ class Sampling(NamedTuple):
     negatives: int
 
 
+class KernelPasses:
+    job_size = 1
+
+    def __init__(self, tables: list[Array], sampling: Sampling, neighbours: Array) -> None:
+        self._shared, self._neighbours = (tuple(tables), sampling), neighbours
+
+    def text(self, shard: Shard, rate: float, mention_rate: float, seed: int) -> Any:
+        given = shard.tokens, shard.article_ends, shard.anchors
+        return text_pass(*given, *self._shared, rate, mention_rate, seed)
+
+    def links(self, groups: Array, rate: float, seed: int) -> Any:
+        return link_pass(groups, self._neighbours, *self._shared, rate, seed)
+
+
 @inlined
 def _below(state: Any, bound: int) -> Any:
     """A random whole number below `bound`, from Knuth's MMIX generator."""
@@ -39,10 +53,21 @@ def _kept(state: Any, chance: float) -> Any:
 
 
 @inlined
-def _draw(state: Any, target: int, noise: Any, targets: Any) -> None:
-    targets[0] = target
-    for k in range(1, len(targets)):
-        targets[k] = noise[_below(state, len(noise))]
+def _draw(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
+    """Each step's targets. Drawn all at once, their cache misses overlap, and their rows can be fetched."""
+    targets = np.empty((len(centres), negatives + 1), np.int32)
+    for step, centre in enumerate(centres):
+        targets[step, 0] = centre
+        for k in range(1, negatives + 1):
+            targets[step, k] = noise[_below(state, len(noise))]
+    return targets
+
+
+@inlined
+def _fetch_next(table: Any, targets: Any, step: int) -> None:
+    if step + 1 < len(targets):
+        for k in range(targets.shape[1]):
+            fetch(table, targets[step + 1, k])
 
 
 @compiled
@@ -61,7 +86,7 @@ def text_pass(
     text, word_output, entities, _ = tables
     word_rows, sense_rows, entity_rows, keep, word_noise, mention_noise, _, window, negatives = sampling
     state = np.full(1, seed, np.uint64)
-    rows, targets = np.empty(4 * window + 1, np.int32), np.empty(negatives + 1, np.int32)
+    rows = np.empty(4 * window + 1, np.int32)
     room = scratch(len(rows), text.shape[1])
     sums = np.zeros((2, 3))
     words, places = np.empty(len(tokens), np.int32), np.empty(len(tokens) + 1, np.int32)
@@ -90,8 +115,10 @@ def text_pass(
                 found += 1
             anchor += 1
 
-        near = 0
+        near, targets = 0, _draw(state, words[:length], word_noise, negatives)
         for at in range(length):
+            _fetch_next(word_output, targets, at)
+            fetch(text, words[min(at + window + 1, length - 1)])
             reach, count = 1 + _below(state, window), 0
             for other in range(max(at - reach, 0), min(at + reach + 1, length)):
                 if other != at:
@@ -106,11 +133,12 @@ def text_pass(
                 if sense >= 0 and (at < first or after <= at < after + reach):
                     rows[count] = sense
                     count += 1
-            _draw(state, words[at], word_noise, targets)
-            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets, rate, room)
+            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets[at], rate, room)
             sums[1, TEXT] += count
 
-        for span in range(found if mention_rate else 0):
+        targets = _draw(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
+        for span in range(len(targets)):
+            _fetch_next(entities, targets, span)
             first, after, sense, entity = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
             rows[0], count = sense, int(sense >= 0)
             for other in range(max(first - window, 0), min(after + window, length)):
@@ -118,8 +146,9 @@ def text_pass(
                     rows[count] = words[other]
                     count += 1
             if entity >= 0 and count:
-                _draw(state, entity, mention_noise, targets)
-                sums[0, MENTION] += mean_step(text, rows, count, entities, targets, rate, mention_rate, room)
+                sums[0, MENTION] += mean_step(
+                    text, rows, count, entities, targets[span], rate, mention_rate, room
+                )
                 sums[1, MENTION] += 1
     return sums
 
@@ -128,13 +157,13 @@ def text_pass(
 def link_pass(groups: Any, neighbours: Any, tables: Any, sampling: Any, rate: float, seed: int) -> Any:
     """The entity loss. Each group is an entity, and a start and an end in `neighbours`."""
     _, _, entity, entity_output = tables
-    state, targets = np.full(1, seed, np.uint64), np.empty(sampling.negatives + 1, np.int32)
+    targets = _draw(np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives)
     room = scratch(LINKS_IN_A_STEP, entity.shape[1])
     sums = np.zeros((2, 3))
-    for centre, start, end in groups:
-        _draw(state, centre, sampling.link_noise, targets)
+    for step, (_, start, end) in enumerate(groups):
+        _fetch_next(entity_output, targets, step)
         sums[0, LINK] += skip_gram_step(
-            entity, neighbours[start:], end - start, entity_output, targets, rate, room
+            entity, neighbours[start:], end - start, entity_output, targets[step], rate, room
         )
         sums[1, LINK] += end - start
     return sums

@@ -9,7 +9,20 @@ from typing import Any
 import numba
 import numpy as np
 
-from sensegraph.embeddings.mpme.lanes import LANES, add, fma, load, splat, store, total
+from sensegraph.embeddings.mpme.lanes import (
+    LANES,
+    add,
+    exp,
+    fma,
+    load,
+    over,
+    prefetch,
+    product,
+    splat,
+    store,
+    times,
+    totals,
+)
 
 BLOCK = 6
 """Targets held in registers at once: a word and the usual five negatives."""
@@ -20,11 +33,18 @@ compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 @compiled
 def scratch(inputs: int, width: int) -> Any:
-    """Room for a step's input vectors, their changes and their errors."""
+    """Room for a step's input vectors, their changes and their errors, and then for the targets' signs."""
     room = np.zeros(2 * inputs * width + LANES, np.float32)
     skip = -(room.ctypes.data // 4) % LANES  # On a cache line's start, no load takes two lines.
     rows = room[np.int64(skip) :][: 2 * inputs * width].reshape(2, inputs, width)
-    return rows[0], rows[1], np.zeros((inputs, BLOCK), np.float32)
+    return rows[0], rows[1], np.zeros((inputs + 1, LANES), np.float32)
+
+
+@inlined
+def fetch(table: Any, row: int) -> None:
+    """Starts a row on its way into the cache."""
+    for column in range(0, table.shape[1], LANES):
+        prefetch(table, row, column)
 
 
 @inlined
@@ -68,8 +88,11 @@ def _predict(
     inputs: Any, changes: Any, errors: Any, count: int, outputs: Any, targets: Any, rate: float
 ) -> Any:
     """Updates the targets' rows, and leaves in `changes` what to add to the inputs."""
-    loss, last, zero = 0.0, len(targets) - 1, splat(0)
+    loss, odds, last, zero, one = 0.0, 1.0, len(targets) - 1, splat(0), splat(1)
     for first in range(0, len(targets), BLOCK):
+        for k in range(BLOCK):
+            at = first + k
+            errors[-1, k] = 1 if at == 0 else 0 if at > last or targets[at] == targets[0] else -1
         # A last block that is short repeats a row, with no error.
         a, b, c = targets[first], targets[min(first + 1, last)], targets[min(first + 2, last)]
         d, e, f = targets[min(first + 3, last)], targets[min(first + 4, last)], targets[min(first + 5, last)]
@@ -80,20 +103,15 @@ def _predict(
                 sa, sb = fma(x, load(outputs, a, column), sa), fma(x, load(outputs, b, column), sb)
                 sc, sd = fma(x, load(outputs, c, column), sc), fma(x, load(outputs, d, column), sd)
                 se, sf = fma(x, load(outputs, e, column), se), fma(x, load(outputs, f, column), sf)
-            errors[i, 0], errors[i, 1], errors[i, 2] = total(sa), total(sb), total(sc)
-            errors[i, 3], errors[i, 4], errors[i, 5] = total(sd), total(se), total(sf)
+            store(errors, i, 0, totals((sa, sb, sc, sd, se, sf)))
+        signs = load(errors, len(errors) - 1, 0)
         for i in range(count):
-            odds: Any = 1.0
-            for k in range(BLOCK):
-                at = first + k
-                if at > last or (at > 0 and targets[at] == targets[0]):
-                    errors[i, k] = 0
-                else:
-                    sign = np.float32(1 if at == 0 else -1)
-                    surprise = np.float32(1) + math.exp(min(-sign * errors[i, k], np.float32(80)))
-                    errors[i, k] = sign * np.float32(rate) * (np.float32(1) - np.float32(1) / surprise)
-                    odds *= surprise
-            loss += math.log(odds)
+            doubts = times(exp(times(load(errors, i, 0), times(signs, splat(-1)))), times(signs, signs))
+            surprises = fma(doubts, one, one)
+            store(errors, i, 0, times(over(doubts, surprises), times(signs, splat(rate))))
+            odds *= product(surprises)
+            if odds > 1e250:
+                loss, odds = loss + math.log(odds), 1.0
         for column in range(0, outputs.shape[1], LANES):
             oa, ob, oc = load(outputs, a, column), load(outputs, b, column), load(outputs, c, column)
             od, oe, of = load(outputs, d, column), load(outputs, e, column), load(outputs, f, column)
@@ -113,4 +131,4 @@ def _predict(
             add(outputs, d, column, sd)
             add(outputs, e, column, se)
             add(outputs, f, column, sf)
-    return loss
+    return loss + math.log(odds)

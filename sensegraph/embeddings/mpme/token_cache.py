@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -31,6 +31,18 @@ class Shard:
     anchors: Array
     changed: bool
     """Whether the articles are among those that a refresh is to dwell on."""
+
+    @classmethod
+    def joined(cls, shards: Sequence["Shard"]) -> "Shard":
+        if len(shards) == 1:
+            return shards[0]
+        placed = list(zip(shards, np.cumsum([0, *(len(each.tokens) for each in shards[:-1])]), strict=True))
+        return cls(
+            np.concatenate([each.tokens for each in shards]),
+            np.concatenate([each.article_ends + start for each, start in placed]),
+            np.concatenate([each.anchors + np.array([start, start, 0, 0]) for each, start in placed]),
+            any(each.changed for each in shards),
+        )
 
 
 class TokenCache:

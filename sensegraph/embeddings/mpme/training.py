@@ -7,6 +7,7 @@ from typing import IO
 import numpy as np
 
 from sensegraph import tokenizer
+from sensegraph.embeddings import devices
 from sensegraph.embeddings.continuing import Checkpoints, Live
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
@@ -14,6 +15,7 @@ from sensegraph.embeddings.mpme.fitting import fit
 from sensegraph.embeddings.mpme.placing import place
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean, vectors
 from sensegraph.embeddings.mpme.warming import Warming
+from sensegraph.embeddings.ranks import ALONE, Ranks
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.errors import TrainingError
 from sensegraph.records import Outlinks, Text
@@ -30,23 +32,31 @@ def train(
     live: Live | None = None,
     changed: Collection[str] = (),
     checkpoints: Checkpoints | None = None,
+    ranks: Ranks = ALONE,
 ) -> Trained:
     """The text and outlinks of the `held_out` entities teach no vector but each one's own.
 
-    `changed` has the entities whose articles the `live` run did not train on as they are now.
+    `changed` has the entities whose articles the `live` run did not train on as they are now. Each rank is
+    given its share of the texts and of the outlinks.
     """
+    device = devices.checked(settings.device, ranks.count > 1)
     started = time.monotonic()
     withheld: list[Outlinks] = []
 
     def taught() -> Iterator[Outlinks]:
-        for links in outlinks:
+        for links in ranks.pooled(outlinks, Outlinks._make):
             if links.entity in held_out:
                 withheld.append(links)
             else:
                 yield links
 
     corpus = Corpus(
-        (text for text in texts if text.entity not in held_out), taught(), cache_file, settings, changed
+        (text for text in texts if text.entity not in held_out),
+        taught(),
+        cache_file,
+        settings,
+        changed,
+        ranks,
     )
     if not corpus.words and not corpus.links.nnz:
         raise TrainingError(
@@ -56,7 +66,8 @@ def train(
     streamed = time.monotonic()
     warming = Warming(corpus, live) if live else None
     refreshing = warming if live and live.warm else None
-    model, losses = fit(corpus, settings, refreshing, checkpoints)
+    with devices.reproducible(settings.seed, settings.workers):
+        model, losses = fit(corpus, settings, refreshing, checkpoints, ranks, device)
     if warming:
         warming.rotate(model)
     fitted = time.monotonic()
@@ -72,7 +83,7 @@ def train(
     placed = place(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)
     state |= {"placed": placed.values, "placed_entities": pack_keys(placed.keys)}
     words = less_mean(state, "text")[: len(corpus.words)]
-    state["context"] = context_centres(corpus, words, settings.window).astype(np.float16)
+    state["context"] = context_centres(corpus, words, settings.window, ranks).astype(np.float16)
     if refreshing:
         refreshing.settle_contexts(state["context"])
 

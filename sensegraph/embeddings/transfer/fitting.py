@@ -9,12 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from sensegraph.embeddings.continuing import Checkpoints, replayed
+from sensegraph.embeddings.ranks import ALONE, Ranks
 from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.descent import Descent
 from sensegraph.embeddings.transfer.losses import Margin, Softmax
 from sensegraph.embeddings.transfer.model import TransE
 from sensegraph.errors import DivergedError
 from sensegraph.progress import progress
-from sensegraph.vectors import Array, State
+from sensegraph.vectors import State
 
 LOSSES = ("knowledge", "sentence", "path")
 FEWEST_STEPS = 32
@@ -38,33 +40,38 @@ class Sentences(NamedTuple):
     """[sentence]: whether every epoch takes it."""
 
 
+class Chosen(NamedTuple):
+    """A step's sentences."""
+
+    rows: Tensor
+    joined: Tensor
+    """The places in `rows` of those that have a path."""
+
+
 class Fitting:
+    """All that a step needs lies on the model's device, and is drawn there. `generator` is of that device."""
+
     def __init__(
         self,
         model: TransE,
         sentences: Sentences | None,
         generator: torch.Generator,
         settings: TransferSettings,
+        ranks: Ranks = ALONE,
     ) -> None:
-        self._model, self._sentences, self._generator, self._settings = model, sentences, generator, settings
-        self._device = model.entity.device
+        self._model, self._generator, self._settings, self._ranks = model, generator, settings, ranks
+        self._device = device = model.entity.device
+        self._sentences = sentences and Sentences._make(each.to(device) for each in sentences)
         self._loss = (Softmax if settings.loss == "softmax" else Margin)(model, settings, self._draw)
-        groups = [{"params": list(model.parameters()), "lr": settings.learning_rate}]
-        if sentences:
-            groups.append(
-                {"params": list(sentences.network.parameters()), "lr": settings.network_learning_rate}
-            )
-        self._optimiser = (torch.optim.Adagrad if settings.optimiser == "adagrad" else torch.optim.SGD)(
-            groups
-        )
+        self._descent = Descent(model, sentences.network if sentences else None, settings)
 
     def tables(self) -> State:
         """The parameters and Adagrad's sums. After changing them, hand them to `adopt`."""
-        return {name: table.numpy(force=True) for name, table in self._tensors().items()}
+        return {name: table.numpy(force=True) for name, table in self._descent.tables.items()}
 
     @torch.no_grad()
     def adopt(self, tables: State) -> None:
-        for name, table in self._tensors().items():
+        for name, table in self._descent.tables.items():
             table.copy_(torch.from_numpy(tables[name]))
 
     def run(self, facts: Tensor, new: Tensor | None, checkpoints: Checkpoints | None) -> dict[str, float]:
@@ -72,28 +79,42 @@ class Fitting:
 
         A refresh says which facts are `new`. Every epoch takes those, and a share of the rest.
         """
-        settings = self._settings
+        settings, ranks, facts = self._settings, self._ranks, facts.to(self._device)
         rate = 1 if new is None else settings.refresh_rate
-        rates = [rate * group["lr"] for group in self._optimiser.param_groups]
         picks = self._picker(torch.ones(len(facts), dtype=torch.bool) if new is None else new)
         sentence_picks = self._picker(self._sentences.new if self._sentences else torch.zeros(0).bool())
         if settings.normalise:
             self._model.normalise()
         epochs_done, sums = np.zeros(1, np.int64), np.zeros((2, len(LOSSES)))
+        reached = self.tables() | {"epochs": epochs_done, "losses": sums}
         if checkpoints:
-            checkpoints.restore(reached := self.tables() | {"epochs": epochs_done, "losses": sums})
-            self.adopt(reached)
+            checkpoints.restore(reached)
+        ranks.spread(reached.values())
+        self.adopt(reached)
+        exchange = ranks.exchange(self._descent.tables)
         with progress("train transfer", settings.epochs, " epochs") as advance:
             advance(int(epochs_done[0]))
             for epoch in range(epochs_done[0], settings.epochs):
                 # Seeded afresh, so that a run can resume at any epoch.
-                self._generator.manual_seed(
-                    int(np.random.default_rng([settings.seed, epoch]).integers(2**63))
-                )
-                sums[:] = self._epoch(epoch, facts, picks(epoch), sentence_picks(epoch), rates, advance)
-                epochs_done[:] = epoch + 1
+                seeds = np.random.default_rng([settings.seed, epoch, ranks.own])
+                self._generator.manual_seed(int(seeds.integers(2**63)))
+                batches = self._batches(picks(epoch))
+                chosen = self._sentence_batches(sentence_picks(epoch), len(batches))
+                totals, counts = torch.zeros(len(LOSSES), device=self._device), np.zeros(len(LOSSES))
+                for steps in ranks.rounds(len(batches), settings.exchanges):
+                    for at in steps:
+                        share = rate * (1 - (epoch + at / len(batches)) / settings.epochs)
+                        for name, loss, count in self.step(facts[batches[at]].long(), chosen.get(at), share):
+                            totals[LOSSES.index(name)] += loss.detach()
+                            counts[LOSSES.index(name)] += count
+                        advance(1 / len(batches))
+                    exchange()
+                sums[:], epochs_done[:] = np.stack([totals.numpy(force=True), counts]), epoch + 1
+                ranks.add_up(sums)
                 if checkpoints and np.isfinite(sums).all():
                     checkpoints.offer(self.tables() | {"epochs": epochs_done, "losses": sums})
+        if settings.normalise and ranks.count > 1:
+            self._model.normalise()
         means = {
             f"{name}_loss": float(loss / count)
             for name, loss, count in zip(LOSSES, *sums, strict=True)
@@ -106,83 +127,56 @@ class Fitting:
             raise DivergedError("transfer", settings.epochs)
         return means
 
-    def _epoch(
-        self,
-        epoch: int,
-        facts: Tensor,
-        rows: Tensor,
-        sentences: Tensor,
-        rates: list[float],
-        advance: Callable[[float], None],
-    ) -> Array:
-        """Returns each loss's sum, and its number of examples."""
-        settings = self._settings
-        batches = torch.split(
-            self._shuffled(rows), min(settings.batch_size, math.ceil(len(rows) / FEWEST_STEPS))
-        )
-        chosen = self._sentence_batches(sentences, len(batches))
+    def step(self, facts: Tensor, chosen: Chosen | None, share: float) -> list[tuple[str, Tensor, int]]:
+        """At this share of the learning rates. Returns each loss, and over how many examples."""
+        settings, terms = self._settings, list(self._terms(facts, chosen))
         weights = {"knowledge": settings.knowledge_weight, "sentence": 1, "path": settings.path_weight}
-        totals, counts = torch.zeros(len(LOSSES), device=self._device), np.zeros(len(LOSSES))
-        for step, batch in enumerate(batches):
-            for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate * (1 - (epoch + step / len(batches)) / settings.epochs)
-            terms = list(self._terms(facts[batch].long().to(self._device), chosen.get(step)))
-            self._optimiser.zero_grad()
-            torch.autograd.backward(torch.stack([weights[name] * loss for name, loss, _ in terms]).sum())
-            self._optimiser.step()
-            if settings.normalise:
-                self._model.normalise()
-            for name, loss, count in terms:
-                totals[LOSSES.index(name)] += loss.detach()
-                counts[LOSSES.index(name)] += count
-            advance(1 / len(batches))
-        return np.stack([totals.numpy(force=True), counts])
+        torch.autograd.backward(torch.stack([weights[name] * loss for name, loss, _ in terms]).sum())
+        self._descent.step(share)
+        return terms
 
-    def _tensors(self) -> dict[str, Tensor]:
-        network = self._sentences.network.named_parameters("network") if self._sentences else ()
-        tensors: dict[str, Tensor] = dict([*self._model.named_parameters(), *network])
-        if self._settings.optimiser == "adagrad":
-            tensors |= {
-                f"{name}_adagrad": self._optimiser.state[each]["sum"] for name, each in tensors.items()
-            }
-        return tensors
+    def _terms(self, facts: Tensor, chosen: Chosen | None) -> Iterator[tuple[str, Tensor, int]]:
+        yield "knowledge", self._loss.knowledge(*facts.T), len(facts)
+        if chosen is None or (sentences := self._sentences) is None:
+            return
+        short = self._chances(len(chosen.rows)) < self._settings.cut_short
+        hidden = sentences.network(sentences.encoded[sentences.wordings[chosen.rows, short.long()]])
+        subjects, objects = sentences.pairs[chosen.rows].T
+        yield "sentence", self._loss.sentence(subjects, hidden, objects), len(subjects)
+        if len(chosen.joined):
+            first, count = sentences.path_ranges[chosen.rows[chosen.joined]].T
+            paths = sentences.paths[first + (self._chances(len(first)) * count).long()]
+            yield "path", self._loss.path(hidden.index_select(0, chosen.joined), paths), len(paths)
 
     def _picker(self, new: Tensor) -> Callable[[int], Tensor]:
-        """The rows that an epoch takes."""
-        always, old = new.nonzero()[:, 0], self._shuffled((~new).nonzero()[:, 0])
+        """The rows that an epoch takes on this rank."""
+        new, own = new.to(self._device), slice(self._ranks.own, None, self._ranks.count)
+        always, old = new.nonzero()[own, 0], self._shuffled((~new).nonzero()[own, 0])
         replay, epochs = self._settings.replay, self._settings.epochs
         return lambda epoch: torch.cat(
             [always, old[torch.from_numpy(replayed(len(old), replay, epoch, epochs))]]
         )
 
-    def _terms(self, facts: Tensor, chosen: Tensor | None) -> Iterator[tuple[str, Tensor, int]]:
-        """Each loss of one step, and over how many examples."""
-        yield "knowledge", self._loss.knowledge(*facts.T), len(facts)
-        if chosen is None or (sentences := self._sentences) is None:
-            return
-        short = torch.rand(len(chosen), generator=self._generator) < self._settings.cut_short
-        hidden = sentences.network(
-            sentences.encoded[sentences.wordings[chosen, short.long()]].to(self._device)
-        )
-        subjects, objects = sentences.pairs[chosen].to(self._device).T
-        yield "sentence", self._loss.sentence(subjects, hidden, objects), len(chosen)
-        first, count = sentences.path_ranges[chosen].T
-        if (joined := count > 0).any():
-            picked = first + (torch.rand(len(chosen), generator=self._generator) * count).long()
-            paths = sentences.paths[picked[joined]].to(self._device)
-            yield "path", self._loss.path(hidden[joined.to(self._device)], paths), len(paths)
+    def _batches(self, rows: Tensor) -> tuple[Tensor, ...]:
+        size = min(self._settings.batch_size, math.ceil(len(rows) / FEWEST_STEPS))
+        return torch.split(self._shuffled(rows), size) if size else ()
 
-    def _sentence_batches(self, rows: Tensor, steps: int) -> dict[int, Tensor]:
+    def _sentence_batches(self, rows: Tensor, steps: int) -> dict[int, Chosen]:
         """An epoch's sentences, by the step that takes them."""
-        if not len(rows):
+        if not (self._sentences and len(rows) and steps):
             return {}
-        passes = range(self._settings.sentence_passes)
-        order = torch.cat([self._shuffled(rows) for _ in passes])
+        order = torch.cat([self._shuffled(rows) for _ in range(self._settings.sentence_passes)])
         count = min(steps, len(order), max(FEWEST_STEPS, math.ceil(len(order) / SENTENCES_IN_A_STEP)))
-        return {number * steps // count: batch for number, batch in enumerate(order.tensor_split(count))}
+        return {
+            number * steps // count: Chosen(batch, self._sentences.path_ranges[batch, 1].nonzero()[:, 0])
+            for number, batch in enumerate(order.tensor_split(count))
+        }
 
     def _shuffled(self, rows: Tensor) -> Tensor:
-        return rows[torch.randperm(len(rows), generator=self._generator)]
+        return rows[torch.randperm(len(rows), generator=self._generator, device=self._device)]
+
+    def _chances(self, count: int) -> Tensor:
+        return torch.rand(count, generator=self._generator, device=self._device)
 
     def _draw(self, below: int, *shape: int) -> Tensor:
-        return torch.randint(below, shape, generator=self._generator).to(self._device)
+        return torch.randint(below, shape, generator=self._generator, device=self._device)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, normalize
+from torch.nn.functional import normalize
 
 from sensegraph.records import BACKWARD
 
@@ -43,20 +43,22 @@ class TransE(nn.Module):
         super().__init__()
         self.entity = nn.Parameter(torch.randn(entities, dim, generator=generator) / 100)
         self.relation = nn.Parameter(torch.randn(2 * relations, dim, generator=generator) / 100)
+        self.looked_up: list[tuple[Tensor, Tensor]] = []
+        """Rows of `entity`, and the copies of them that take the gradient, until a step uses them up."""
 
     def entities(self, *rows: Tensor) -> tuple[Tensor, ...]:
-        """Looked up together, so that they share one sparse gradient."""
-        return torch.split(embedding(torch.cat(rows), self.entity, sparse=True), list(map(len, rows)))
+        copies = self.entity.detach().index_select(0, together := torch.cat(rows)).requires_grad_()
+        self.looked_up.append((together, copies))
+        return torch.split(copies, list(map(len, rows)))
 
     def relations(self, rows: Tensor) -> Tensor:
-        return embedding(rows, self.relation)
+        return self.relation.index_select(0, rows.flatten()).view(*rows.shape, self.relation.shape[1])
 
     def hops(self, paths: Tensor) -> Tensor:
         return self.relations(paths.clamp(min=0)) * (paths != NO_HOP)[..., None]
 
     @torch.no_grad()
-    def normalise(self) -> None:
-        """Brings every relation, and the entities that the last step moved, to length 1."""
-        moved = slice(None) if self.entity.grad is None else self.entity.grad._indices()[0]
+    def normalise(self, moved: Tensor | slice = slice(None)) -> None:
+        """Brings every relation, and these entities, to length 1."""
         self.entity[moved] = normalize(self.entity[moved])
         self.relation.copy_(normalize(self.relation))

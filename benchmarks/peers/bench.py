@@ -1,0 +1,88 @@
+"""What the parts share: the folders, a stopwatch for commands, and graphs that were never trained."""
+
+import json
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import sensegraph
+from sensegraph.embeddings.settings import Settings
+
+OUTSIDE = Path(__file__).with_name("outside")
+"""Scripts for the peers' environment."""
+THREADS = Settings().workers
+Row = dict[str, Any]
+
+
+@dataclass
+class Bench:
+    work: Path
+    dump: Path
+    triples: Path
+    kore: Path
+    pykeen_seconds: int = 0
+
+    @property
+    def python(self) -> Path:
+        return self.work / "venv/bin/python"
+
+    @contextmanager
+    def graph(self, kind: str, file: Path) -> Iterator[sensegraph.Graph]:
+        """A running copy of a graph that holds this file alone."""
+        if not (loaded := self.work / f"{kind}-{file.name}").exists():
+            with running(self.work / "loading") as graph:
+                graph.reset()
+                graph.load(kind, file)
+            graph.home.rename(loaded)
+        with tempfile.TemporaryDirectory(dir=self.work) as home:
+            shutil.copytree(loaded, home, dirs_exist_ok=True)
+            with running(Path(home)) as graph:
+                graph.start()
+                yield graph
+
+
+@contextmanager
+def running(home: Path) -> Iterator[sensegraph.Graph]:
+    with sensegraph.Graph(home) as graph:
+        try:
+            yield graph
+        finally:
+            graph.stop()
+
+
+def measured(*command: object) -> tuple[Row, str]:
+    """Its seconds and the peak memory of its processes together, and what it printed."""
+    started, peak = time.monotonic(), 0
+    with tempfile.TemporaryFile("w+") as printed:
+        with psutil.Popen(list(map(str, command)), stdout=printed) as process:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    family = process, *process.children(recursive=True)
+                    # Pages that several of them share count once.
+                    peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                with suppress(psutil.TimeoutExpired):
+                    process.wait(1)
+        if process.returncode:
+            sys.exit(f"{command} failed")
+        printed.seek(0)
+        return {"seconds": time.monotonic() - started, "gigabytes": peak / 1e9}, printed.read()
+
+
+def trained(graph: sensegraph.Graph, model: str, *flags: object, ranks: int = 1) -> Row:
+    """The whole command, and its parts. The server's memory is beside the command's."""
+    launch = "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", ranks, "-m", "--"
+    command = "sensegraph", "train", model, *flags, "--json", "--home", graph.home
+    row, printed = measured(sys.executable, *(launch if ranks > 1 else ["-m"]), *command)
+    metrics = json.loads(printed)["metrics"]
+    row |= {part: metrics.get(f"{part}_seconds") for part in ("stream", "fit", "write", "count")}
+    row["linker"] = next((run.metrics["fit_seconds"] for run in graph.runs("linker")), None)
+    row["server_gigabytes"] = graph._server._process().memory_info().rss / 1e9
+    return {"system": "sensegraph" if ranks == 1 else f"sensegraph, {ranks} ranks"} | row

@@ -1,0 +1,49 @@
+"""The results as Markdown: each part's runs, and then the ratios."""
+
+from collections.abc import Iterator
+
+from benchmarks.peers.bench import Row
+
+COLUMNS = {
+    "system": "{}",
+    "epochs": "{}",
+    "seconds": "{:.0f}",
+    **dict.fromkeys(("stream", "fit", "write", "count", "linker"), "{:.0f}"),
+    "tokens_a_second": "{:,.0f}",
+    **dict.fromkeys(("analogy", "kore", "kore_coverage", "mrr", "mrr_of_all"), "{:.3f}"),
+    **dict.fromkeys(("gigabytes", "server_gigabytes"), "{:.1f}"),
+}
+
+
+def markdown(results: dict[str, list[Row]]) -> str:
+    parts = [f"## {part}\n\n{_table(rows)}" for part, rows in results.items()]
+    return "\n\n".join([*parts, "## ratios\n\n" + "\n".join(_ratios(results))]) + "\n"
+
+
+def _table(rows: list[Row]) -> str:
+    names = [name for name in COLUMNS if any(row.get(name) is not None for row in rows)]
+    cells = [
+        ["" if row.get(name) is None else COLUMNS[name].format(row[name]) for name in names] for row in rows
+    ]
+    lines = [name.replace("_", " ") for name in names], ["---"] * len(names), *cells
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
+    seconds = {(part, row["system"]): row["seconds"] for part, rows in results.items() for row in rows}
+    text, whole = ("text", "sensegraph"), ("wikipedia", "sensegraph")
+    for label, theirs, ours in (
+        ("the text loss beside gensim", ("text", "gensim"), text),
+        ("all threads beside one", ("text", "sensegraph, one thread"), text),
+        ("`train mpme` beside gensim", ("text", "gensim"), whole),
+        ("`train mpme` beside Wikipedia2Vec", ("wikipedia", "Wikipedia2Vec"), whole),
+    ):
+        if theirs in seconds and ours in seconds:
+            yield f"- {label}: {seconds[theirs] / seconds[ours]:.2f} ×"
+    if rows := results.get("facts"):
+        best = max((row for row in rows if row["system"] == "PyKEEN"), key=lambda row: row["mrr"])
+        times = [
+            row["seconds"] for row in rows if row["system"] == "sensegraph" and row["mrr"] >= best["mrr"]
+        ]
+        sooner = f"{best['seconds'] / min(times):.1f} × sooner" if times else "never"
+        yield f"- PyKEEN's best MRR, {best['mrr']:.3f}: {sooner}"

@@ -1,0 +1,124 @@
+"""Words and entities: the text loss beside gensim, and `train mpme` beside Wikipedia2Vec."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+from gensim.test.utils import datapath
+
+import sensegraph
+from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured, trained
+from sensegraph import keys, tokenizer
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.fitting import fit
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.evaluation.analogy import analogy
+from sensegraph.evaluation.relatedness import relatedness
+from sensegraph.graph import lookup, reading, streaming
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.judgements import read_analogies, read_rankings
+from sensegraph.vectors import Vectors
+
+EPOCHS = 1, 5
+SETTINGS = MpmeSettings(epochs=EPOCHS[-1])
+QUESTIONS = read_analogies(InputFile(Path(datapath("questions-words.txt"))))
+
+
+def text_loss(bench: Bench) -> Iterator[Row]:
+    """The same tokens, vocabulary and settings. Neither's reading of the vocabulary is timed."""
+    with bench.graph("wikipedia", bench.dump) as graph:
+        texts = list(streaming.texts(graph._loaded()))
+    with (tokens := bench.work / "tokens.txt").open("w", encoding="utf-8") as file:
+        for words in (tokenizer.words(text.text) for text in texts):
+            # gensim takes at most 10,000 words of a line.
+            file.writelines(" ".join(words[at : at + 10_000]) + "\n" for at in range(0, len(words), 10_000))
+    with tempfile.TemporaryFile() as cache:
+        plain = (text._replace(starts=[], ends=[], targets=[]) for text in texts)
+        corpus = Corpus(plain, [], cache, replace(SETTINGS, later_mentions=False))
+    fit(corpus, replace(SETTINGS, epochs=1))  # Compiles the kernel, or loads it.
+
+    def row(system: str, settings: MpmeSettings, seconds: float, words: Vectors) -> Row:
+        speed = corpus.tokens * settings.epochs / seconds
+        scores = {"tokens_a_second": speed, "analogy": analogy(words, QUESTIONS)["accuracy"]}
+        return {"system": system, "epochs": settings.epochs, "seconds": seconds, **scores}
+
+    def ours(system: str, settings: MpmeSettings) -> Row:
+        started = time.monotonic()
+        model, _ = fit(corpus, settings)
+        return row(
+            system, settings, time.monotonic() - started, Vectors(corpus.words, model.arrays()["text"])
+        )
+
+    for settings in (replace(SETTINGS, epochs=epochs) for epochs in EPOCHS):
+        out, given = bench.work / "gensim.npz", json.dumps(asdict(settings))
+        used, printed = measured(bench.python, OUTSIDE / "with_gensim.py", tokens, given, out)
+        yield used | row("gensim", settings, float(printed), _read(out, "words"))
+        yield ours("sensegraph", settings)
+    yield ours("sensegraph, one thread", replace(SETTINGS, workers=1))
+
+
+def whole_runs(bench: Bench) -> Iterator[Row]:
+    """From data that is loaded, or preprocessed, to stored vectors.
+
+    KORE counts the pairs for which every run has both vectors, and analogies the questions likewise.
+    """
+    rankings = read_rankings(InputFile(bench.kore))
+    names = sorted({name for seed, others in rankings for name in (seed, *others)})
+    runs = list(_wikipedia2vec(bench, names))
+    for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2)):
+        with bench.graph("wikipedia", bench.dump) as graph:
+            row = trained(graph, "mpme", "--epochs", epochs, "--dim", SETTINGS.dim, ranks=ranks)
+            runs.append(({"epochs": epochs} | row, reading.words(graph._loaded()), _named(graph, names)))
+    known_words, known = (set.intersection(*(set(run[at].keys) for run in runs)) for at in (1, 2))
+    questions = [each for each in QUESTIONS if known_words.issuperset(each[1])]
+    for row, words, entities in runs:
+        unit = dict(zip(entities.keys, entities.unit(), strict=True))
+        kore = relatedness(
+            [
+                np.array([unit[seed] @ unit[each] if known >= {seed, each} else np.nan for each in others])
+                for seed, others in rankings
+            ]
+        )
+        scores = {"kore": kore["spearman"], "kore_coverage": kore["coverage"]}
+        yield row | scores | {"analogy": analogy(words, questions)["accuracy"]}
+
+
+def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vectors, Vectors]]:
+    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
+        pages, words, links, mentions, model, out = (Path(folder) / f"{each}.npz" for each in range(6))
+
+        def step(*arguments: object) -> Row:
+            return measured(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
+
+        step("build-dump-db", bench.dump, pages)
+        least = "--min-word-count", SETTINGS.min_count, "--min-entity-count", SETTINGS.min_links
+        step("build-dictionary", pages, words, *least)
+        step("build-link-graph", pages, words, links)
+        step("build-mention-db", pages, words, mentions)
+        for epochs in EPOCHS:
+            row = step(
+                *("train-embedding", pages, words, model, "--link-graph", links, "--mention-db", mentions),
+                *("--iteration", epochs, "--dim-size", SETTINGS.dim, "--window", SETTINGS.window),
+                *("--negative", SETTINGS.negatives, "--sample", SETTINGS.sample),
+                *("--init-alpha", SETTINGS.learning_rate),
+            )
+            measured(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
+            row |= {"system": "Wikipedia2Vec", "epochs": epochs}
+            yield row, _read(out, "words"), _read(out, "entities")
+
+
+def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:
+    found = zip(names, lookup.candidates(graph._loaded(), list(map(keys.of_title, names))), strict=True)
+    ids = {name: entities[0].id for name, entities in found if entities}
+    vectors = reading.entities(graph._loaded(), ids.values(), "links")
+    rows = {name: vectors.rows[id] for name, id in ids.items() if id in vectors.rows}
+    return Vectors(list(rows), vectors.values[list(rows.values())])
+
+
+def _read(path: Path, name: str) -> Vectors:
+    with np.load(path) as arrays:
+        return Vectors(arrays[name].tolist(), arrays[f"{name}_vectors"])

@@ -1,0 +1,112 @@
+"""Shuffles an epoch's text and link jobs together. Learning rates fall in a line to zero."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from sensegraph.batching import batches
+from sensegraph.embeddings.continuing import replayed
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.passes import LINKS_IN_A_STEP, Sampling
+from sensegraph.embeddings.mpme.token_cache import Shard
+from sensegraph.embeddings.ranks import Ranks
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.vectors import Array
+
+GROUPS_IN_A_JOB = 5000
+NOISE_POWER = 0.75
+
+
+class Passes(Protocol):
+    """Each returns the three losses, and their numbers of predictions."""
+
+    job_size: int
+    """In shards, or as many times `GROUPS_IN_A_JOB`."""
+
+    def text(self, shard: Shard, rate: float, mention_rate: float, seed: int) -> Array: ...
+
+    def links(self, groups: Array, rate: float, seed: int) -> Array: ...
+
+
+class Schedule:
+    """A refresh, which has `new_links`, takes all that is new in every epoch, and a share of the rest."""
+
+    def __init__(self, corpus: Corpus, settings: MpmeSettings, new_links: Array | None, ranks: Ranks) -> None:
+        self._settings, self._rank = settings, ranks.own
+        self._rate = 1 if new_links is None else settings.refresh_rate
+        random = np.random.default_rng(settings.seed)
+        shards = [corpus.shards[at] for at in random.permutation(len(corpus.shards))] if corpus.words else []
+        self._shards = [shard for shard in shards if new_links is None or shard.changed]
+        self._old_shards = [shard for shard in shards if new_links is not None and not shard.changed]
+        degrees = np.diff(corpus.links.indptr)
+        self.sampling = Sampling(
+            corpus.word_rows,
+            corpus.sense_rows,
+            corpus.entity_rows,
+            _keep(
+                np.concatenate([corpus.word_counts, corpus.sense_counts]), corpus.word_counts.sum(), settings
+            ),
+            _noise(corpus.word_counts),
+            _noise(corpus.entity_mentions),
+            _noise(degrees),
+            settings.window,
+            settings.negatives,
+        )
+        owners = np.repeat(np.arange(len(degrees), dtype=np.int32), degrees)
+        new = np.ones(len(owners), bool) if new_links is None else new_links
+        own = owners % ranks.count == ranks.own
+        (neighbours, self._groups), (old_neighbours, old_groups) = (
+            _grouped(owners[part], corpus.links.indices[part], random) for part in (own & new, own & ~new)
+        )
+        self.neighbours = np.concatenate([neighbours, old_neighbours])
+        self._old_groups = random.permutation(old_groups + np.array([0, 1, 1]) * len(neighbours))
+
+    def jobs(self, epoch: int, passes: Passes) -> Iterator[Callable[[], Array]]:
+        """They depend on nothing that came before, so that a run can resume at any epoch."""
+        settings = self._settings
+        random = np.random.default_rng([settings.seed, epoch, self._rank])
+        links = []
+        for number in range(epoch * settings.link_passes, (epoch + 1) * settings.link_passes):
+            in_all = settings.epochs * settings.link_passes
+            old = replayed(len(self._old_groups), settings.replay * settings.link_passes, number, in_all)
+            groups = random.permutation(np.concatenate([self._groups, self._old_groups[old]]))
+            links += np.array_split(groups, len(groups) // (GROUPS_IN_A_JOB * passes.job_size) + 1)
+        old = replayed(len(self._old_shards), settings.replay, epoch, settings.epochs)
+        texts = list(batches(self._shards + [self._old_shards[at] for at in old], passes.job_size))
+
+        def text(shards: list[Shard], left: float, seed: int) -> Array:
+            rates = left * settings.learning_rate, left * settings.mention_learning_rate
+            return passes.text(Shard.joined(shards), *rates, seed)
+
+        order = random.permutation(len(texts) + len(links))
+        for done, job in enumerate(order):
+            left = self._rate * (1 - (epoch + done / len(order)) / settings.epochs)
+            seed = int(random.integers(2**63))
+            if job < len(links):
+                yield partial(passes.links, links[job], left * settings.link_learning_rate, seed)
+            else:
+                yield partial(text, texts[job - len(links)], left, seed)
+
+
+def _grouped(owners: Array, neighbours: Array, random: np.random.Generator) -> tuple[Array, Array]:
+    """Each owner's neighbours shuffled, and a step's worth of them as [owner, start, end]. `owners` rises."""
+    shuffled = neighbours[np.argsort(owners + random.random(len(owners)))].astype(np.int32)
+    starts = np.flatnonzero((np.arange(len(owners)) - np.searchsorted(owners, owners)) % LINKS_IN_A_STEP == 0)
+    return shuffled, np.stack([owners[starts], starts, np.append(starts, len(owners))[1:]], axis=1)
+
+
+def _keep(counts: Array, total: int, settings: MpmeSettings) -> Array:
+    """word2vec's subsampling."""
+    ratio = (settings.sample or 1) * total / counts
+    keep: Array = np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
+    return keep
+
+
+def _noise(counts: Array) -> Array:
+    if not counts.any():
+        return np.zeros(1, np.int32)
+    ends = np.cumsum(counts**NOISE_POWER)
+    slots = np.rint(ends / ends[-1] * max(1 << 16, 16 * len(counts))).astype(np.int64)
+    return np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(slots, prepend=0))

@@ -1,0 +1,101 @@
+"""Two real processes."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from sensegraph import UsageError
+from sensegraph.graph import streaming
+from tests import samples
+from tests.watching import assert_settled, stored
+
+FLAGS = ["--dim", "24", "--sample", "0", "--json"]
+
+
+@contextmanager
+def ranks(environment, graph, *command):
+    """As torchrun starts them, but each on its own, so that one can be killed."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    common = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
+    with ExitStack() as stack:
+        processes = []
+        for rank in "01":
+            process = subprocess.Popen(
+                [sys.executable, "-m", "sensegraph", *command, "--distributed", "--home", graph.home],
+                env=environment | common | {"RANK": rank},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+            processes.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        yield processes
+
+
+def torchrun(environment, graph, *command):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    done = subprocess.run(
+        [*launch, "--nproc-per-node", "2", "-m", "--", "sensegraph", *command, "--home", graph.home],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(
+    "stream", [streaming.texts, streaming.outlinks, streaming.facts, streaming.sentences]
+)
+def test_the_shares_of_a_stream_make_up_the_whole(loaded, write, stream):
+    loaded.load("sentences", write("sentences", samples.topical_sentences()))
+    database = loaded._database()
+    first, second = (list(stream(database, streaming.Share(rank, 2))) for rank in range(2))
+    assert first and second and sorted(first + second) == sorted(stream(database))
+
+
+def test_two_ranks_train_and_refresh_what_one_process_does(trained, write, own_server_environment):
+    alone, before = {run.model: run.metrics for run in trained.runs()}, stored(trained)
+    for run in torchrun(own_server_environment, trained, "train", "--epochs", "30", *FLAGS):
+        sizes = {name for name in run["metrics"] if not name.endswith(("_loss", "_seconds"))}
+        assert sizes and all(run["metrics"][name] == alone[run["model"]][name] for name in sizes)
+    assert stored(trained).keys() == before.keys() and len(trained.runs()) == 4
+    assert_settled(trained)
+    for kind, content in samples.newcomers().items():
+        trained.load(kind, write(f"new-{kind}", content))
+    assert len(torchrun(own_server_environment, trained, "refresh", "--json")) == 2
+    assert_settled(trained)
+    for space in ("links", "text", "facts"):
+        for name in ("Metal 3", "River 8"):
+            assert {each.title.split()[0] for each in trained.nearest(name, 3, space)} == {name.split()[0]}
+
+
+@pytest.mark.parametrize(("model", "epochs", "dead"), [("mpme", "150", 1), ("transfer", "25", 0)])
+def test_a_dead_rank_fails_the_job_and_the_next_resumes(loaded, own_server_environment, model, epochs, dead):
+    command = "train", model, "--epochs", epochs, "--dim", "24"
+    with ranks(own_server_environment, loaded, *command) as processes:
+        while not list(loaded.home.glob("cache/checkpoints/*.safetensors")):
+            assert processes[0].poll() is None, processes[0].stderr.read()
+            time.sleep(0.01)
+        processes[dead].kill()
+        _, said = processes[1 - dead].communicate(timeout=120)
+        assert processes[1 - dead].returncode == 1
+        assert "Another rank of this job has failed" in said and "Traceback" not in said
+    assert loaded.runs() == [] and loaded.status().job is None
+    with ranks(own_server_environment, loaded, *command) as processes:
+        (printed, said), (others, _) = (each.communicate(timeout=600) for each in processes)
+        assert [each.returncode for each in processes] == [0, 0], said
+    assert "Resuming from a checkpoint" in said and printed and not others
+    assert_settled(loaded)
+
+
+def test_distributed_without_torchrun_is_explained(loaded):
+    with pytest.raises(UsageError, match="torchrun"):
+        loaded.train(distributed=True)
