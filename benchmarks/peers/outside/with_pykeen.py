@@ -36,7 +36,7 @@ epochs, seconds, due = 0, 0.0, int(allowed) / 8
 while seconds < int(allowed):
     optimiser.param_groups[0]["lr"] = RATE * (1 - seconds / int(allowed))
     started, epochs = time.monotonic(), epochs + 1
-    loop.train(triples, num_epochs=epochs, batch_size=BATCH, continue_training=True, use_tqdm=False)
+    loop.train(triples, num_epochs=epochs, batch_size=BATCH, continue_training=epochs > 1, use_tqdm=False)
     if (seconds := seconds + time.monotonic() - started) >= due:
         due *= 2
         known = [triples.mapped_triples, *others]

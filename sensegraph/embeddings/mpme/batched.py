@@ -119,7 +119,7 @@ class BatchedPasses:
                 zip(torch.split(rows, counts), torch.split(targets, counts), strict=True)
             )
             if width and counts[width]
-            for part, its_targets in zip(*(each.split(size) for each in alike), strict=True)
+            for part, its_targets in zip(*(torch.split(each, size) for each in alike), strict=True)
         ]
         loss = torch.zeros((), device=self._device)
         for at in np.random.default_rng(seed).permutation(len(steps)):
