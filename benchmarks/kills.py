@@ -105,6 +105,8 @@ def main() -> None:
                     job.send_signal(how := rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
                     if job.wait():
                         stages[how.name, "in write-back" if publishing(graph) else "elsewhere"] += 1
+                    else:
+                        seconds *= 0.7  # It was done before the signal came.
                     left = stored(graph)
                     finish(graph, command)
                     lost += len((before.keys() & stored(graph).keys()) - left.keys())

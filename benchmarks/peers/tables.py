@@ -7,8 +7,7 @@ from benchmarks.peers.bench import Row
 COLUMNS = {
     "system": "{}",
     "epochs": "{}",
-    "seconds": "{:.0f}",
-    **dict.fromkeys(("stream", "fit", "write", "count", "linker"), "{:.0f}"),
+    **dict.fromkeys(("preparation", "seconds", "stream", "fit", "write", "count", "linker"), "{:.0f}"),
     "tokens_a_second": "{:,.0f}",
     **dict.fromkeys(("analogy", "kore", "kore_coverage", "mrr", "mrr_of_all"), "{:.3f}"),
     **dict.fromkeys(("gigabytes", "server_gigabytes"), "{:.1f}"),
@@ -40,6 +39,8 @@ def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
     ):
         if theirs in seconds and ours in seconds:
             yield f"- {label}: {seconds[theirs] / seconds[ours]:.2f} ×"
+    if prepared := {row["system"]: row["preparation"] for row in results.get("wikipedia", ())}:
+        yield f"- preparation beside Wikipedia2Vec: {prepared['Wikipedia2Vec'] / prepared['sensegraph']:.2f} ×"
     if rows := results.get("facts"):
         best = max((row for row in rows if row["system"] == "PyKEEN"), key=lambda row: row["mrr"])
         times = [

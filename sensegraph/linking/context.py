@@ -39,8 +39,7 @@ class Vocabulary:
 
 class Context:
     def __init__(self, passage: Passage) -> None:
-        offset = max(passage.start - MARGIN, 0)
-        text = passage.text[offset : passage.end + MARGIN]
+        offset, text = in_sight(passage)
         spans = np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
         self.words = [text[start:end].lower() for start, end in spans.tolist()]
         starts, ends = np.array([mention[:2] for mention in passage.mentions]).T - offset
@@ -53,6 +52,12 @@ class Context:
             self.words[max(first - window, 0) : first] + self.words[last : last + window]
             for first, last in zip(self._firsts, self._lasts, strict=True)
         ]
+
+
+def in_sight(passage: Passage) -> tuple[int, str]:
+    """Where the text that its mentions can see begins, and that text."""
+    offset = max(passage.start - MARGIN, 0)
+    return offset, passage.text[offset : passage.end + MARGIN]
 
 
 def stacked(vectors: Sequence[Array | None], dim: int) -> Array:

@@ -2,21 +2,23 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from sensegraph import keys, tokenizer
-from sensegraph.batching import batches
+from sensegraph.batching import batches, read_ahead
 from sensegraph.embeddings.settings import LinkerSettings
 from sensegraph.errors import TrainingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.dictionary import Dictionary
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
-from sensegraph.linking.candidates import Gathering, Own, Taught
+from sensegraph.linking.candidates import Gathering, Own, Passage, Taught
+from sensegraph.linking.context import Vocabulary
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
 from sensegraph.progress import counted
@@ -36,10 +38,15 @@ class Lesson(NamedTuple):
 
 
 def held_out(database: Database, seed: int) -> list[Lesson]:
-    dictionary, lessons, total = Dictionary(database), [], 0
+    articles, total = [], 0
     for id in np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist():
-        [(title, text, starts, ends, titles, node, outlinks)] = database.rows("link/article", id=id)
-        ids = dictionary.ids(targets := list(map(keys.of_title, titles)))
+        articles.append(database.rows("link/article", id=id)[0])
+        if (total := total + len(articles[-1][2])) >= MOST_ANCHORS:
+            break
+    ids = Dictionary(database).ids(keys.of_title(title) for each in articles for title in each[4])
+    lessons = []
+    for title, text, starts, ends, titles, node, outlinks in articles:
+        targets = list(map(keys.of_title, titles))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for start, end, target in zip(starts, ends, targets, strict=True):
             uses[tokenizer.mention(text[start:end])][ids[target]] += 1
@@ -47,8 +54,6 @@ def held_out(database: Database, seed: int) -> list[Lesson]:
         lessons.append(
             Lesson(Document(text, list(zip(starts, ends, strict=True)), targets, None, title), own)
         )
-        if (total := total + len(starts)) >= MOST_ANCHORS:
-            break
     return lessons
 
 
@@ -118,14 +123,21 @@ def _sheets(
     dictionary, linker = Dictionary(database), Linker(database, ranker.Ranker())
     folded = [(lesson, at * FOLDS // len(lessons)) for at, lesson in enumerate(lessons)]
     others = [_taught(lesson for lesson, its in folded if its != fold) for fold in range(FOLDS)]
-    for batch in batches(
-        counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
-    ):
+
+    def gathered(
+        batch: list[tuple[Lesson, int]],
+    ) -> tuple[Mapping[str, str], list[list[Passage]], Vocabulary]:
         documents = [lesson.document for lesson, _ in batch]
         gathering = Gathering(dictionary, documents, taught)
         ids = dictionary.ids(target for each in documents for target in each.targets)
         by_lesson = [gathering.passages(*lesson, others[fold]) for lesson, fold in batch]
-        vocabulary = linker.vocabulary(dictionary, [each for passages in by_lesson for each in passages])
+        return ids, by_lesson, linker.vocabulary(dictionary, list(chain(*by_lesson)))
+
+    waiting = batches(
+        counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
+    )
+    # The server answers for the next batch while this one's sheets are made.
+    for batch, (ids, by_lesson, vocabulary) in read_ahead((each, gathered(each)) for each in waiting):
         for (lesson, fold), passages in zip(batch, by_lesson, strict=True):
             targets = (ids.get(target, target) for target in lesson.document.targets)
             for passage in passages:

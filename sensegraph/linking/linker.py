@@ -13,7 +13,7 @@ from sensegraph.graph.database import Database
 from sensegraph.graph.dictionary import Dictionary
 from sensegraph.linking import EXPONENT, unsupervised
 from sensegraph.linking.candidates import Gathering, Mention, Passage
-from sensegraph.linking.context import Context, Vocabulary
+from sensegraph.linking.context import Vocabulary, in_sight
 from sensegraph.linking.detection import detect
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.ranker import Ranker
@@ -87,7 +87,8 @@ class Linker:
             for mention in passage.mentions
             for each in mention.candidates
         }
-        words = set(tokenizer.words(" ".join(names))).union(*(Context(each).words for each in passages))
+        texts = " ".join(names), *(in_sight(each)[1] for each in passages)
+        words = {word for text in texts for word in tokenizer.words(text)}
         tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
         return Vocabulary(dictionary.words(words if tokens else ()), tokens)
 

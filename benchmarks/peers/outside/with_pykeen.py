@@ -24,17 +24,16 @@ scored, *others = (TriplesFactory.from_path(each, **numbering).mapped_triples fo
 model = TransE(
     triples_factory=triples, embedding_dim=DIM, entity_constrainer=None, loss=NSSALoss(MARGIN), random_seed=0
 )
-optimiser = torch.optim.Adam(model.parameters(), RATE)
 loop = SLCWATrainingLoop(
     model=model,
     triples_factory=triples,
-    optimizer=optimiser,
+    optimizer=torch.optim.Adam(model.parameters(), RATE),
     negative_sampler_kwargs={"num_negs_per_pos": NEGATIVES},
     automatic_memory_optimization=False,
 )
 epochs, seconds, due = 0, 0.0, int(allowed) / 8
 while seconds < int(allowed):
-    optimiser.param_groups[0]["lr"] = RATE * (1 - seconds / int(allowed))
+    loop.optimizer.param_groups[0]["lr"] = RATE * (1 - seconds / int(allowed))
     started, epochs = time.monotonic(), epochs + 1
     loop.train(triples, num_epochs=epochs, batch_size=BATCH, continue_training=epochs > 1, use_tqdm=False)
     if (seconds := seconds + time.monotonic() - started) >= due:
