@@ -40,7 +40,8 @@ def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
         if theirs in seconds and ours in seconds:
             yield f"- {label}: {seconds[theirs] / seconds[ours]:.2f} ×"
     if prepared := {row["system"]: row["preparation"] for row in results.get("wikipedia", ())}:
-        yield f"- preparation beside Wikipedia2Vec: {prepared['Wikipedia2Vec'] / prepared['sensegraph']:.2f} ×"
+        ratio = prepared["Wikipedia2Vec"] / prepared["sensegraph"]
+        yield f"- preparation beside Wikipedia2Vec: {ratio:.2f} ×"
     if rows := results.get("facts"):
         best = max((row for row in rows if row["system"] == "PyKEEN"), key=lambda row: row["mrr"])
         times = [

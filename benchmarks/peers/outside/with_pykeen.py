@@ -14,7 +14,7 @@ from pykeen.models import TransE
 from pykeen.training import SLCWATrainingLoop
 from pykeen.triples import TriplesFactory
 
-DIM, NEGATIVES, BATCH, RATE, MARGIN = 100, 8, 2048, 0.01, 9
+DIM, NEGATIVES, BATCH, RATE, MARGIN = 100, 8, 2048, 0.005, 9
 
 allowed, threads, scored, train, *others = sys.argv[1:]
 torch.set_num_threads(int(threads))
