@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from sensegraph import blanks
+from sensegraph import blanks, exporting, interop
 from sensegraph.embeddings.settings import MODELS
 from sensegraph.errors import InputError, QueryError, ServerError, UsageError
 from sensegraph.evaluation import check_options
-from sensegraph.graph import asking, job, location, paths, querying, runs, schema, streaming
+from sensegraph.graph import asking, job, keyed, location, paths, querying, runs, schema, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.server import dumps
 from sensegraph.graph.server.managed import ManagedServer
@@ -22,6 +22,7 @@ from sensegraph.results import (
     Completion,
     Credentials,
     Demo,
+    Export,
     Link,
     LinkedDocument,
     LoadReport,
@@ -241,10 +242,7 @@ class Graph:
         """Writes the managed database to a Neo4j dump. The server is down meanwhile."""
         self._refuse_own_server("backup")
         [path] = _paths(file)
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists. Name another file, or pass --overwrite.")
+        exporting.check_writable(path, overwrite)
         job.refuse_if(job.holder(self._loaded()))
         self.close()
         dumps.backup(self._server, path)
@@ -371,6 +369,32 @@ class Graph:
             exponent = EXPONENT if exponent is None else exponent
             return evaluate_linking(self._ready_linker, tests, labelled, method or "ranker", exponent)
         return evaluate(self._loaded, self._completer, task, tests, space, others, paths)
+
+    def export(self, file: FilePath, space: str = "links", overwrite: bool = False) -> Export:
+        """Writes vectors as the file's ending says: .txt, .bin, .safetensors, .npy or .tsv.
+
+        `space` is links, text, words, facts or relations.
+        """
+        keyed.check_space(space)
+        paths = exporting.files(_paths(file)[0], overwrite)
+        return exporting.export(keyed.vectors(self._loaded(), space), paths)
+
+    def to_gensim(self, space: str = "links") -> Any:
+        """`KeyedVectors`, with the keys of `export`."""
+        keyed.check_space(space)
+        return interop.keyed_vectors(self._loaded(), space)
+
+    def to_networkx(self, name: str | None = None, *, phrase: str | None = None) -> Any:
+        """A `MultiDiGraph` of an entity's links and facts, or of a phrase's senses."""
+        if name is not None and phrase is None:
+            return interop.neighbourhood(self._loaded(), name)
+        if phrase is not None and name is None:
+            return interop.senses(self._loaded(), phrase)
+        raise UsageError("Give either an entity's name or a phrase.")
+
+    def to_py2neo(self) -> Any:
+        """A py2neo `Graph` on the same database."""
+        return interop.py2neo_graph(self._database().credentials)
 
     def demo(self) -> Demo:
         """Loads, trains and queries a sample in `demo/` inside the home. This graph is not touched."""

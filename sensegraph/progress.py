@@ -18,7 +18,8 @@ T = TypeVar("T")
 def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[float], None]]:
     """Yields a function to call with each further amount done."""
     done, reported = 0.0, time.monotonic()
-    with tqdm(desc=task, total=total, unit=unit, unit_scale=True, leave=False, disable=None) as bar:
+    hidden = True if log.level > logging.INFO else None  # None leaves it to whether there is a terminal.
+    with tqdm(desc=task, total=total, unit=unit, unit_scale=True, leave=False, disable=hidden) as bar:
 
         def advance(amount: float) -> None:
             nonlocal done, reported

@@ -125,6 +125,14 @@ class Backup:
 
 
 @dataclass(frozen=True)
+class Export:
+    files: list[str]
+    """The vectors, and then the keys if they are apart."""
+    vectors: int
+    dim: int
+
+
+@dataclass(frozen=True)
 class Status:
     running: bool
     bolt: str | None

@@ -1,9 +1,11 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from sensegraph import Graph
 from sensegraph.cli import main
@@ -104,3 +106,32 @@ def test_every_command_has_a_python_twin_and_a_place_in_the_manual(name):
     manual = "".join(page.read_text() for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
     flags = [option.opts[0] for option in main.commands[name].params if option.opts[0].startswith("-")]
     assert [word for word in (name, *flags) if f"`{word}" not in manual and f"[{word}" not in manual] == []
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_every_commands_help_ends_in_an_example_that_it_accepts(name):
+    example = CliRunner().invoke(main, [name, "--help"]).stdout.splitlines()[-1]
+    program, command, *arguments = shlex.split(example)
+    assert (program, command) == ("sensegraph", name)
+    assert any(main.commands[name].make_context(name, arguments).params.values())
+
+
+def test_quiet_leaves_out_progress_but_not_warnings_or_the_result(run, write):
+    table = write("t.tsv", samples.topical_triples() + "one column\n")
+    loaded = run("--quiet", "load", "triples", table, "--skip-bad-lines")
+    assert "48" in loaded.stdout and "line 49" in loaded.stderr
+    train = "train", "transfer", "--dim", 4, "--epochs", 1
+    quiet, usual = run(*train, "-q"), run(*train)
+    assert quiet.stdout and not quiet.stderr and usual.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ref", "refresh"), ("load wi", "wikipedia"), ("export f --space r", "relations")]
+)
+def test_a_shell_is_offered_completions(typed, offered):
+    asked = {
+        "_SENSEGRAPH_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"sensegraph {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    assert CliRunner().invoke(main, prog_name="sensegraph", env=asked).stdout == f"plain,{offered}\n"

@@ -8,10 +8,11 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
+from sensegraph.graph import keyed
 from sensegraph.graph.asking import MAX_K, SPACES
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
 from sensegraph.records import HUB
-from sensegraph.results import Browsing, Completion, Neighbour, RelationPath, Sense
+from sensegraph.results import Browsing, Completion, Export, Neighbour, RelationPath, Sense
 
 k_option = click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
 paths_option = click.option(
@@ -23,7 +24,7 @@ paths_option = click.option(
 )
 
 
-@command(text.neighbours)
+@command(text.neighbours, '"Alan Turing" -k 5 --space text')
 @click.argument("name")
 @k_option
 @click.option("--space", type=click.Choice(list(SPACES)), default="links", show_default=True)
@@ -33,14 +34,14 @@ def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[N
     return graph.nearest_cypher(name, k, space) if cypher else graph.nearest(name, k, space)
 
 
-@command(text.senses)
+@command(text.senses, "mercury")
 @click.argument("phrase")
 def senses(graph: Graph, phrase: str) -> list[Sense]:
     """List what a phrase can mean."""
     return graph.senses(phrase)
 
 
-@command(text.links)
+@command(text.links, '"Mercury is the closest planet to the Sun."')
 @click.argument("text", required=False)
 @click.option(
     "--span", type=int, nargs=2, multiple=True, metavar="START END", help="Link only here. Repeat for more."
@@ -54,7 +55,7 @@ def link(graph: Graph, span: tuple[tuple[int, int], ...], **arguments: Any) -> A
     return graph.link(spans=span or None, **arguments)
 
 
-@command(text.browsing)
+@command(text.browsing, "mercury")
 @click.argument("phrase", required=False)
 @click.option("--no-open", "open", flag_value=False, default=True, help="Only print the address.")
 def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
@@ -62,7 +63,7 @@ def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
     return graph.browse(phrase, open)
 
 
-@command(text.paths)
+@command(text.paths, '"Albert Einstein" Germany')
 @click.argument("a")
 @click.argument("b")
 @k_option
@@ -72,7 +73,7 @@ def paths(graph: Graph, a: str, b: str, k: int, max_facts: int) -> list[Relation
     return graph.paths(a, b, k, max_facts)
 
 
-@command(text.completions)
+@command(text.completions, '"Albert Einstein was born in ___"')
 @click.argument("text")
 @click.option("--subject", metavar="NAME", help="The entity that is known. Default: found in the text.")
 @k_option
@@ -82,7 +83,7 @@ def complete(graph: Graph, **arguments: Any) -> list[Completion]:
     return graph.complete(**arguments)
 
 
-@command(text.completions)
+@command(text.completions, '"Who directed Jaws?"')
 @click.argument("question")
 @click.option(
     "--topic", metavar="NAME", help="The entity that is asked about. Default: found in the question."
@@ -94,7 +95,7 @@ def answer(graph: Graph, **arguments: Any) -> list[Completion]:
     return graph.answer(**arguments)
 
 
-@command(text.table)
+@command(text.table, "sense_words -p phrase=mercury")
 @click.argument("cypher", metavar="CYPHER|NAME")
 @click.option(
     "--param",
@@ -106,6 +107,15 @@ def answer(graph: Graph, **arguments: Any) -> list[Completion]:
 def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, Any]]:
     """Run Cypher, or a shipped query such as senses, sense_words or search."""
     return graph.query(cypher, **dict(map(_parameter, param)))
+
+
+@command(text.export, "entities.txt --space links")
+@click.argument("file")
+@click.option("--space", type=click.Choice(list(keyed.SPACES)), default="links", show_default=True)
+@click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")
+def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
+    """Write vectors to word2vec text (.txt) or binary (.bin), .safetensors, .npy or a projector's .tsv."""
+    return graph.export(file, space, overwrite)
 
 
 def _parameter(given: str) -> tuple[str, Any]:

@@ -14,7 +14,7 @@ from sensegraph.records import KINDS, REMOVABLE
 from sensegraph.results import LoadReport, RemoveReport
 
 
-@command(text.load)
+@command(text.load, "wikipedia enwiki.xml.bz2")
 @click.argument("kind", type=click.Choice(KINDS))
 @click.argument("files", nargs=-1)
 @click.option("--source", help="The name to record as where this came from. Default: each file's name.")
@@ -42,7 +42,7 @@ def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> Loa
     return graph.load(kind, files, **options)
 
 
-@command(text.removal)
+@command(text.removal, 'articles "Alan Turing"')
 @click.argument("kind", type=click.Choice(REMOVABLE))
 @click.argument("names", nargs=-1)
 @click.option("--file", metavar="FILE", help="Lists the articles or triples, in place of names.")
@@ -52,7 +52,7 @@ def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> R
     return graph.remove(kind, names, **options)
 
 
-@command(text.metrics)
+@command(text.metrics, "triples test.txt --known valid.txt")
 @click.argument("task", type=click.Choice(TASKS))
 @click.argument("files", nargs=-1, required=True)
 @click.option(

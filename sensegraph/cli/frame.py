@@ -1,4 +1,4 @@
-"""What every command shares: `--home`, `--json`, progress on standard error, and the exit status."""
+"""What every command shares: `--home`, `--json`, `--quiet`, progress, and the exit status."""
 
 import dataclasses
 import functools
@@ -22,6 +22,7 @@ home_option = click.option(
     help="Folder for the managed database and caches. Default: SENSEGRAPH_HOME, or your data folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress, only warnings and errors.")
 
 
 # Click exits with 1 for a failure and 2 for misuse.
@@ -37,22 +38,26 @@ class _Busy(click.ClickException):
 @click.version_option(package_name="sensegraph")
 @home_option
 @json_option
-def main(home: Path | None, as_json: bool) -> None:
+@quiet_option
+def main(home: Path | None, as_json: bool, quiet: bool) -> None:
     """Freebase and Wikipedia in one Neo4j graph, with vectors on its nodes. Start with `sensegraph demo`."""
     log.handlers = [logging.StreamHandler()]
-    log.setLevel(logging.INFO)
 
 
-def command(show: Callable[[Any], str], job: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
+def command(
+    show: Callable[[Any], str], example: str, job: bool = False
+) -> Callable[[Callable[..., Any]], click.Command]:
     """Makes a command of a function that takes the graph. `show` words its result for people.
 
-    A `job` may run unattended, so away from a terminal its log lines begin with the time.
+    `example` is the arguments that its help shows. A `job` may run unattended, so away from a terminal its
+    log lines begin with the time.
     """
 
     def register(function: Callable[..., Any]) -> click.Command:
         @functools.wraps(function)
-        def run(home: Path | None, as_json: bool, **arguments: Any) -> None:
+        def run(home: Path | None, as_json: bool, quiet: bool, **arguments: Any) -> None:
             outer = click.get_current_context().find_root().params
+            log.setLevel(logging.WARNING if quiet or outer["quiet"] else logging.INFO)
             if job and not sys.stderr.isatty():
                 log.handlers[0].setFormatter(
                     logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z")
@@ -74,7 +79,8 @@ def command(show: Callable[[Any], str], job: bool = False) -> Callable[[Callable
             except MemoryError as error:
                 raise click.ClickException(f"Out of memory. {error}") from error
 
-        return json_option(home_option(main.command()(run)))
+        epilog = f"\b\nExample:\n  sensegraph {function.__name__} {example}"
+        return quiet_option(json_option(home_option(main.command(epilog=epilog)(run))))
 
     return register
 

@@ -44,7 +44,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@command(reports.runs, job=True)
+@command(reports.runs, "mpme --epochs 5", job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 @click.argument("files", nargs=-1)
 @config_option
@@ -61,7 +61,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
         return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
 
 
-@command(reports.runs, job=True)
+@command(reports.runs, "--config refresh.toml", job=True)
 @click.argument("model", type=click.Choice(list(MODELS)), required=False)
 @click.option("--force", is_flag=True, help="Train even if nothing is new.")
 @config_option
@@ -78,14 +78,14 @@ def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
         return graph.refresh(model, **_given(settings))
 
 
-@command(reports.history)
+@command(reports.history, "mpme")
 @click.argument("model", type=ANY_MODEL, required=False)
 def runs(graph: Graph, model: str | None) -> list[Run]:
     """List past runs with their settings and metrics, newest first."""
     return graph.runs(model)
 
 
-@command(reports.restored, job=True)
+@command(reports.restored, "transfer", job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 def rollback(graph: Graph, model: str | None) -> list[Run]:
     """Restore the vectors from before the last train or refresh, or only one model's."""

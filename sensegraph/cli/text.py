@@ -18,6 +18,7 @@ from sensegraph.results import (
     Completion,
     Credentials,
     Demo,
+    Export,
     Link,
     LinkedDocument,
     LoadReport,
@@ -153,6 +154,10 @@ def removal(report: RemoveReport) -> str:
     more = ["…"] if report.skipped > len(report.missing) else []
     lines = [f"{report.removed:,} removed, {report.skipped:,} not found", *map(_cell, report.missing), *more]
     return "\n  ".join(lines)
+
+
+def export(written: Export) -> str:
+    return f"Wrote {written.vectors:,} vectors of {written.dim} dimensions to {' and '.join(written.files)}"
 
 
 def backup(made: Backup) -> str:
