@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
 
 BAD_LINES_SHOWN = 10
-BATCHES_TO_IMPORT = 8
+BATCHES_TO_IMPORT = 4
 """From here on, the offline importer repays its start and the server's."""
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding, softplus
 
-MOST_UPDATES = 64
+MOST_UPDATES = 16
 """Of one row in a step. They all start from the same value, so any more would overshoot, and share."""
 
 
