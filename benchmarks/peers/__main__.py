@@ -12,10 +12,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.peers import facts, tables, text
+from benchmarks.peers import facts, preparation, tables, text
 from benchmarks.peers.bench import OUTSIDE, Bench
 
-PARTS = {"text": text.text_loss, "wikipedia": text.whole_runs, "facts": facts.transe}
+PARTS = {
+    "preparation": preparation.first_load,
+    "text": text.text_loss,
+    "wikipedia": text.whole_runs,
+    "facts": facts.transe,
+}
 
 
 def main() -> None:

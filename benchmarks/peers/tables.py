@@ -7,7 +7,7 @@ from benchmarks.peers.bench import Row
 COLUMNS = {
     "system": "{}",
     "epochs": "{}",
-    **dict.fromkeys(("preparation", "seconds", "stream", "fit", "write", "count", "linker"), "{:.0f}"),
+    **dict.fromkeys(("seconds", "stream", "fit", "write", "count", "linker"), "{:.0f}"),
     "tokens_a_second": "{:,.0f}",
     **dict.fromkeys(("analogy", "kore", "kore_coverage", "mrr", "mrr_of_all"), "{:.3f}"),
     **dict.fromkeys(("gigabytes", "server_gigabytes"), "{:.1f}"),
@@ -32,6 +32,7 @@ def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
     seconds = {(part, row["system"]): row["seconds"] for part, rows in results.items() for row in rows}
     text, whole = ("text", "sensegraph"), ("wikipedia", "sensegraph")
     for label, theirs, ours in (
+        ("preparation beside Wikipedia2Vec", ("preparation", "Wikipedia2Vec"), ("preparation", "sensegraph")),
         ("the text loss beside gensim", ("text", "gensim"), text),
         ("all threads beside one", ("text", "sensegraph, one thread"), text),
         ("`train mpme` beside gensim", ("text", "gensim"), whole),
@@ -39,9 +40,6 @@ def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
     ):
         if theirs in seconds and ours in seconds:
             yield f"- {label}: {seconds[theirs] / seconds[ours]:.2f} ×"
-    if prepared := {row["system"]: row["preparation"] for row in results.get("wikipedia", ())}:
-        ratio = prepared["Wikipedia2Vec"] / prepared["sensegraph"]
-        yield f"- preparation beside Wikipedia2Vec: {ratio:.2f} ×"
     if rows := results.get("facts"):
         best = max((row for row in rows if row["system"] == "PyKEEN"), key=lambda row: row["mrr"])
         times = [

@@ -1,7 +1,6 @@
 """Words and entities: the text loss beside gensim, and `train mpme` beside Wikipedia2Vec."""
 
 import json
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,7 +11,8 @@ import numpy as np
 from gensim.test.utils import datapath
 
 import sensegraph
-from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured, running, trained
+from benchmarks.peers.bench import OUTSIDE, Bench, Row, measured, trained
+from benchmarks.peers.preparation import preprocessed, wikipedia2vec
 from sensegraph import keys, tokenizer
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.fitting import fit
@@ -63,20 +63,17 @@ def text_loss(bench: Bench) -> Iterator[Row]:
 
 
 def whole_runs(bench: Bench) -> Iterator[Row]:
-    """From data that is loaded, or preprocessed, to stored vectors. `preparation` is from the dump to there.
+    """From data that is loaded, or preprocessed, to stored vectors.
 
     KORE counts the pairs for which every run has both vectors, and analogies the questions likewise.
     """
     rankings = read_rankings(InputFile(bench.kore))
     names = sorted({name for seed, others in rankings for name in (seed, *others)})
     runs = list(_wikipedia2vec(bench, names))
-    prepared = {"preparation": _prepared(bench)}
     for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2)):
         with bench.graph("wikipedia", bench.dump) as graph:
             row = trained(graph, "mpme", "--epochs", epochs, "--dim", SETTINGS.dim, ranks=ranks)
-            runs.append(
-                ({"epochs": epochs} | prepared | row, reading.words(graph._loaded()), _named(graph, names))
-            )
+            runs.append(({"epochs": epochs} | row, reading.words(graph._loaded()), _named(graph, names)))
     known_words, known = (set.intersection(*(set(run[at].keys) for run in runs)) for at in (1, 2))
     questions = [each for each in QUESTIONS if known_words.issuperset(each[1])]
     for row, words, entities in runs:
@@ -92,42 +89,19 @@ def whole_runs(bench: Bench) -> Iterator[Row]:
 
 
 def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vectors, Vectors]]:
-    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
-        pages, words, links, mentions, model, out = (Path(folder) / f"{each}.npz" for each in range(6))
-
-        def step(*arguments: object) -> Row:
-            return measured(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
-
-        least = "--min-word-count", SETTINGS.min_count, "--min-entity-count", SETTINGS.min_links
-        steps = [
-            step("build-dump-db", bench.dump, pages),
-            step("build-dictionary", pages, words, *least),
-            step("build-link-graph", pages, words, links),
-            step("build-mention-db", pages, words, mentions),
-        ]
-        prepared = {"preparation": sum(each["seconds"] for each in steps)}
+    with preprocessed(bench, SETTINGS) as (files, _):
+        model, out = files.pages.with_name("model"), files.pages.with_name("vectors.npz")
         for epochs in EPOCHS:
-            row = step(
-                *("train-embedding", pages, words, model, "--link-graph", links, "--mention-db", mentions),
+            row = wikipedia2vec(
+                *(bench, "train-embedding", files.pages, files.words, model),
+                *("--link-graph", files.links, "--mention-db", files.mentions),
                 *("--iteration", epochs, "--dim-size", SETTINGS.dim, "--window", SETTINGS.window),
                 *("--negative", SETTINGS.negatives, "--sample", SETTINGS.sample),
                 *("--init-alpha", SETTINGS.learning_rate),
             )
             measured(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
-            row |= {"system": "Wikipedia2Vec", "epochs": epochs} | prepared
+            row |= {"system": "Wikipedia2Vec", "epochs": epochs}
             yield row, _read(out, "words"), _read(out, "entities")
-
-
-def _prepared(bench: Bench) -> float:
-    """A first load into a new home, with the server's start; and the tokens, which `train` cuts first."""
-    with tempfile.TemporaryDirectory(dir=bench.work) as home, running(Path(home)) as graph:
-        load, _ = measured(
-            sys.executable, "-m", "sensegraph", "load", "wikipedia", bench.dump, "--home", home
-        )
-        started, database = time.monotonic(), graph._loaded()
-        with tempfile.TemporaryFile() as tokens:
-            Corpus(streaming.texts(database), streaming.outlinks(database), tokens, SETTINGS)
-        return load["seconds"] + time.monotonic() - started
 
 
 def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:

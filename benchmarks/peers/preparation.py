@@ -1,0 +1,55 @@
+"""From a dump to ready-to-train, beside Wikipedia2Vec's four preprocessing steps."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.peers.bench import THREADS, Bench, Row, measured, running
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.graph import streaming
+
+
+class Files(NamedTuple):
+    pages: Path
+    words: Path
+    links: Path
+    mentions: Path
+
+
+def first_load(bench: Bench) -> Iterator[Row]:
+    """Ours is a load into a new home, with the server's start; and `stream`, the cutting into tokens."""
+    settings = MpmeSettings()
+    with preprocessed(bench, settings) as (_, steps):
+        seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
+        yield {"system": "Wikipedia2Vec", "seconds": sum(seconds), "gigabytes": max(gigabytes)}
+    with tempfile.TemporaryDirectory(dir=bench.work) as home, running(Path(home)) as graph:
+        row, _ = measured(sys.executable, "-m", "sensegraph", "load", "wikipedia", bench.dump, "--home", home)
+        started, database = time.monotonic(), graph._loaded()
+        with tempfile.TemporaryFile() as tokens:
+            Corpus(streaming.texts(database), streaming.outlinks(database), tokens, settings)
+        stream = time.monotonic() - started
+        yield row | {"system": "sensegraph", "seconds": row["seconds"] + stream, "stream": stream}
+
+
+def wikipedia2vec(bench: Bench, *arguments: object) -> Row:
+    return measured(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
+
+
+@contextmanager
+def preprocessed(bench: Bench, settings: MpmeSettings) -> Iterator[tuple[Files, list[Row]]]:
+    """Wikipedia2Vec's files, and what each step took."""
+    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
+        files = Files(*(Path(folder, name) for name in Files._fields))
+        least = "--min-word-count", settings.min_count, "--min-entity-count", settings.min_links
+        steps = (
+            ("build-dump-db", bench.dump, files.pages),
+            ("build-dictionary", files.pages, files.words, *least),
+            ("build-link-graph", files.pages, files.words, files.links),
+            ("build-mention-db", files.pages, files.words, files.mentions),
+        )
+        yield files, [wikipedia2vec(bench, *step) for step in steps]
