@@ -50,6 +50,7 @@ def preprocessed(bench: Bench, settings: MpmeSettings) -> Iterator[tuple[Files, 
             ("build-dump-db", bench.dump, files.pages),
             ("build-dictionary", files.pages, files.words, *least),
             ("build-link-graph", files.pages, files.words, files.links),
-            ("build-mention-db", files.pages, files.words, files.mentions),
+            # Otherwise its training lowers a whole section anew for each word, and is many times slower.
+            ("build-mention-db", files.pages, files.words, files.mentions, "--case-sensitive=true"),
         )
         yield files, [wikipedia2vec(bench, *step) for step in steps]
