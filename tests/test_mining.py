@@ -91,6 +91,11 @@ def test_mining_keeps_common_joined_pairs_and_follows_the_articles(graph, write)
     graph.load("wikipedia", write("a.jsonl", article("X", "[[B]] left [[A]].", revision=1)))
     graph.load("sentences", from_articles=True, min_sentences=1)
     assert edges(graph) == [("A B", ["s.jsonl\twiki:A\twiki:B"]), ("B A", ["articles\twiki:B\twiki:A\tX"])]
+    assert graph.load("sentences", from_articles=True, min_sentences=10**30).dropped["rare_entity"] == 1
+
+    graph.load("wikipedia", write("a.jsonl", article("X", "Nothing is linked.", revision=2)))
+    assert graph.load("sentences", from_articles=True).read == 1
+    assert edges(graph) == [("A B", ["s.jsonl\twiki:A\twiki:B"])]
 
 
 def test_mining_takes_no_files(graph):

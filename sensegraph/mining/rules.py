@@ -1,21 +1,33 @@
 """The paper's rules, in its order, and how many sentences each drops."""
 
-from collections import Counter
+import sqlite3
 from collections.abc import Iterable, Iterator
 
 from sensegraph import keys, patterns
+from sensegraph.batching import batches
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing.sentences import replace_mined
 from sensegraph.loading import checked_source
 from sensegraph.mining import clauses, splitting
-from sensegraph.progress import counted, log
+from sensegraph.progress import log, progress
 from sensegraph.records import Article, Sentence
 from sensegraph.results import MiningReport
+from sensegraph.scratch import scratch
 
 MIN_SENTENCES = 3
 RULES = ("incomplete", "question", "too_long", "few_links", "no_verb", "rare_entity", "no_path")
+_TABLES = """
+CREATE TABLE stated (head, tail, subject, object, text, pattern, article);
+CREATE TABLE rare (entity PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE joined (head, tail, PRIMARY KEY (head, tail)) WITHOUT ROWID;
+"""
+_RARE = """INSERT INTO rare SELECT entity FROM (
+  SELECT head AS entity FROM stated UNION ALL SELECT tail FROM stated
+) GROUP BY entity HAVING count(*) < ?"""
+_UNJOINED = """DELETE FROM stated
+WHERE NOT EXISTS (SELECT 1 FROM joined WHERE joined.head = stated.head AND joined.tail = stated.tail)"""
 
 
 def mine(database: Database, source: str | None, min_sentences: int | None) -> MiningReport:
@@ -29,23 +41,34 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
         if not counts[kind]:
             raise InputError(f"Mining needs {kind}, and the graph holds none. Run `load {command}` first.")
     dropped = dict.fromkeys(RULES, 0)
-    stated = list(statements(streaming.articles(database), dropped))
     aliases = {keys.of_title(title): id for title, id in streaming.aliases(database).items()}
-
-    def pair(sentence: Sentence) -> tuple[str, str]:
-        return aliases.get(sentence.subject, sentence.subject), aliases.get(sentence.object, sentence.object)
-
-    seen = Counter(entity for sentence in stated for entity in pair(sentence))
-    common = [each for each in stated if min(seen[entity] for entity in pair(each)) >= min_sentences]
-    joined = paths.shortest(database, counted("find paths", set(map(pair, common)), " pairs"), most=1)
-    kept = [sentence for sentence in common if pair(sentence) in joined]
-    dropped.update(rare_entity=len(stated) - len(common), no_path=len(common) - len(kept))
-
-    added, removed = replace_mined(database, kept, source)
+    with scratch() as tables:
+        tables.executescript(_TABLES)
+        rows = (
+            (aliases.get(each.subject, each.subject), aliases.get(each.object, each.object), *each)
+            for each in statements(streaming.articles(database), dropped)
+        )
+        stated = tables.executemany("INSERT INTO stated VALUES (?, ?, ?, ?, ?, ?, ?)", rows).rowcount
+        read = stated + sum(dropped.values())
+        tables.execute(_RARE, [min(min_sentences, 2 * stated + 1)])  # SQLite's numbers have 64 bits.
+        dropped["rare_entity"] = tables.execute(
+            "DELETE FROM stated WHERE head IN rare OR tail IN rare"
+        ).rowcount
+        _find_joined(database, tables)
+        dropped["no_path"] = tables.execute(_UNJOINED).rowcount
+        kept = tables.execute("SELECT subject, object, text, pattern, article FROM stated")
+        added, removed = replace_mined(database, map(Sentence._make, kept), source)
     if removed:
         log.info("Removed %s mined sentences that no longer pass", f"{removed:,}")
-    read = len(kept) + sum(dropped.values())
     return MiningReport(read, added, read - added, 0, dropped)
+
+
+def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
+    count = tables.execute("SELECT count(*) FROM (SELECT DISTINCT head, tail FROM stated)").fetchone()[0]
+    with progress("find paths", count, " pairs") as advance:
+        for pairs in batches(tables.execute("SELECT DISTINCT head, tail FROM stated"), paths.PAIRS_IN_A_CALL):
+            tables.executemany("INSERT INTO joined VALUES (?, ?)", paths.shortest(database, pairs, most=1))
+            advance(len(pairs))
 
 
 def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator[Sentence]:

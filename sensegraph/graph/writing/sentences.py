@@ -1,13 +1,14 @@
 """Sentences. A pair of entities has one edge for each wording, which lists its claims as a fact does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from sensegraph.batching import batches
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges
 from sensegraph.graph.writing.edit import Edit, editing
+from sensegraph.ledger import ledger
 from sensegraph.records import Sentence
 
 BATCH_SIZE = 5000
@@ -34,18 +35,21 @@ def rehang(edit: Edit, nodes: list[str]) -> None:
     _add(edit, [(text, pattern, vector, set().union(*claims)) for text, pattern, vector, claims in taken])
 
 
-def replace_mined(database: Database, sentences: Sequence[Sentence], source: str) -> tuple[int, int]:
+def replace_mined(database: Database, sentences: Iterable[Sentence], source: str) -> tuple[int, int]:
     """Makes these the graph's mined sentences. Returns how many were added, and how many removed."""
-    stored = set(map(tuple, database.stream("stream/mined_sentences")))
-    outdated = stored - {(each.text, each.pattern, claim(each, source)) for each in sentences}
     added = 0
-    for batch in batches(sentences, BATCH_SIZE):
-        with editing(database) as edit:
-            added += write(edit, batch, source)
-    for rows in batches(outdated, BATCH_SIZE):
-        with editing(database) as edit:
-            withdraw(edit, rows)
-    return added, len(outdated)
+    with ledger() as kept, ledger() as outdated:
+        for batch in batches(sentences, BATCH_SIZE):
+            kept.update((each.text, each.pattern, claim(each, source)) for each in batch)
+            with editing(database) as edit:
+                added += write(edit, batch, source)
+        outdated.update(
+            row for row in map(tuple, database.stream("stream/mined_sentences")) if row not in kept
+        )
+        for rows in batches(outdated, BATCH_SIZE):
+            with editing(database) as edit:
+                withdraw(edit, rows)
+        return added, len(outdated)
 
 
 def claim(sentence: Sentence, source: str) -> str:
