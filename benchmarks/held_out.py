@@ -5,6 +5,8 @@
 The text and outlinks of the `heldOut` articles are hidden. For each of their entities:
   link MRR   how its anchors' targets rank among 1,000 targets of other held-out anchors
   salience   Spearman between similarity to those targets and their tf-idf in the article
+
+Beside the settings, {"directed": true} trains on links in one direction, as the paper does.
 """
 
 import argparse
@@ -12,16 +14,22 @@ import json
 import math
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import numpy as np
+from scipy import sparse
 from scipy.stats import spearmanr
 
 import sensegraph
+from sensegraph.embeddings.mpme import corpus, state
 from sensegraph.embeddings.mpme.training import train
+from sensegraph.embeddings.numbering import Numbering
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
-from sensegraph.records import Text
+from sensegraph.records import Outlinks, Text
 from sensegraph.vectors import Vectors
 
 FEWEST_INLINKS = 5
@@ -57,6 +65,11 @@ def score(vectors: Vectors, cases: dict[str, dict[str, float]]) -> str:
     return f"link MRR {np.mean(reciprocal_ranks):.3f}  salience {np.mean(correlations):.3f}"
 
 
+def inlinks_only(outlinks: Iterable[Outlinks], entities: Numbering) -> sparse.csr_array:
+    pairs = np.array([(entities[tail], entities[head]) for head, tails in outlinks for tail in tails])
+    return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(entities),) * 2)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--home")
@@ -75,12 +88,18 @@ def main() -> None:
     }
     print(len(cases), "held-out articles")
     for given in arguments.settings:
-        with tempfile.TemporaryFile() as cache:
-            trained = train(texts, outlinks, cache, MpmeSettings(**json.loads(given)))
-        scores = (
-            f"{place}: {score(trained.vectors[place], cases)}"
-            for place in ("Entity.embedding", "Sense.embedding")
+        settings = json.loads(given)
+        links = (
+            patch.object(corpus, "_undirected", inlinks_only)
+            if settings.pop("directed", 0)
+            else nullcontext()
         )
+        with links, tempfile.TemporaryFile() as cache:
+            trained = train(texts, outlinks, cache, MpmeSettings(**settings))
+        spaces = {place: trained.vectors[place] for place in ("Entity.embedding", "Sense.embedding")}
+        entities = state.entities(trained.state).keys
+        spaces["entities' inputs alone"] = Vectors(entities, state.less_mean(trained.state, "entity"))
+        scores = (f"{name}: {score(vectors, cases)}" for name, vectors in spaces.items())
         print(given, *scores, sep="\n  ", flush=True)
 
 

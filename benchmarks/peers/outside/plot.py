@@ -24,5 +24,5 @@ for axes, (part, score, title, label) in zip(
         if points := sorted((row["seconds"], row[score]) for row in results[part] if row["system"] == system):
             axes.plot(*zip(*points, strict=True), "o-", color=colour, label=system)
     axes.set(title=title, xlabel="seconds", ylabel=label, xlim=(0, None))
-    axes.legend(loc="lower right")
+    axes.legend(loc="best", fontsize="small")
 figure.savefig(sys.argv[2], dpi=90)
