@@ -1,5 +1,7 @@
 """The path that a GPU takes. It runs on the CPU here, and on a GPU too where there is one."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -20,6 +22,8 @@ from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 on_each_device = pytest.mark.parametrize("device", ["cpu", CUDA])
 ROW = st.integers(0, 8)
+uncapped = patch.object(batched_steps, "MOST_UPDATES", 10**6)
+"""So few rows reach the cap at once, which neither autograd nor the kernel has. It has a test of its own."""
 
 
 @on_each_device
@@ -35,9 +39,10 @@ def test_a_batched_step_is_a_step_of_autograd(device, loss, inputs, outputs, mea
     value = sum(loss(model, *window) for window in zip(rows, targets, strict=True))
     expected = descended(model, value)
     tables = [Table.of(table.detach().to(device)) for table in model.parameters()]
-    found = batched_steps.step(
-        tables[inputs], rows.to(device), tables[outputs], targets.to(device), RATE, mean_rate
-    )
+    with uncapped:
+        found = batched_steps.step(
+            tables[inputs], rows.to(device), tables[outputs], targets.to(device), RATE, mean_rate
+        )
     assert found.item() == pytest.approx(value.item(), rel=1e-4, abs=1e-5)
     torch.testing.assert_close([table.rows.cpu() for table in tables], expected, atol=2e-6, rtol=0)
 
@@ -73,7 +78,8 @@ def test_batched_passes_make_the_kernels_predictions(device, parts):
     kernel = KernelPasses(model.tables(), chosen, neighbours)
     expected = sum(kernel.text(part, rate, rate, 0) for part in parts) + kernel.links(groups, rate, 0)
     passes = batched.BatchedPasses(tables, chosen, neighbours)
-    found = passes.text(Shard.joined(parts), rate, rate, 0) + passes.links(groups, rate, 0)
+    with uncapped:
+        found = passes.text(Shard.joined(parts), rate, rate, 0) + passes.links(groups, rate, 0)
     assert found[1].tolist() == expected[1].tolist()
     assert found[0] == pytest.approx(expected[0], rel=0.01)
     assert_tensors(model, [table.cpu() for table in tables], atol=3e-5)
