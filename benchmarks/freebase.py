@@ -11,7 +11,7 @@ import shutil
 from itertools import cycle, islice
 from pathlib import Path
 
-import sensegraph
+from benchmarks.peers.bench import running
 from benchmarks.scale import measured
 from sensegraph.loaders.statements import FREEBASE
 
@@ -46,12 +46,9 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     generate(arguments.data, file := arguments.work / "freebase.gz", arguments.lines)
     shutil.rmtree(home := arguments.work / "freebase-home", ignore_errors=True)
-    with sensegraph.Graph(home) as graph:
-        try:
-            measured(home, "load", "triples", file)
-            print(graph.status().counts)
-        finally:
-            graph.stop()
+    with running(home) as graph:
+        measured(home, "load", "triples", file)
+        print(graph.status().counts)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
 from sensegraph.records import Outlinks, Text
-from sensegraph.vectors import Vectors
+from sensegraph.vectors import Vectors, unpack_keys
 
 FEWEST_INLINKS = 5
 """So that settings which give more entities a vector are still scored on the same ones."""
@@ -97,7 +97,7 @@ def main() -> None:
         with links, tempfile.TemporaryFile() as cache:
             trained = train(texts, outlinks, cache, MpmeSettings(**settings))
         spaces = {place: trained.vectors[place] for place in ("Entity.embedding", "Sense.embedding")}
-        entities = state.entities(trained.state).keys
+        entities = unpack_keys(trained.state["entities"])
         spaces["entities' inputs alone"] = Vectors(entities, state.less_mean(trained.state, "entity"))
         scores = (f"{name}: {score(vectors, cases)}" for name, vectors in spaces.items())
         print(given, *scores, sep="\n  ", flush=True)

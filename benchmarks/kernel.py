@@ -16,6 +16,7 @@ import torch
 
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.passes import TEXT, KernelPasses, Sampling
+from sensegraph.embeddings.mpme.schedule import NOISE_POWER
 from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.settings import MpmeSettings
 
@@ -41,7 +42,7 @@ def kernel_speed(words: int, settings: MpmeSettings) -> float:
     def drawn(weights: np.ndarray) -> np.ndarray:
         return random.choice(words, TOKENS, p=weights / weights.sum()).astype(np.int32)
 
-    rows, noise = np.arange(words, dtype=np.int32), drawn(chances**0.75)
+    rows, noise = np.arange(words, dtype=np.int32), drawn(chances**NOISE_POWER)
     sampling = Sampling(
         rows, rows, rows, np.ones(words, np.float32), noise, noise, noise, settings.window, settings.negatives
     )

@@ -9,9 +9,10 @@ from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing.sentences import replace_mined
+from sensegraph.ledger import ledger
 from sensegraph.loading import checked_source
 from sensegraph.mining import clauses, splitting
-from sensegraph.progress import log, progress
+from sensegraph.progress import counted, log
 from sensegraph.records import Article, Sentence
 from sensegraph.results import MiningReport
 from sensegraph.scratch import scratch
@@ -64,11 +65,11 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
 
 
 def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
-    count = tables.execute("SELECT count(*) FROM (SELECT DISTINCT head, tail FROM stated)").fetchone()[0]
-    with progress("find paths", count, " pairs") as advance:
-        for pairs in batches(tables.execute("SELECT DISTINCT head, tail FROM stated"), paths.PAIRS_IN_A_CALL):
-            tables.executemany("INSERT INTO joined VALUES (?, ?)", paths.shortest(database, pairs, most=1))
-            advance(len(pairs))
+    with ledger() as distinct:
+        distinct.update(tables.execute("SELECT head, tail FROM stated"))
+        pairs = ((head, tail) for head, tail in counted("find paths", distinct, " pairs"))
+        for batch in batches(pairs, paths.PAIRS_IN_A_CALL):
+            tables.executemany("INSERT INTO joined VALUES (?, ?)", paths.shortest(database, batch, most=1))
 
 
 def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator[Sentence]:
