@@ -78,6 +78,16 @@ class NoVectorError(SensegraphError):
     """The model is untrained, or left this entity out."""
 
 
+class ResizingError(NoVectorError):
+    """A run of another dimension is partly written."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The vectors are changing their dimension. Wait for that job to end or, if it was cut off, "
+            "run it again."
+        )
+
+
 class UnknownNameError(SensegraphError, LookupError):
     """No entity or mention has this name."""
 

@@ -18,7 +18,7 @@ _MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re
 _FREEBASE_RELATION = re.compile(rf"{_FREEBASE}([\w.]+)>?")
 _HTML_ESCAPE = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
-_QUALIFIER = re.compile(r" \(.*\)$")
+_QUALIFIER = re.compile(r" \((?:[^()]|\([^()]*\))*\)$")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 

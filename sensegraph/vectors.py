@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 State = dict[str, Array]
+SCORES_AT_ONCE = 10_000_000
+"""Queries are set against a whole table in chunks of about this many scores."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sensegraph.api import Graph
-from sensegraph.cli import text
+from sensegraph.cli import tables, text
 from sensegraph.cli.frame import command
 from sensegraph.graph import keyed
 from sensegraph.graph.asking import MAX_K, SPACES
@@ -95,7 +95,7 @@ def answer(graph: Graph, **arguments: Any) -> list[Completion]:
     return graph.answer(**arguments)
 
 
-@command(text.table, "sense_words -p phrase=mercury")
+@command(tables.table, "sense_words -p phrase=mercury")
 @click.argument("cypher", metavar="CYPHER|NAME")
 @click.option(
     "--param",

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from sensegraph.cli.text import pairs, table
+from sensegraph.cli.tables import pairs, table
 from sensegraph.results import Run
 
 WIDTH = 110

@@ -4,12 +4,11 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from shutil import which
-from typing import Any
 
-from sensegraph.cli.frame import plain
+from sensegraph.cli.tables import cell, pairs, printable, table
 from sensegraph.graph.writing.edges import relation_name
 from sensegraph.records import BACKWARD
 from sensegraph.results import (
@@ -31,31 +30,7 @@ from sensegraph.results import (
     Status,
 )
 
-CELL_WIDTH = 100
 _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def table(rows: Sequence[Mapping[str, Any]]) -> str:
-    if not rows:
-        return "(no rows)"
-    cells = [list(map(_cell, rows[0])), *([_cell(value) for value in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    align = [str.rjust if type(value) in (int, float) else str.ljust for value in rows[0].values()]
-    lines = (
-        "  ".join(pad(cell, width) for pad, cell, width in zip(align, row, widths, strict=True))
-        for row in cells
-    )
-    return "\n".join(line.rstrip() for line in lines)
-
-
-def pairs(values: Mapping[str, Any]) -> str:
-    width = max(map(len, values))
-    return "\n".join(
-        f"{name:{width}}  {value if isinstance(value, str) else _cell(value)}"
-        for name, value in values.items()
-        if value is not None
-    )
 
 
 def neighbours(found: list[Neighbour] | str) -> str:
@@ -66,13 +41,13 @@ def neighbours(found: list[Neighbour] | str) -> str:
 
 def senses(found: list[Sense]) -> str:
     rows = table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
-    notes = [_CONTROL.sub(" ", f"{each.title}: {each.note}") for each in found if each.note]
+    notes = [printable(f"{each.title}: {each.note}") for each in found if each.note]
     return "\n".join([rows, "", *notes]).rstrip()
 
 
 def links(found: list[Link] | LinkedDocument) -> str:
     if isinstance(found, LinkedDocument):
-        return f"{_cell(f'line {found.line} {found.title or str()}').rstrip()}\n{links(found.links)}\n"
+        return f"{cell(f'line {found.line} {found.title or str()}').rstrip()}\n{links(found.links)}\n"
     rows = [
         {
             "start": each.start,
@@ -152,7 +127,7 @@ def load(report: LoadReport) -> str:
 
 def removal(report: RemoveReport) -> str:
     more = ["…"] if report.skipped > len(report.missing) else []
-    lines = [f"{report.removed:,} removed, {report.skipped:,} not found", *map(_cell, report.missing), *more]
+    lines = [f"{report.removed:,} removed, {report.skipped:,} not found", *map(cell, report.missing), *more]
     return "\n  ".join(lines)
 
 
@@ -200,20 +175,11 @@ The sample's server is still running. To go on:
 
 
 def _path(path: RelationPath) -> str:
-    start, *names = (_cell(entity.title or entity.name) for entity in path.entities)
+    start, *names = (cell(entity.title or entity.name) for entity in path.entities)
     arrows = (
         ("<-[{}]-" if each.startswith(BACKWARD) else "-[{}]->").format(
             relation_name(each.removeprefix(BACKWARD))
         )
         for each in path.relations
     )
-    return " ".join([start, *(f"{_cell(arrow)} {name}" for arrow, name in zip(arrows, names, strict=True))])
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.001 or value == 0 else f"{value:.1e}"
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = ", ".join(value)
-    text = _CONTROL.sub(" ", "" if value is None else str(plain(value)))
-    return text if len(text) <= CELL_WIDTH else text[: CELL_WIDTH - 1] + "…"
+    return " ".join([start, *(f"{cell(arrow)} {name}" for arrow, name in zip(arrows, names, strict=True))])

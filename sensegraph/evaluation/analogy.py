@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sensegraph.vectors import Vectors
-
-SCORES_AT_ONCE = 20_000_000
+from sensegraph.vectors import SCORES_AT_ONCE, Vectors
 
 
 def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[str, float]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from sensegraph import patterns
 from sensegraph.batching import batches
-from sensegraph.evaluation.triples import SCORES_AT_ONCE, ranks
+from sensegraph.evaluation.triples import ranks
 from sensegraph.progress import counted
 from sensegraph.records import Blank, Sentence
-from sensegraph.vectors import Array
+from sensegraph.vectors import SCORES_AT_ONCE, Array
 
 if TYPE_CHECKING:
     from sensegraph.embeddings.transfer.predicting import Predictor

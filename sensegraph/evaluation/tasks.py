@@ -80,21 +80,18 @@ def _sentences(file: InputFile, task: str) -> list[list[Sentence]]:
 def _blanks(
     completer: Completer, lines: list[list[Sentence]], task: str, use_paths: bool
 ) -> dict[str, float]:
-    ids = _ids(completer.database, {key for line in lines for sentence in line for key in sentence[:2]})
+    ids = lookup.unambiguous(
+        completer.database, {key for line in lines for sentence in line for key in sentence[:2]}
+    )
     rows = completer.predictor.rows
     exam = Exam(completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths)
     return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
 
 
-def _ids(database: Database, names: set[str]) -> dict[str, str]:
-    """The entity of each name that fits exactly one."""
-    ordered = sorted(names)
-    found = zip(ordered, lookup.candidates(database, ordered), strict=True)
-    return {name: entities[0].id for name, entities in found if len(entities) == 1}
-
-
 def _relatedness(database: Database, rankings: list[judgements.Ranking], space: str) -> dict[str, float]:
-    ids = _ids(database, {name for seed, candidates in rankings for name in (seed, *candidates)})
+    ids = lookup.unambiguous(
+        database, {name for seed, candidates in rankings for name in (seed, *candidates)}
+    )
     vectors = reading.entities(database, ids.values(), space)
     table = vectors.values if space == "facts" else vectors.unit()
     named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
@@ -110,7 +107,7 @@ def _relatedness(database: Database, rankings: list[judgements.Ranking], space: 
 
 def _link_prediction(database: Database, test: list[Triple], others: list[Triple]) -> dict[str, float]:
     entities, relations = reading.facts(database)
-    ids = _ids(database, {key for head, _, tail in (*test, *others) for key in (head, tail)})
+    ids = lookup.unambiguous(database, {key for head, _, tail in (*test, *others) for key in (head, tail)})
 
     def numbered(triples: list[tuple[str, str, str]]) -> list[Numbered]:
         rows = entities.rows

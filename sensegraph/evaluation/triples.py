@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sensegraph.vectors import Array
+from sensegraph.vectors import SCORES_AT_ONCE, Array
 
 Numbered = tuple[int, int, int]
-SCORES_AT_ONCE = 10_000_000
 
 
 def ranks(scores: Array, right: Array) -> Array:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from sensegraph.errors import NoVectorError, UsageError
+from sensegraph.errors import NoVectorError, ResizingError, UsageError
 from sensegraph.graph import runs
 from sensegraph.graph.database import Database
 from sensegraph.progress import log
@@ -38,10 +38,7 @@ def vectors(database: Database, space: str) -> Iterator[tuple[str, Array]]:
     for query, parameters in queries.items():
         for title, id, vector in database.stream(f"export/{query}", **parameters):
             if len(vector) != (dim := dim or len(vector)):
-                raise NoVectorError(
-                    "The vectors are changing their dimension. Wait for that job to end or, "
-                    "if it was cut off, run it again."
-                )
+                raise ResizingError
             yield key(title, id), np.array(vector, "<f4")
     if not dim:
         raise NoVectorError(f"The {space} space has no vectors. Run `sensegraph train {model}`.")

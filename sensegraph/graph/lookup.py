@@ -1,7 +1,7 @@
 """Finds the entity that a user means."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from sensegraph import keys, tokenizer
@@ -22,6 +22,13 @@ def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
         for name, entities in database.stream("lookup/entities", rows=list(map(_spellings, batch)))
     }
     return [found.get(name, []) for name in names]
+
+
+def unambiguous(database: Database, names: Iterable[str]) -> dict[str, str]:
+    """The entity of each name that fits exactly one."""
+    ordered = sorted(set(names))
+    found = zip(ordered, candidates(database, ordered), strict=True)
+    return {name: entities[0].id for name, entities in found if len(entities) == 1}
 
 
 def entity(database: Database, name: str) -> Entity:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sensegraph import tokenizer
 from sensegraph.batching import batches
-from sensegraph.errors import NoVectorError
+from sensegraph.errors import NoVectorError, ResizingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.dictionary import Dictionary
@@ -46,10 +46,7 @@ class Linker:
         if self.vectors is None and streaming.counts(self.database)["articles"]:
             raise NoVectorError("Linking needs the articles to be trained on. Run `sensegraph train mpme`.")
         if self._resizing:
-            raise NoVectorError(
-                "The vectors are changing their dimension. Wait for that job to end or, if it was cut off, "
-                "run it again."
-            )
+            raise ResizingError
         return self
 
     def scored(

@@ -16,7 +16,7 @@ Statement = tuple[str, str, str, str | None]
 Meant = Triple | Name | Title | Mediator
 
 FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
-RDF, RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _FOAF = "http://xmlns.com/foaf/0.1/"
 _ROLES = {
     f"{FREEBASE}type.object.name": "name",

@@ -7,11 +7,10 @@ import numpy as np
 
 from sensegraph.graph import lookup
 from sensegraph.graph.database import Database
-from sensegraph.vectors import Array, Vectors, unit
+from sensegraph.vectors import SCORES_AT_ONCE, Array, Vectors, unit
 
 SUSPECTS, NEIGHBOURS, SHOWN = 200, 10, 10
 """All neighbours would take quadratic time, so only those of the entities that turned most are found."""
-SCORES_AT_ONCE = 10_000_000
 ENTITY_SPACES = {"Entity.embedding": "cosine", "Entity.factEmbedding": "distance"}
 
 

@@ -1,6 +1,5 @@
 """Articles as numbered tokens on disk. The text is streamed once, and every epoch reads this."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import IO, Any
 import numba
 import numpy as np
 
-from sensegraph import tokenizer
+from sensegraph import keys, tokenizer
 from sensegraph.embeddings.numbering import Numbering
 from sensegraph.records import Text
 from sensegraph.scanning import Scanner
@@ -19,7 +18,6 @@ START, END, ENTITY, WRITTEN = range(4)
 """The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""
 
 SHARD_CHARACTERS = 200_000
-_QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ class TokenCache:
         # An anchor with no words, at the very end, would lie in the next article.
         anchors = anchors[anchors[:, START] < len(tokens)]
         if self._later_mentions:
-            title = self.words.numbers(tokenizer.words(_QUALIFIER.sub("", article.title)))
+            title = self.words.numbers(tokenizer.words(keys.unqualified(article.title)))
             anchors = _with_later_mentions(tokens, anchors, title, self._entities[article.entity])
         return tokens, anchors
 

@@ -18,7 +18,7 @@ BRANCHES = 200
 MOST_NAMES, MOST_FACTS, COMMON_WORD = 8, 1000, 200
 """Limits on clues: other names in the text, the facts of each, and the names that share a word."""
 
-ONLY_HOP, FIRST_HOP, SECOND_HOP, NO_HOP = ROLES = range(4)
+ONLY_HOP, FIRST_HOP, SECOND_HOP, NO_HOP = range(4)
 NAMED, BESIDE_WORD, BESIDE_NAME, SHARES_TEXT, SHARES_KNOWN = CLUES = range(5)
 
 Adjacent = Callable[[Sequence[int]], list[Array]]

@@ -14,13 +14,12 @@ from sensegraph.embeddings.transfer.evidence import Evidence, Knowledge
 from sensegraph.embeddings.transfer.ranker import Ranker, Tables
 from sensegraph.progress import progress
 from sensegraph.records import Blank
-from sensegraph.vectors import Array
+from sensegraph.vectors import SCORES_AT_ONCE, Array
 
 EPOCHS, LEARNING_RATE, WEIGHT_DECAY = 4, 0.015, 0.5
 BATCH_SIZE, FEWEST_STEPS = 64, 16
 MOST_BLANKS = 40_000
 """Each is scored against every entity, so past this a sample is taken."""
-SCORES_AT_ONCE = 10_000_000
 
 
 def fit(
