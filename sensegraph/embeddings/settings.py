@@ -99,7 +99,8 @@ class TransferSettings(VectorSettings):
     margin: float = setting(1.0, "The margin of the margin loss.", 0)
     optimiser: str = choice("How the loss is descended.", "adagrad", "sgd")
     normalise: bool = setting(False, "Bring entities and relations to length 1 after each step.")
-    knowledge_weight: float = setting(15.0, "Weight of the knowledge loss; the sentence loss has 1.", 0)
+    knowledge_weight: float = setting(15.0, "Weight of the knowledge loss.", 0)
+    sentence_weight: float = setting(1.0, "Weight of the sentence loss.", 0)
     path_weight: float = setting(0.15, "Weight of the path loss.", 0)
     encoder: str = setting("doc2vec", "Encodes patterns: doc2vec, or a sentence-transformers model's name.")
     hidden: int = setting(200, "Units in the hidden layer of f.", 1, MAX_DIM)
@@ -110,7 +111,7 @@ class TransferSettings(VectorSettings):
 
 
 PRESETS: dict[str, dict[str, Any]] = {
-    # The paper gives no learning rate and no number of epochs. The rate is TransE's (Bordes et al. 2013).
+    # The paper gives no rates and no number of epochs. These gave the best mean rank on validation sentences.
     "paper": {
         "dim": 50,
         "loss": "margin",
@@ -122,9 +123,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "encoder": "doc2vec",
         "sentence_passes": 1,
         "cut_short": 0,
-        "learning_rate": 0.01,
-        "network_learning_rate": 0.01,
-        "epochs": 50,
+        "learning_rate": 0.1,
+        "network_learning_rate": 0.0001,
+        "epochs": 25,
     }
 }
 

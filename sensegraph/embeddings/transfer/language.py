@@ -50,8 +50,8 @@ class SentencePart:
 
         log.info("Encoding patterns")
         texts = sorted({*self._patterns, *map(patterns.cut_short, self._patterns)})
-        self._encoder = encoders.fit(settings.encoder, texts, settings.seed, start.state if start else None)
-        self._encoded = Vectors(texts, self._encoder(texts))
+        self.encoder = encoders.fit(settings.encoder, texts, settings.seed, start.state if start else None)
+        self._encoded = Vectors(texts, self.encoder(texts))
         wordings = [
             [self._encoded.rows[text] for text in (each.pattern, patterns.cut_short(each.pattern))]
             for each in sentences
@@ -103,12 +103,12 @@ class SentencePart:
             self._relations,
             lambda rows: [edges[starts[row] : starts[row + 1], 1:] for row in rows],
         )
-        kept = dict(self._encoder.state)
+        kept = dict(self.encoder.state)
         if self._settings.encoder != encoders.DOC2VEC:
             log.info("Encoding names")
             names = [each.title or each.name for each in self._known]
-            kept["entity_names"] = self._encoder(names).astype(np.float16)
-            kept["relation_names"] = self._encoder(knowledge.relation_names()).astype(np.float16)
+            kept["entity_names"] = self.encoder(names).astype(np.float16)
+            kept["relation_names"] = self.encoder(knowledge.relation_names()).astype(np.float16)
         tables = Tables(
             state["entity"],
             state["relation"],

@@ -37,8 +37,8 @@ def train(
     device = devices.checked(settings.device, ranks.count > 1)
     sentences = sorted(ranks.pooled(language.sentences, lambda row: Sentence(*row))) if language else []
     facts = ranks.pooled(facts, Facts._make)
-    entities, relations, triples = _numbered(facts, {entity for each in sentences for entity in each[:2]})
-    examples = np.concatenate([triples, triples[:, ::-1] + np.array([0, len(relations), 0], np.int32)])
+    entities, relations, triples = numbered(facts, sentences)
+    examples = with_inverses(triples, len(relations))
     metrics: dict[str, float] = {
         "triples": len(triples),
         "entities": len(entities),
@@ -84,10 +84,10 @@ def train(
     return Trained(vectors(state), state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
 
 
-def _numbered(facts: Iterable[Facts], others: Iterable[str]) -> tuple[list[str], list[str], Array]:
+def numbered(facts: Iterable[Facts], sentences: Iterable[Sentence]) -> tuple[list[str], list[str], Array]:
     """Entities, relations, and their triples as rows, all in an order that the stream's does not affect."""
     entities, relations = Numbering(), Numbering()
-    entities.numbers(list(others))
+    entities.numbers([entity for each in sentences for entity in each[:2]])
     parts = [
         np.stack([np.full(len(tails), entities[head]), relations.numbers(names), entities.numbers(tails)], 1)
         for head, names, tails in facts
@@ -96,3 +96,7 @@ def _numbered(facts: Iterable[Facts], others: Iterable[str]) -> tuple[list[str],
     (entity_ids, entity_rows), (relation_ids, name_rows) = entities.select(), relations.select()
     triples = np.stack([entity_rows[heads], name_rows[names], entity_rows[tails]], 1)
     return entity_ids, relation_ids, triples[np.lexsort(triples.T)]
+
+
+def with_inverses(triples: Array, relations: int) -> Array:
+    return np.concatenate([triples, triples[:, ::-1] + np.array([0, relations, 0], np.int32)])
