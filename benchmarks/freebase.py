@@ -11,7 +11,7 @@ import shutil
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.peers.bench import running
+from benchmarks.processes import running
 from benchmarks.scale import measured
 from sensegraph.loaders.statements import FREEBASE
 

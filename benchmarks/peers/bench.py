@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 import sensegraph
+from benchmarks.processes import running
 from sensegraph.embeddings.settings import Settings
 
 OUTSIDE = Path(__file__).with_name("outside")
@@ -47,15 +48,6 @@ class Bench:
             with running(Path(home)) as graph:
                 graph.start()
                 yield graph
-
-
-@contextmanager
-def running(home: Path) -> Iterator[sensegraph.Graph]:
-    with sensegraph.Graph(home) as graph:
-        try:
-            yield graph
-        finally:
-            graph.stop()
 
 
 def measured(*command: object) -> tuple[Row, str]:

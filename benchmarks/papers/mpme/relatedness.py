@@ -1,0 +1,61 @@
+"""Table 2's measures on KORE, over the pairs for which every system has vectors."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sensegraph.loaders.judgements import Ranking
+from sensegraph.vectors import Array, Vectors
+
+CUTOFFS, RELEVANT = (1, 5, 10), 5
+MEASURES = [*(f"NDCG@{k}" for k in CUTOFFS), "MAP"]
+SHUFFLES = 1000
+
+
+class Seed(NamedTuple):
+    entity: str
+    candidates: list[str]
+    gains: Array
+    """In a list of 20, the most related gains 19 and the least nothing."""
+    relevant: Array
+
+
+def seeds(rankings: Iterable[Ranking], ids: Mapping[str, str], spaces: Sequence[Vectors]) -> list[Seed]:
+    """Those with one of their top five, and one other candidate."""
+
+    def covered(name: str) -> bool:
+        return all(ids.get(name) in space.rows for space in spaces)
+
+    found = []
+    for name, others in rankings:
+        places = np.flatnonzero(list(map(covered, others)))
+        if covered(name) and len(places) and places[0] < RELEVANT <= places[-1]:
+            candidates = [ids[others[at]] for at in places]
+            found.append(Seed(ids[name], candidates, len(others) - 1 - places, places < RELEVANT))
+    return found
+
+
+def measures(seed: Seed, order: Array) -> list[float]:
+    """`order` has the candidates' numbers, best first."""
+    discounts = 1 / np.log2(np.arange(len(order)) + 2)
+    ndcg = [seed.gains[order][:k] @ discounts[:k] / (seed.gains[:k] @ discounts[:k]) for k in CUTOFFS]
+    relevant = seed.relevant[order]
+    return [*ndcg, (relevant.cumsum() / np.arange(1, len(order) + 1))[relevant].mean()]
+
+
+def by_cosine(seeds: Sequence[Seed], space: Vectors) -> Array:
+    """[seed, measure]"""
+    table, found = space.unit(), []
+    for seed in seeds:
+        cosines = table[[space.rows[each] for each in seed.candidates]] @ table[space.rows[seed.entity]]
+        # A tie goes against the judges' order.
+        found.append(measures(seed, np.argsort(cosines, kind="stable")[::-1]))
+    return np.array(found)
+
+
+def by_chance(seeds: Sequence[Seed]) -> Array:
+    random = np.random.default_rng(0)
+    return np.mean(
+        [[measures(seed, random.permutation(len(seed.gains))) for seed in seeds] for _ in range(SHUFFLES)], 0
+    )

@@ -1,0 +1,136 @@
+"""The paper's five systems, on the same tokens and links, the same kernel and the same settings."""
+
+import copy
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sensegraph.embeddings.mpme import state
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.fitting import fit
+from sensegraph.embeddings.mpme.model import Mpme
+from sensegraph.embeddings.mpme.passes import KernelPasses
+from sensegraph.embeddings.mpme.schedule import Schedule
+from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
+from sensegraph.embeddings.mpme.training import train
+from sensegraph.embeddings.numbering import Numbering
+from sensegraph.embeddings.ranks import ALONE
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.records import Outlinks, Text
+from sensegraph.vectors import Array, Vectors, pack_keys
+
+
+class Articles(NamedTuple):
+    texts: Sequence[Text]
+    outlinks: Sequence[Outlinks]
+
+    @contextmanager
+    def corpus(self, settings: MpmeSettings) -> Iterator[Corpus]:
+        with tempfile.TemporaryFile() as cache:
+            yield Corpus(self.texts, self.outlinks, cache, settings)
+
+
+class System(NamedTuple):
+    words: Vectors
+    entities: Vectors
+    senses: Vectors
+    """By entity, but SPME's by phrase."""
+    meanings: dict[str, Vectors]
+    """By entity: what a linker can set beside the words around a mention."""
+
+
+def mpme(articles: Articles, settings: MpmeSettings) -> System:
+    with tempfile.TemporaryFile() as cache:
+        found = train(*articles, cache, settings).vectors
+    senses = found["Sense.embedding"]
+    meanings = {"sense": senses, "centre": found["Sense.context"]}
+    return System(found["Word.embedding"], found["Entity.embedding"], senses, meanings)
+
+
+def word2vec(articles: Articles, settings: MpmeSettings) -> System:
+    """The text loss, with no anchors."""
+    plain = [text._replace(starts=[], ends=[], targets=[]) for text in articles.texts]
+    return mpme(Articles(plain, []), replace(settings, later_mentions=False))
+
+
+def entity2vec(articles: Articles, settings: MpmeSettings) -> System:
+    """The entity loss alone."""
+    return mpme(Articles([], articles.outlinks), settings)
+
+
+def spme(articles: Articles, settings: MpmeSettings) -> System:
+    """MPME with one sense for each phrase, whatever it links to."""
+    with articles.corpus(settings) as corpus:
+        model, _ = fit(corpus := by_phrase(corpus, settings.min_anchors), settings)
+    tables = model.arrays()
+    words, senses = np.split(_centred(tables["text"]), [len(corpus.words)])
+    return System(
+        Vectors(corpus.words, words, corpus.word_counts),
+        _entities(corpus, tables["entity"], tables["entity_output"]),
+        Vectors(corpus.senses, senses),
+        {"entity": Vectors(corpus.entities, _centred(tables["entity"]))},
+    )
+
+
+def align(articles: Articles, settings: MpmeSettings) -> System:
+    """Yamada et al. 2016: one vector of an entity predicts its linked entities and its anchors' contexts."""
+    with articles.corpus(settings) as corpus:
+        corpus.senses, corpus.sense_rows = corpus.entities, corpus.entity_rows
+        corpus.sense_counts = corpus.entity_mentions.clip(1)
+        settings = replace(settings, mention_learning_rate=0)
+        model = Mpme(len(corpus.words), len(corpus.senses), len(corpus.entities), settings.dim, settings.seed)
+        text, word_output, _, entity_output = model.tables()
+        schedule = Schedule(corpus, settings, None, ALONE)
+        tables = [text, word_output, text[len(corpus.words) :], entity_output]
+        passes = KernelPasses(tables, schedule.sampling, schedule.neighbours)
+        with ThreadPoolExecutor(settings.workers) as threads:
+            for epoch in range(settings.epochs):
+                list(threads.map(lambda job: job(), schedule.jobs(epoch, passes)))
+    words, inputs = np.split(model.arrays()["text"], [len(corpus.words)])
+    placed = Vectors(corpus.entities, _centred(inputs))
+    entities = _entities(corpus, inputs, model.arrays()["entity_output"])
+    return System(
+        Vectors(corpus.words, _centred(words), corpus.word_counts), entities, placed, {"entity": placed}
+    )
+
+
+def by_phrase(corpus: Corpus, min_anchors: int) -> Corpus:
+    """Each anchor gets a number of its own, which leads to its phrase's row and to its entity's.
+
+    In a phrase, a word that is too rare for a vector is spelt as its number.
+    """
+    corpus, phrases = copy.copy(corpus), Numbering()
+    anchors = np.concatenate([shard.anchors for shard in corpus.shards])
+    numbers = phrases.numbers(
+        [
+            " ".join(
+                corpus.words[row] if (row := corpus.word_rows[token]) >= 0 else f"#{token}"
+                for token in shard.tokens[start:end].tolist()
+            )
+            for shard in corpus.shards
+            for start, end in shard.anchors[:, [START, END]].tolist()
+        ]
+    )
+    corpus.senses, rows = phrases.select(np.bincount(numbers, anchors[:, WRITTEN]), min_anchors)
+    corpus.sense_rows, corpus.entity_rows = rows[numbers], corpus.entity_rows[anchors[:, ENTITY]]
+    corpus.sense_counts = np.bincount(corpus.sense_rows[corpus.sense_rows >= 0])
+    anchors[:, ENTITY] = np.arange(len(anchors))
+    parts = np.split(anchors, np.cumsum([len(shard.anchors) for shard in corpus.shards]))
+    corpus.shards = [replace(shard, anchors=part) for shard, part in zip(corpus.shards, parts, strict=False)]
+    return corpus
+
+
+def _centred(table: Array) -> Array:
+    return table - state.mean(table)
+
+
+def _entities(corpus: Corpus, inputs: Array, outputs: Array) -> Vectors:
+    """As `Entity.embedding` is made."""
+    tables = {"entity": inputs, "entity_output": outputs}
+    means = {f"{name}_mean": state.mean(table) for name, table in tables.items()}
+    return state.entities(tables | means | {"entities": pack_keys(corpus.entities)})

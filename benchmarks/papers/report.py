@@ -1,0 +1,54 @@
+"""Tables as Markdown, and figures as one picture."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+Rows = Mapping[object, Mapping[str, object]]
+
+
+class Panel(NamedTuple):
+    title: str
+    x: str
+    y: str
+    lines: Mapping[str, Mapping[float, float]]
+
+
+class Report:
+    """Each table is printed and saved as soon as it is known."""
+
+    def __init__(self, stem: Path) -> None:
+        self._text, self._picture = stem.with_suffix(".md"), stem.with_suffix(".png")
+        self._text.write_text("")
+
+    def table(self, title: str, rows: Rows) -> None:
+        columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+        lines = [["", *columns], ["---"] * (1 + len(columns))]
+        lines += [[str(name), *(_cell(row.get(each)) for each in columns)] for name, row in rows.items()]
+        written = f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        print(written, flush=True)
+        with self._text.open("a", encoding="utf-8") as file:
+            print(written, file=file)
+
+    def draw(self, panels: Sequence[Panel]) -> None:
+        """One panel, or one with four smaller ones beside it."""
+        figure = Figure((11, 5.5) if panels[1:] else (4.5, 3), layout="constrained")
+        numbers = list(map(str, range(1, len(panels))))
+        layout = [["0", *numbers[:2]], ["0", *numbers[2:]]]
+        widths = [1.5, *[1] * len(numbers[:2])]
+        for axes, panel in zip(
+            figure.subplot_mosaic(layout, width_ratios=widths).values(), panels, strict=True
+        ):
+            for (name, points), marker in zip(panel.lines.items(), cycle("os^vDP*"), strict=False):
+                axes.plot(list(points), list(points.values()), marker=marker, markersize=3, label=name)
+            axes.set(title=panel.title, xlabel=panel.x, ylabel=panel.y)
+            beneath = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.12), "ncols": 2}
+            axes.legend(fontsize="small", **beneath if len(panel.lines) > 2 else {})
+        figure.savefig(self._picture, dpi=80)
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3f}" if isinstance(value, float) else "" if value is None else str(value)

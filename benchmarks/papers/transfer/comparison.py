@@ -1,0 +1,94 @@
+"""Wei et al.'s tables 3 and 4 and figures 4 to 6 and 9, from a graph of facts and training sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import sensegraph
+from benchmarks.papers.report import Panel, Report
+from benchmarks.papers.transfer import exam
+from benchmarks.papers.transfer.distmult import DistMult
+from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
+from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
+from benchmarks.papers.transfer.studies import Studies
+from benchmarks.papers.transfer.translation import Translations
+from benchmarks.papers.transfer.world import System, World, one_hop
+from sensegraph.embeddings import devices
+from sensegraph.embeddings.settings import CORES, settings_of
+from sensegraph.records import Blank
+from sensegraph.vectors import Array
+
+RECIPES = {"paper's loss": {"preset": "paper"}, "our loss": {"dim": 50}}
+REFERENCE = "TRANSFER, our loss"
+LANGUAGE_MODELS = "RNNLM", "LSALM", "UNT"
+MOST_EPOCHS = 30
+CANDIDATES = range(1, 21)
+
+
+class Tests(NamedTuple):
+    validation: Path
+    sentences: Path
+    questions: Path
+
+
+def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], report: Report) -> None:
+    """`given` overrides the settings of each TRANSFER run."""
+    database = graph._loaded()
+    world = World(database, tests.validation)
+    sentences, questions = (world.cases(database, path) for path in tests[1:])
+    cases = sentences + questions
+    completion = np.arange(len(cases)) < len(sentences)
+    cold = completion & np.array(list(map(world.is_cold, cases)))
+
+    ranks = {name: exam.ranks(system, cases) for name, system in baselines(world)}
+    recipes = {name: settings_of("transfer", {**own, **given}) for name, own in RECIPES.items()}
+    studies = Studies(Translations(world, settings_of("transfer", dict(given))), recipes, cases)
+    for name in recipes:
+        ranks[f"Sentence Model, {name}"] = studies.ranks(name, "sentence")
+        ranks[f"TRANSFER, {name}"] = studies.ranks(name)
+    ranks["sensegraph"] = exam.ranks(with_paths(graph, world, given), cases)
+
+    def table(title: str, chosen: Array, left_out: Sequence[str] = ()) -> None:
+        rows = {name: rank[chosen] for name, rank in ranks.items() if name not in left_out}
+        report.table(f"{title}, {chosen.sum()} cases", exam.beside(rows, REFERENCE))
+
+    table("Table 3: objects", completion)
+    table("Table 4: cold start", cold, LANGUAGE_MODELS)
+    panels = studies.convergence(completion, report)
+    studies.components({"all objects": completion, "cold start": cold}, report)
+    panels += studies.weights(completion, report)
+    table("Figure 9: answer candidates", ~completion)
+    lines = {name: {k: np.mean(rank[~completion] <= k) for k in CANDIDATES} for name, rank in ranks.items()}
+    one_hop_ceiling = {"any number": np.isfinite(ranks["one hop"][~completion]).mean()}
+    report.table(
+        "Figure 9: hits, by the number of candidates",
+        {name: {str(k): hits for k, hits in line.items()} for name, line in lines.items()}
+        | {"all of one hop": one_hop_ceiling},
+    )
+    report.draw([Panel("Figure 9", "answer candidates", "hits", lines), *panels])
+
+
+def baselines(world: World) -> Iterator[tuple[str, System]]:
+    with devices.reproducible(0, CORES):
+        yield "one hop", one_hop(world)
+        rnnlm = Rnnlm(world)
+        yield "RNNLM", rnnlm.fitted(world.validation, MOST_EPOCHS)
+        yield "LSALM", lsalm(world, rnnlm)
+        yield "UNT", unt(world, rnnlm)
+        for model in (DistMult, Embedding, JointEmbed):
+            yield model.__name__, model(world).fitted(world.validation, MOST_EPOCHS)
+
+
+def with_paths(graph: sensegraph.Graph, world: World, given: Mapping[str, Any]) -> System:
+    """What `complete` and `answer` give after `train transfer`."""
+    graph.train("transfer", **given)
+    predictor = graph._completer().predictor
+    rows = [predictor.rows[entity] for entity in world.entities]
+
+    def scores(blanks: Sequence[Blank]) -> Array:
+        own = [blank._replace(known=rows[blank.known]) for blank in blanks]
+        return predictor.scores(own, [predictor.knowledge.paths(each.known) for each in own])[0][:, rows]
+
+    return scores

@@ -1,0 +1,81 @@
+"""DistMult over facts and sentences together (Toutanova et al. 2015).
+
+Its convolution reads a sentence's pattern, where theirs reads the dependency path between the two entities.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
+from benchmarks.papers.transfer.world import World
+from sensegraph import patterns
+from sensegraph.records import Blank
+
+DIM, WORD_DIM, DROPOUT = 100, 50, 0.3
+RATE, ENCODER_RATE, REGULARISATION = 0.2, 0.03, 0.01
+BATCH, NEGATIVES, SENTENCES_IN_A_STEP = 2048, 200, 32
+TEXT_WEIGHT = 0.25
+
+
+def tokens(pattern: str, asks_subject: bool) -> list[str]:
+    """The score is symmetric, so only the tokens can say which entity is asked for."""
+    marks = dict(zip((patterns.SUBJECT, patterns.OBJECT), "?@" if asks_subject else "@?", strict=True))
+    return [marks.get(each, each) for each in patterns.tokens(pattern)]
+
+
+class DistMult(Baseline):
+    def __init__(self, world: World) -> None:
+        super().__init__()
+        self._edges = torch.from_numpy(world.edges)
+        self._asked = [(Blank(o, pattern, True), s) for s, o, pattern in world.told]
+        self._asked += [
+            (Blank(s, pattern, False), o) for s, o, pattern in world.told if not patterns.is_question(pattern)
+        ]
+        self._vocabulary = Vocabulary(tokens(pattern, True) for *_, pattern in world.told)
+        self.entities = nn.Embedding(len(world.entities), DIM)
+        self.relations = nn.Embedding(2 * len(world.relations), DIM)
+        self.words = nn.Embedding(len(self._vocabulary), WORD_DIM, PADDING)
+        self.convolution, self.dropout = nn.Conv1d(WORD_DIM, DIM, 3, padding=1), nn.Dropout(DROPOUT)
+        for table in (self.entities, self.relations, self.words):
+            nn.init.normal_(table.weight, std=0.1)
+        with torch.no_grad():
+            self.words.weight[PADDING] = 0
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        encoder = {"params": [self.words.weight, *self.convolution.parameters()], "lr": ENCODER_RATE}
+        knowledge = {"params": [self.entities.weight, self.relations.weight]}
+        return torch.optim.Adagrad([knowledge, encoder], RATE, fused=True)
+
+    def losses(self) -> Iterator[Tensor]:
+        for batch in shuffled(len(self._edges), BATCH):
+            heads, relations, tails = self._edges[batch].T
+            drawn = torch.randint(len(self._asked), (SENTENCES_IN_A_STEP,))
+            blanks, answers = zip(*(self._asked[at] for at in drawn), strict=True)
+            text = self._loss(_known(blanks), self._encoded(blanks), torch.tensor(answers))
+            yield self._loss(heads, self.relations(relations), tails) + TEXT_WEIGHT * text
+
+    def forward(self, blanks: Sequence[Blank]) -> Tensor:
+        return (self.entities(_known(blanks)) * self._encoded(blanks)) @ self.entities.weight.T
+
+    def _encoded(self, blanks: Sequence[Blank]) -> Tensor:
+        rows = self._vocabulary.padded(tokens(*blank[1:]) for blank in blanks)
+        windows = self.convolution(self.dropout(self.words(rows)).transpose(1, 2)).tanh()
+        return windows.masked_fill((rows == PADDING)[:, None], -1).amax(dim=2)
+
+    def _loss(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
+        """Cross-entropy of r·(h ∘ t), against sampled tails."""
+        negatives = torch.randint(self.entities.num_embeddings, (NEGATIVES,))
+        looked_up = self.entities(torch.cat([heads, tails, negatives]))
+        head, tail, negative = looked_up.split([len(heads), len(tails), NEGATIVES])
+        point = head * relations
+        wrong = (point @ negative.T).masked_fill(tails[:, None] == negatives, -torch.inf)
+        scores = torch.cat([(point * tail).sum(dim=1, keepdim=True), wrong], dim=1)
+        penalty = REGULARISATION * sum(each.square().sum() for each in (head, relations, tail))
+        return cross_entropy(scores, torch.zeros_like(heads), reduction="sum") + penalty
+
+
+def _known(blanks: Sequence[Blank]) -> Tensor:
+    return torch.tensor([blank.known for blank in blanks])

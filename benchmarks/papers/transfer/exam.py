@@ -1,0 +1,49 @@
+"""Where a system ranks the right entity."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from benchmarks.papers.significance import mcnemar
+from benchmarks.papers.transfer.world import Case, System
+from sensegraph.batching import batches
+from sensegraph.vectors import Array
+
+CUTOFFS = 1, 3, 5, 10
+Summary = dict[str, float | None]
+
+
+def ranks(system: System, cases: Sequence[Case]) -> Array:
+    """Of each case's best answer, and ∞ where none is offered. The known entity is no candidate.
+
+    Ties are broken by lot: a mean rank would deny every first place to a system that scores whole relations.
+    """
+    random, found = np.random.default_rng(0), []
+    for batch in batches(cases, 64):
+        for scores, (blank, answers) in zip(system([each.blank for each in batch]), batch, strict=True):
+            scores = np.where(np.isnan(scores), -np.inf, scores)
+            scores[blank.known] = -np.inf
+            best = scores[answers].max()
+            tied = random.permutation(np.flatnonzero(scores == best))
+            place = (scores > best).sum() + np.isin(tied, answers).argmax() + 1
+            found.append(place if best > -np.inf else np.inf)
+    return np.array(found, float)
+
+
+def mean_reciprocal_rank(system: System, cases: Sequence[Case]) -> float:
+    return float(np.mean(1 / ranks(system, cases)))
+
+
+def summary(rank: Array) -> Summary:
+    """A system that leaves some answers out has no mean rank."""
+    mean = round(rank.mean()) if np.isfinite(rank).all() else None
+    return {"mean rank": mean} | {f"Hits@{k}": float(np.mean(rank <= k)) for k in CUTOFFS}
+
+
+def beside(ranks: Mapping[str, Array], reference: str) -> dict[str, Summary]:
+    """With each system's p of having the reference's Hits@10."""
+    return {
+        name: summary(rank)
+        | {"p": None if name == reference else mcnemar(rank <= 10, ranks[reference] <= 10)}
+        for name, rank in ranks.items()
+    }

@@ -1,0 +1,63 @@
+"""TRANSFER under any settings, ranking by h + f(s) alone as the paper does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+
+from benchmarks.papers.transfer.world import System, World
+from sensegraph.embeddings import devices
+from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.fitting import Fitting
+from sensegraph.embeddings.transfer.language import Language, SentencePart
+from sensegraph.embeddings.transfer.model import TransE, half_square, hidden_relation
+from sensegraph.records import Blank
+from sensegraph.vectors import Array
+
+
+class Translations:
+    """The patterns are encoded once, for all runs."""
+
+    def __init__(self, world: World, settings: TransferSettings) -> None:
+        language = Language(world.sentences, (), lambda _: world.paths)
+        part = SentencePart(language, world.entities, world.relations, settings, None)
+        self._world, self._sentences, self._encoder = world, part.data, part.encoder
+        self._encoded: dict[str, Array] = {}
+
+    def trained(self, settings: TransferSettings) -> list[System]:
+        """After each epoch."""
+        world, epochs = self._world, _Epochs([])
+        with devices.reproducible(settings.seed, settings.workers):
+            generator = torch.Generator().manual_seed(settings.seed)
+            model = TransE(len(world.entities), len(world.relations), settings.dim, generator)
+            network = hidden_relation(self._sentences.encoded.shape[1], settings.hidden, settings.dim)
+            fitting = Fitting(model, self._sentences._replace(network=network), generator, settings)
+            fitting.run(torch.from_numpy(world.edges), None, epochs)
+        return [partial(self._scores, network, tables) for tables in epochs.kept]
+
+    @torch.no_grad()
+    def _scores(self, network: nn.Module, tables: dict[str, torch.Tensor], blanks: Sequence[Blank]) -> Array:
+        if new := sorted({blank.pattern for blank in blanks} - self._encoded.keys()):
+            self._encoded |= dict(zip(new, self._encoder(new), strict=True))
+        network.load_state_dict({name: tables[f"network.{name}"] for name in network.state_dict()})
+        hidden = network(torch.from_numpy(np.stack([self._encoded[blank.pattern] for blank in blanks])))
+        signs = torch.tensor([[-1.0 if blank.asks_subject else 1.0] for blank in blanks])
+        entities = tables["entity"]
+        points = entities[[blank.known for blank in blanks]] + signs * hidden
+        return (points @ entities.T - half_square(entities)).numpy()
+
+
+@dataclass
+class _Epochs:
+    """Keeps every checkpoint that it is offered."""
+
+    kept: list[dict[str, torch.Tensor]]
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        """Each run starts afresh."""
+
+    def offer(self, arrays: Mapping[str, Array]) -> None:
+        self.kept.append({name: torch.tensor(each) for name, each in arrays.items() if "adagrad" not in name})

@@ -1,0 +1,97 @@
+"""What every system learns from and is asked, with entities as rows."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from sensegraph import patterns
+from sensegraph.embeddings.transfer.training import numbered, with_inverses
+from sensegraph.graph import paths, streaming
+from sensegraph.graph.database import Database
+from sensegraph.graph.dictionary import Dictionary
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.sentences_jsonl import read_lines
+from sensegraph.records import Blank
+from sensegraph.training.learning import PATHS_OF_A_PAIR
+from sensegraph.vectors import Array
+
+System = Callable[[Sequence[Blank]], Array]
+"""Scores as [blank, entity]. An entity that the system does not offer has −∞."""
+
+
+class Case(NamedTuple):
+    blank: Blank
+    answers: list[int]
+
+
+class World:
+    def __init__(self, database: Database, validation: Path) -> None:
+        self.sentences = sorted(each for each in streaming.sentences(database) if each.subject != each.object)
+        self.entities, self.relations, triples = numbered(streaming.facts(database), self.sentences)
+        self.rows = {entity: row for row, entity in enumerate(self.entities)}
+        self.edges = with_inverses(triples, len(self.relations)).astype(np.int64)
+        """[head, relation, tail], each fact both ways."""
+        self.paths = paths.shortest(database, sorted({each[:2] for each in self.sentences}), PATHS_OF_A_PAIR)
+        self.told = [(self.rows[s], self.rows[o], pattern) for s, o, _, pattern, _ in self.sentences]
+        """Subject, object and pattern."""
+        self.validation = self.cases(database, validation)
+
+    def cases(self, database: Database, path: Path) -> list[Case]:
+        """A sentence is asked for its object, and a question for its subject. Unknown entities drop out."""
+        lines = list(read_lines(InputFile(path)))
+        ids = Dictionary(database).ids(key for line in lines for each in line for key in each[:2])
+        rows = {key: self.rows[id] for key, id in ids.items() if id in self.rows}
+        cases = []
+        for line in lines:
+            is_question = patterns.is_question(pattern := line[0].pattern)
+            pairs = [each[1::-1] if is_question else each[:2] for each in line]
+            answers = sorted({rows[answer] for _, answer in pairs if answer in rows})
+            if answers and pairs[0][0] in rows:
+                cases.append(Case(Blank(rows[pairs[0][0]], pattern, is_question), answers))
+        return cases
+
+    def is_cold(self, case: Case) -> bool:
+        """Whether it has an entity that no training sentence has."""
+        return not self._spoken_of.issuperset([case.blank.known, *case.answers])
+
+    def facts_of(self, head: int) -> Array:
+        """As [relation, tail]."""
+        return self.edges[self._by_head[[head]].indices, 1:]
+
+    def neighbours(self, blanks: Sequence[Blank]) -> Array:
+        """[blank, entity]: whether a fact joins it to the known entity."""
+        joined = np.zeros((len(blanks), len(self.entities)), bool)
+        for row, blank in zip(joined, blanks, strict=True):
+            row[self.facts_of(blank.known)[:, 1]] = True
+        return joined
+
+    def matched(self) -> list[tuple[Blank, int, int]]:
+        """The training sentences that one fact states, each as a blank with that relation and its answer."""
+        asked = [(Blank(*pair[1:], True), pair[0]) for pair in self.told if patterns.is_question(pair[2])]
+        asked += [(Blank(s, text, False), o) for s, o, text in self.told if not patterns.is_question(text)]
+        return [
+            (blank, relation, answer)
+            for blank, answer in asked
+            for relation, tail in self.facts_of(blank.known).tolist()
+            if tail == answer
+        ]
+
+    @cached_property
+    def _spoken_of(self) -> set[int]:
+        return {entity for each in self.told for entity in each[:2]}
+
+    @cached_property
+    def _by_head(self) -> sparse.csr_array:
+        numbers = np.arange(len(self.edges))
+        shape = len(self.entities), len(numbers)
+        return sparse.csr_array((np.ones(len(numbers), bool), (self.edges[:, 0], numbers)), shape)
+
+
+def one_hop(world: World) -> System:
+    """The known entity's neighbours, by their number of facts."""
+    degrees = np.bincount(world.edges[:, 0], minlength=len(world.entities))
+    return lambda blanks: np.where(world.neighbours(blanks), degrees, -np.inf)
