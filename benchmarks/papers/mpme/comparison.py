@@ -25,12 +25,12 @@ from sensegraph.vectors import Array, Vectors
 
 TRAINERS = {
     "word2vec": (systems.word2vec, {}),
-    "Entity2vec": (systems.entity2vec, {}),
-    "ALIGN": (systems.align, {}),
-    "SPME": (systems.spme, {}),
-    "MPME": (systems.mpme, {}),
+    "Entity2vec": (systems.entity2vec, {"link_learning_rate": 0.1, "link_passes": 4}),
+    "ALIGN": (systems.align, {"link_learning_rate": 0.075}),
+    "SPME": (systems.spme, {"link_learning_rate": 0.075}),
+    "MPME": (systems.mpme, {"link_learning_rate": 0.075}),
 }
-"""Each with its departures from the shared settings, which were chosen on held-out articles."""
+"""The rates were chosen on held-out links. At the default, the entity loss alone is far from converged."""
 EXPONENTS = 0, 0.01, EXPONENT, 0.1, 0.2, 0.4, 0.7, 1
 QUOTED = {
     "Cucerzan": (0.510, 0.437),

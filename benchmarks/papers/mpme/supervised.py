@@ -16,8 +16,9 @@ from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, stacked
 from sensegraph.vectors import Array, Vectors, unit
 
-TREES = {"objective": "binary", "learning_rate": 0.02, "max_depth": 4, "max_bin": 63, "verbosity": -1}
-MOST_TREES, PATIENCE = 10_000, 100
+TREES = {"objective": "binary", "learning_rate": 0.1, "max_depth": 4, "max_bin": 63, "verbosity": -1}
+MOST_TREES, PATIENCE = 2000, 50
+"""A fifth of the paper's trees, at five times its rate."""
 SURE = 0.95
 """A prior past which a mention counts as unambiguous."""
 
