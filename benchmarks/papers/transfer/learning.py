@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from benchmarks.papers.transfer import exam
 from benchmarks.papers.transfer.world import Case, System
 from sensegraph.records import Blank
+from sensegraph.vectors import Array
 
 PADDING, UNKNOWN = range(2)
 PATIENCE = 5
@@ -42,13 +43,13 @@ class Baseline(nn.Module):
         raise NotImplementedError
 
     @torch.no_grad()
-    def system(self, blanks: Sequence[Blank]):
+    def system(self, blanks: Sequence[Blank]) -> Array:
         return self.eval()(blanks).numpy()
 
-    def fitted(self, validation: Sequence[Case], most_epochs: int, patience: int = PATIENCE) -> System:
+    def fitted(self, validation: Sequence[Case], most_epochs: int) -> System:
         """As it was after the epoch that ranked the validation cases best."""
         optimiser, scores, best = self.optimiser(), [], self.state_dict()
-        while len(scores) < most_epochs and (not scores or max(scores[-patience:]) == max(scores)):
+        while len(scores) < most_epochs and (not scores or max(scores[-PATIENCE:]) == max(scores)):
             self.train()
             for loss in self.losses():
                 optimiser.zero_grad()
