@@ -1,13 +1,14 @@
 """Tables as Markdown, and figures as one picture."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
 Rows = Mapping[object, Mapping[str, object]]
+LINES = list(product(("o-", "s--"), (f"C{number}" for number in range(10))))
 
 
 class Panel(NamedTuple):
@@ -42,8 +43,9 @@ class Report:
         for axes, panel in zip(
             figure.subplot_mosaic(layout, width_ratios=widths).values(), panels, strict=True
         ):
-            for (name, points), marker in zip(panel.lines.items(), cycle("os^vDP*"), strict=False):
-                axes.plot(list(points), list(points.values()), marker=marker, markersize=3, label=name)
+            for (name, points), (style, colour) in zip(panel.lines.items(), LINES, strict=False):
+                axes.plot(list(points), list(points.values()), style, color=colour, markersize=3, label=name)
+            axes.locator_params("x", steps=[1, 2, 5, 10])
             axes.set(title=panel.title, xlabel=panel.x, ylabel=panel.y)
             beneath = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.12), "ncols": 2}
             axes.legend(fontsize="small", **beneath if len(panel.lines) > 2 else {})
