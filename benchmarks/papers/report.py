@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-Rows = Mapping[object, Mapping[str, object]]
+Rows = Mapping[object, Mapping[object, object]]
 LINES = list(product(("o-", "s--"), (f"C{number}" for number in range(10))))
 
 
@@ -27,7 +27,7 @@ class Report:
 
     def table(self, title: str, rows: Rows) -> None:
         columns = list(dict.fromkeys(name for row in rows.values() for name in row))
-        lines = [["", *columns], ["---"] * (1 + len(columns))]
+        lines = [["", *map(str, columns)], ["---"] * (1 + len(columns))]
         lines += [[str(name), *(_cell(row.get(each)) for each in columns)] for name, row in rows.items()]
         written = f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
         print(written, flush=True)

@@ -34,15 +34,16 @@ def spearman(scores: Array) -> float:
     return float(np.corrcoef(ranks, np.arange(len(scores)))[0, 1]) if np.ptp(ranks) else 0.0
 
 
-def ndcg(scores: Array) -> float:
-    """Of n candidates, the most related gains n − 1 and the least nothing."""
-    gains, discounts = np.arange(len(scores))[::-1], 1 / np.log2(np.arange(len(scores)) + 2)
-    return float(gains[_order(scores)] @ discounts / (gains @ discounts))
+def ndcg(scores: Array, gains: Array | None = None, k: int | None = None) -> float:
+    """Of the first `k`, or all. Without `gains`, the most related of n gains n − 1 and the least nothing."""
+    gains = np.arange(len(scores))[::-1] if gains is None else gains
+    discounts = 1 / np.log2(np.arange(len(scores))[:k] + 2)
+    return float(gains[_order(scores)][:k] @ discounts / (gains[:k] @ discounts))
 
 
-def average_precision(scores: Array) -> float:
-    """The more related half of the candidates counts as relevant."""
-    relevant = _order(scores) < len(scores) // 2
+def average_precision(scores: Array, top: int | None = None) -> float:
+    """The `top` most related candidates count as relevant, or else the more related half."""
+    relevant = _order(scores) < (len(scores) // 2 if top is None else top)
     return float((relevant.cumsum() / np.arange(1, len(scores) + 1))[relevant].mean())
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.evaluation.relatedness import average_precision, ndcg
 from sensegraph.loaders.judgements import Ranking
 from sensegraph.vectors import Array, Vectors
 
@@ -18,7 +19,8 @@ class Seed(NamedTuple):
     candidates: list[str]
     gains: Array
     """In a list of 20, the most related gains 19 and the least nothing."""
-    relevant: Array
+    relevant: int
+    """How many of the first candidates are."""
 
 
 def seeds(rankings: Iterable[Ranking], ids: Mapping[str, str], spaces: Sequence[Vectors]) -> list[Seed]:
@@ -32,16 +34,12 @@ def seeds(rankings: Iterable[Ranking], ids: Mapping[str, str], spaces: Sequence[
         places = np.flatnonzero(list(map(covered, others)))
         if covered(name) and len(places) and places[0] < RELEVANT <= places[-1]:
             candidates = [ids[others[at]] for at in places]
-            found.append(Seed(ids[name], candidates, len(others) - 1 - places, places < RELEVANT))
+            found.append(Seed(ids[name], candidates, len(others) - 1 - places, (places < RELEVANT).sum()))
     return found
 
 
-def measures(seed: Seed, order: Array) -> list[float]:
-    """`order` has the candidates' numbers, best first."""
-    discounts = 1 / np.log2(np.arange(len(order)) + 2)
-    ndcg = [seed.gains[order][:k] @ discounts[:k] / (seed.gains[:k] @ discounts[:k]) for k in CUTOFFS]
-    relevant = seed.relevant[order]
-    return [*ndcg, (relevant.cumsum() / np.arange(1, len(order) + 1))[relevant].mean()]
+def measures(seed: Seed, scores: Array) -> list[float]:
+    return [*(ndcg(scores, seed.gains, k) for k in CUTOFFS), average_precision(scores, seed.relevant)]
 
 
 def by_cosine(seeds: Sequence[Seed], space: Vectors) -> Array:
@@ -49,13 +47,14 @@ def by_cosine(seeds: Sequence[Seed], space: Vectors) -> Array:
     table, found = space.unit(), []
     for seed in seeds:
         cosines = table[[space.rows[each] for each in seed.candidates]] @ table[space.rows[seed.entity]]
-        # A tie goes against the judges' order.
-        found.append(measures(seed, np.argsort(cosines, kind="stable")[::-1]))
+        found.append(measures(seed, cosines))
     return np.array(found)
 
 
 def by_chance(seeds: Sequence[Seed]) -> Array:
     random = np.random.default_rng(0)
-    return np.mean(
-        [[measures(seed, random.permutation(len(seed.gains))) for seed in seeds] for _ in range(SHUFFLES)], 0
-    )
+
+    def shuffled(seed: Seed) -> list[float]:
+        return measures(seed, -random.permutation(len(seed.gains)).argsort())
+
+    return np.mean([list(map(shuffled, seeds)) for _ in range(SHUFFLES)], axis=0)

@@ -37,6 +37,9 @@ class Features:
         self._mentions = np.repeat(np.arange(len(documents.sizes)), documents.sizes)
         sizes = [len(passage.mentions) for passage in documents.passages]
         self._passages = np.repeat(np.arange(len(sizes)), sizes)[self._mentions]
+        spelt = np.unique([each.phrase for each in documents.mentions], return_inverse=True)[1]
+        self._phrases = np.unique(self._passages * len(spelt) + spelt[self._mentions], return_inverse=True)[1]
+        """Rows share a number where they share a passage and a phrase."""
 
     def textual(self, system: System) -> Array:
         """Each meaning beside the words around the mention, and beside those of the whole text."""
@@ -48,13 +51,11 @@ class Features:
 
     def coherence(self, system: System, chosen: Array) -> Array:
         """Each entity beside the mean of these rows' entities, less those of its own phrase."""
-        table, phrases = self._rows(system.entities), [each.phrase for each in self.documents.mentions]
-        spelt = np.unique(phrases, return_inverse=True)[1][self._mentions]
-        groups = np.unique(self._passages * len(phrases) + spelt, return_inverse=True)[1]
+        table = self._rows(system.entities)
         by_passage, by_phrase = (
-            _sums(table[chosen], each[chosen], each.max() + 1) for each in (self._passages, groups)
+            _sums(table[chosen], each[chosen], each.max() + 1) for each in (self._passages, self._phrases)
         )
-        others = by_passage[self._passages] - by_phrase[groups]
+        others = by_passage[self._passages] - by_phrase[self._phrases]
         return self._cosines(table, unit(others) * (np.abs(others).max(axis=1, keepdims=True) > 1e-4))
 
     def _rows(self, vectors: Vectors) -> Array:
@@ -73,9 +74,8 @@ class Features:
 def scores(system: System | None, train: Features, validation: Features, test: Features) -> Array:
     """Of the test's rows. Coherence is first with the unambiguous mentions, and then with all the choices."""
     sets = train, validation, test
-    tables = [each.counts for each in sets]
     if system is None:
-        return _predicted(sets, tables)[-1]
+        return _predicted(sets, [each.counts for each in sets])[-1]
     tables = [np.hstack([each.counts, each.textual(system)]) for each in sets]
     chosen = [np.flatnonzero(each.counts[:, 0] > SURE) for each in sets]
     for _ in range(2):

@@ -1,6 +1,7 @@
 """Wei et al.'s tables 3 and 4 and figures 4 to 6 and 9, from a graph of facts and training sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import System, World, one_hop
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.settings import CORES, settings_of
+from sensegraph.evaluation.blanks import ANSWER_HITS
 from sensegraph.records import Blank
 from sensegraph.vectors import Array
 
@@ -24,7 +26,6 @@ RECIPES = {"paper's loss": {"preset": "paper"}, "our loss": {"dim": 50}}
 REFERENCE = "TRANSFER, our loss"
 LANGUAGE_MODELS = "RNNLM", "LSALM", "UNT"
 MOST_EPOCHS = 30
-CANDIDATES = range(1, 21)
 
 
 class Tests(NamedTuple):
@@ -60,13 +61,9 @@ def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], rep
     studies.components({"all objects": completion, "cold start": cold}, report)
     panels += studies.weights(completion, report)
     table("Figure 9: answer candidates", ~completion)
-    lines = {name: {k: np.mean(rank[~completion] <= k) for k in CANDIDATES} for name, rank in ranks.items()}
+    lines = {name: {k: np.mean(rank[~completion] <= k) for k in ANSWER_HITS} for name, rank in ranks.items()}
     one_hop_ceiling = {"any number": np.isfinite(ranks["one hop"][~completion]).mean()}
-    report.table(
-        "Figure 9: hits, by the number of candidates",
-        {name: {str(k): hits for k, hits in line.items()} for name, line in lines.items()}
-        | {"all of one hop": one_hop_ceiling},
-    )
+    report.table("Figure 9: hits, by the number of candidates", lines | {"all of one hop": one_hop_ceiling})
     report.draw([Panel("Figure 9", "answer candidates", "hits", lines), *panels])
 
 
@@ -86,9 +83,10 @@ def with_paths(graph: sensegraph.Graph, world: World, given: Mapping[str, Any]) 
     graph.train("transfer", **given)
     predictor = graph._completer().predictor
     rows = [predictor.rows[entity] for entity in world.entities]
+    paths = cache(predictor.knowledge.paths)
 
     def scores(blanks: Sequence[Blank]) -> Array:
         own = [blank._replace(known=rows[blank.known]) for blank in blanks]
-        return predictor.scores(own, [predictor.knowledge.paths(each.known) for each in own])[0][:, rows]
+        return predictor.scores(own, [paths(each.known) for each in own])[0][:, rows]
 
     return scores

@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
 from benchmarks.papers.transfer.world import World
-from sensegraph import patterns
+from sensegraph.embeddings.transfer import ranker_fitting, wording
 from sensegraph.records import Blank
 
 DIM, WORD_DIM, DROPOUT = 100, 50, 0.3
@@ -20,21 +20,13 @@ BATCH, NEGATIVES, SENTENCES_IN_A_STEP = 2048, 200, 32
 TEXT_WEIGHT = 0.25
 
 
-def tokens(pattern: str, asks_subject: bool) -> list[str]:
-    """The score is symmetric, so only the tokens can say which entity is asked for."""
-    marks = dict(zip((patterns.SUBJECT, patterns.OBJECT), "?@" if asks_subject else "@?", strict=True))
-    return [marks.get(each, each) for each in patterns.tokens(pattern)]
-
-
 class DistMult(Baseline):
     def __init__(self, world: World) -> None:
         super().__init__()
         self._edges = torch.from_numpy(world.edges)
-        self._asked = [(Blank(o, pattern, True), s) for s, o, pattern in world.told]
-        self._asked += [
-            (Blank(s, pattern, False), o) for s, o, pattern in world.told if not patterns.is_question(pattern)
-        ]
-        self._vocabulary = Vocabulary(tokens(pattern, True) for *_, pattern in world.told)
+        self._asked = ranker_fitting.blanks(world.told)
+        # The score is symmetric, so only the tokens can say which entity is asked for.
+        self._vocabulary = Vocabulary(wording.marked(pattern, True) for *_, pattern in world.told)
         self.entities = nn.Embedding(len(world.entities), DIM)
         self.relations = nn.Embedding(2 * len(world.relations), DIM)
         self.words = nn.Embedding(len(self._vocabulary), WORD_DIM, PADDING)
@@ -61,7 +53,7 @@ class DistMult(Baseline):
         return (self.entities(_known(blanks)) * self._encoded(blanks)) @ self.entities.weight.T
 
     def _encoded(self, blanks: Sequence[Blank]) -> Tensor:
-        rows = self._vocabulary.padded(tokens(*blank[1:]) for blank in blanks)
+        rows = self._vocabulary.padded(wording.marked(*blank[1:]) for blank in blanks)
         windows = self.convolution(self.dropout(self.words(rows)).transpose(1, 2)).tanh()
         return windows.masked_fill((rows == PADDING)[:, None], -1).amax(dim=2)
 

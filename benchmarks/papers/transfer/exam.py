@@ -7,9 +7,9 @@ import numpy as np
 from benchmarks.papers.significance import mcnemar
 from benchmarks.papers.transfer.world import Case, System
 from sensegraph.batching import batches
+from sensegraph.evaluation.blanks import COMPLETION_HITS
 from sensegraph.vectors import Array
 
-CUTOFFS = 1, 3, 5, 10
 Summary = dict[str, float | None]
 
 
@@ -37,7 +37,7 @@ def mean_reciprocal_rank(system: System, cases: Sequence[Case]) -> float:
 def summary(rank: Array) -> Summary:
     """A system that leaves some answers out has no mean rank."""
     mean = round(rank.mean()) if np.isfinite(rank).all() else None
-    return {"mean rank": mean} | {f"Hits@{k}": float(np.mean(rank <= k)) for k in CUTOFFS}
+    return {"mean rank": mean} | {f"Hits@{k}": float(np.mean(rank <= k)) for k in COMPLETION_HITS}
 
 
 def beside(ranks: Mapping[str, Array], reference: str) -> dict[str, Summary]:

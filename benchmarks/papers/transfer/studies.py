@@ -36,6 +36,7 @@ class Studies:
             run for each in recipes.values() for name in FACTORS for run in _swept(each, name).values()
         ]
         runs = list(dict.fromkeys(wanted))
+        translations.encode([each.blank for each in cases])  # Or each run's copy would.
         with loky.ProcessPoolExecutor(CORES) as processes:
             found = processes.map(
                 partial(_ranks, translations, cases), runs, [r in recipes.values() for r in runs]

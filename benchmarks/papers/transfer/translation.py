@@ -27,6 +27,10 @@ class Translations:
         self._world, self._sentences, self._encoder = world, part.data, part.encoder
         self._encoded: dict[str, Array] = {}
 
+    def encode(self, blanks: Sequence[Blank]) -> None:
+        if new := sorted({blank.pattern for blank in blanks} - self._encoded.keys()):
+            self._encoded |= dict(zip(new, self._encoder(new), strict=True))
+
     def trained(self, settings: TransferSettings) -> list[System]:
         """After each epoch."""
         world, epochs = self._world, _Epochs([])
@@ -40,8 +44,7 @@ class Translations:
 
     @torch.no_grad()
     def _scores(self, network: nn.Module, tables: dict[str, torch.Tensor], blanks: Sequence[Blank]) -> Array:
-        if new := sorted({blank.pattern for blank in blanks} - self._encoded.keys()):
-            self._encoded |= dict(zip(new, self._encoder(new), strict=True))
+        self.encode(blanks)
         network.load_state_dict({name: tables[f"network.{name}"] for name in network.state_dict()})
         hidden = network(torch.from_numpy(np.stack([self._encoded[blank.pattern] for blank in blanks])))
         signs = torch.tensor([[-1.0 if blank.asks_subject else 1.0] for blank in blanks])

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sensegraph import patterns
+from sensegraph.embeddings.transfer import ranker_fitting
 from sensegraph.embeddings.transfer.training import numbered, with_inverses
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
@@ -71,11 +72,10 @@ class World:
 
     def matched(self) -> list[tuple[Blank, int, int]]:
         """The training sentences that one fact states, each as a blank with that relation and its answer."""
-        asked = [(Blank(*pair[1:], True), pair[0]) for pair in self.told if patterns.is_question(pair[2])]
-        asked += [(Blank(s, text, False), o) for s, o, text in self.told if not patterns.is_question(text)]
         return [
             (blank, relation, answer)
-            for blank, answer in asked
+            for blank, answer in ranker_fitting.blanks(self.told)
+            if blank.asks_subject == patterns.is_question(blank.pattern)
             for relation, tail in self.facts_of(blank.known).tolist()
             if tail == answer
         ]

@@ -130,9 +130,12 @@ class Fitting:
     def step(self, facts: Tensor, chosen: Chosen | None, share: float) -> list[tuple[str, Tensor, int]]:
         """At this share of the learning rates. Returns each loss, and over how many examples."""
         settings, terms = self._settings, list(self._terms(facts, chosen))
-        weights = settings.knowledge_weight, settings.sentence_weight, settings.path_weight
-        weighted = [weights[LOSSES.index(name)] * loss for name, loss, _ in terms]
-        torch.autograd.backward(torch.stack(weighted).sum())
+        weights = {
+            "knowledge": settings.knowledge_weight,
+            "sentence": settings.sentence_weight,
+            "path": settings.path_weight,
+        }
+        torch.autograd.backward(torch.stack([weights[name] * loss for name, loss, _ in terms]).sum())
         self._descent.step(share)
         return terms
 

@@ -22,6 +22,14 @@ MOST_BLANKS = 40_000
 """Each is scored against every entity, so past this a sample is taken."""
 
 
+def blanks(sentences: Sequence[tuple[int, int, str]]) -> list[tuple[Blank, int]]:
+    """Each with its answer. A question is asked for its subject alone."""
+    asked = [(Blank(object, pattern, True), subject) for subject, object, pattern in sentences]
+    return asked + [
+        (Blank(s, pattern, False), o) for s, o, pattern in sentences if not patterns.is_question(pattern)
+    ]
+
+
 def fit(
     knowledge: Knowledge,
     tables: Tables,
@@ -31,10 +39,7 @@ def fit(
     rng: np.random.Generator,
 ) -> tuple[Ranker, float]:
     """Returns the mean loss of the last epoch too."""
-    asked = [(Blank(object, pattern, True), subject) for subject, object, pattern in sentences]
-    asked += [
-        (Blank(s, pattern, False), o) for s, o, pattern in sentences if not patterns.is_question(pattern)
-    ]
+    asked = blanks(sentences)
     asked = [asked[at] for at in rng.permutation(len(asked))[:MOST_BLANKS]]
     paths = cache(knowledge.paths)
 

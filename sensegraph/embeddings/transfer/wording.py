@@ -11,9 +11,14 @@ def stem(word: str) -> str:
     return word[:STEM_LENGTH]
 
 
-def features(pattern: str, asks_subject: bool) -> list[str]:
+def marked(pattern: str, asks_subject: bool) -> list[str]:
+    """Its tokens, with ? for the blank and @ for the known entity."""
     marks = dict(zip((patterns.SUBJECT, patterns.OBJECT), "?@" if asks_subject else "@?", strict=True))
-    words = ["^", "^", *(marks.get(token) or stem(token) for token in patterns.tokens(pattern)), "$", "$"]
+    return [marks.get(token, token) for token in patterns.tokens(pattern)]
+
+
+def features(pattern: str, asks_subject: bool) -> list[str]:
+    words = ["^", "^", *map(stem, marked(pattern, asks_subject)), "$", "$"]
     known = words.index("@")
     found = ["*", f"before known:{words[known - 1]}", f"after known:{words[known + 1]}"]
     if patterns.is_question(pattern):
