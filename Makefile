@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo test lint wheel
+.PHONY: demo test test-slow test-all lint wheel
 
 demo: .venv/installed
 	$(BIN)/sensegraph demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
+
+test-all: .venv/installed-dev
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,11 +1,31 @@
 """The servers that tests may use, and the guard on clearing one."""
 
 import os
+import shutil
 
 import docker
+import pytest
 
 import sensegraph
 from sensegraph import Credentials
+from sensegraph.graph.server import managed as managed_server
+
+JVM_OPTIONS = (
+    # The tests' servers do not live long enough to repay the optimising compiler.
+    "-XX:TieredStopAtLevel=1",
+    # Without that compiler the default is 48 MB, in which Neo4j's code is evicted and compiled over and over.
+    "-XX:ReservedCodeCacheSize=256m",
+    # These spare a start its full collections and bytecode checks. The jars are checked by their hashes.
+    "-Xms512m",
+    "-XX:MetaspaceSize=256m",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    # Left to itself the young generation grows to gigabytes, each page of which costs a fault.
+    "-Xmn192m",
+)
+KEEP_PLANS = "dbms.cypher.min_replan_interval=24h\ninternal.cypher.use_parameter_size=false\n"
+"""On a small graph, planning a query takes far longer than running it. By default Neo4j plans it again
+whenever the graph or a list parameter is of another size, which in the tests is nearly always."""
 
 
 class ForeignDataError(Exception):
@@ -32,11 +52,12 @@ def container(stack):
     return Credentials(neo4j.get_connection_url(), None, neo4j.username, neo4j.password)
 
 
-def managed(stack, home):
-    graph = sensegraph.Graph(home)
-    stack.callback(graph.stop)
-    graph.start()
-    return graph.credentials()
+def managed(home):
+    (configuration := home / "shared.conf").write_text(managed_server.CONFIGURATION.read_text() + KEEP_PLANS)
+    with sensegraph.Graph(home) as graph, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(managed_server, "CONFIGURATION", configuration)
+        graph.start()
+        return graph.credentials()
 
 
 def claim(graph):
@@ -49,9 +70,18 @@ def claim(graph):
     graph.query("MERGE (:SensegraphTests)")
 
 
-def clear(graph):
+def vector_indexes(graph):
+    """The statement that creates each vector index, by its name."""
+    rows = graph.query("SHOW VECTOR INDEXES YIELD name, createStatement")
+    return {row["name"]: row["createStatement"] for row in rows}
+
+
+def clear(graph, keep=()):
+    """Deletes the data, the cached files, and every vector index whose statement is not in `keep`."""
     claim(graph)
-    for index in graph.query("SHOW VECTOR INDEXES YIELD name"):
-        graph.query("DROP INDEX $name", name=index["name"])
     graph.query("MATCH (n) WHERE NOT n:SensegraphTests DETACH DELETE n")
+    for name, statement in vector_indexes(graph).items():
+        if statement not in keep:
+            graph.query("DROP INDEX $name", name=name)
+    shutil.rmtree(graph.home / "cache", ignore_errors=True)
     graph.close()

@@ -12,7 +12,7 @@ from sensegraph.cli import main
 from tests import samples
 
 
-def test_the_whole_loop_prints_json(run, write, own_server_environment):
+def test_the_whole_loop_prints_json(graph, run, write, own_server_environment):
     def printed(*arguments):
         result = run(*arguments, "--json")
         assert result.exit_code == 0, result.stderr
@@ -55,7 +55,7 @@ def test_the_whole_loop_prints_json(run, write, own_server_environment):
     assert "neo4j" in imported and not imported & {"torch", "numba", "gensim", "scipy"}
 
 
-def test_query_prints_what_json_has_no_type_for(run):
+def test_query_prints_what_json_has_no_type_for(graph, run):
     cypher = "RETURN $n + 1 AS n, $text AS text, date('2020-01-02') AS day, 0.0 / 0 AS nan"
     result = run("--json", "query", cypher, "-p", "n=1", "-p", "text=a=b")
     assert json.loads(result.stdout) == [{"n": 2, "text": "a=b", "day": "2020-01-02", "nan": None}]
@@ -70,6 +70,7 @@ def test_query_prints_what_json_has_no_type_for(run):
         (["train"], 1, "to train on"),
         (["stop"], 1, "is yours"),
         (["reset", "--yes"], 1, "is yours"),
+        (["backup", "graph.dump"], 1, "is yours"),
         (["train", "--dim", "0"], 2, "dim must be"),
         (["train", "transfer", "--window", "3"], 2, "no setting window"),
         (["train", "mpme", "a.jsonl"], 2, "Only `train linker`"),
@@ -82,19 +83,19 @@ def test_query_prints_what_json_has_no_type_for(run):
         (["query", "counts", "-p", "x"], 2, "NAME=VALUE"),
     ],
 )
-def test_a_failure_is_a_message_and_an_exit_status(run, arguments, status, message):
+def test_a_failure_is_a_message_and_an_exit_status(graph, run, arguments, status, message):
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (status, "")
     assert message in result.stderr
 
 
-def test_a_wrong_password_names_the_variable(run):
+def test_a_wrong_password_names_the_variable(graph, run):
     result = run("status", NEO4J_PASSWORD="not the password")
     assert result.exit_code == 1
     assert "NEO4J_PASSWORD" in result.stderr and "not the password" not in result.stderr
 
 
-def test_a_server_that_is_down_is_named(run, closed_port):
+def test_a_server_that_is_down_is_named(graph, run, closed_port):
     result = run("status", NEO4J_URI=f"bolt://127.0.0.1:{closed_port}")
     assert result.exit_code == 1
     assert f"does not answer at bolt://127.0.0.1:{closed_port}" in result.stderr
@@ -116,7 +117,7 @@ def test_every_commands_help_ends_in_an_example_that_it_accepts(name):
     assert any(main.commands[name].make_context(name, arguments).params.values())
 
 
-def test_quiet_leaves_out_progress_but_not_warnings_or_the_result(run, write):
+def test_quiet_leaves_out_progress_but_not_warnings_or_the_result(graph, run, write):
     table = write("t.tsv", samples.topical_triples() + "one column\n")
     loaded = run("--quiet", "load", "triples", table, "--skip-bad-lines")
     assert "48" in loaded.stdout and "line 49" in loaded.stderr

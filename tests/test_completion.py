@@ -16,18 +16,25 @@ from tests.people import BORN, FIRM, PEOPLE, UNTOLD, link, load, questions
 from tests.samples import question, sentence
 
 SETTINGS = {"dim": 24, "epochs": 12, "workers": 1}
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def titles(path):
     return [entity.title for entity in path.entities]
 
 
-@pytest.fixture(scope="class")
-def trained(server, tmp_path_factory):
-    servers.clear(server)
-    load(server, tmp_path_factory.mktemp("world"))
-    server.train("transfer", **SETTINGS)
-    return server
+def train(graph, _folder):
+    graph.train("transfer", **SETTINGS)
+
+
+@pytest.fixture
+def loaded(prepared):
+    return prepared(load)
+
+
+@pytest.fixture
+def trained(prepared):
+    return prepared(load, train)
 
 
 class TestATrainedGraph:
@@ -82,6 +89,7 @@ class TestATrainedGraph:
         )
         assert row["patterns"] == ["{subject} draws a wage from {object} long ago."]
 
+    @pytest.mark.slow
     def test_another_process_with_an_empty_home_gives_the_same(
         self, trained, tmp_path, own_server_environment
     ):
@@ -163,6 +171,7 @@ def test_an_untrained_graph_says_what_to_do(graph, write):
     assert [each.id for each in graph.complete("A adores", subject="a")] == ["c", "b"]
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_answers_however_the_graph_was_loaded(graph, tmp_path):
     found = []
     for order in (1, -1):
@@ -173,23 +182,20 @@ def test_the_same_seed_gives_the_same_answers_however_the_graph_was_loaded(graph
     assert found[0] == found[1]
 
 
-def test_answers_follow_what_another_client_loads_after_training(graph, tmp_path, write):
-    load(graph, tmp_path)
-    graph.train("transfer", **SETTINGS)
-    assert graph.complete("Person50 draws a wage from")[0].id == f"wiki:Firm{FIRM[50]}"
-    with sensegraph.Graph(tmp_path, graph.credentials()) as other:
+def test_answers_follow_what_another_client_loads_after_training(trained, tmp_path, write):
+    assert trained.complete("Person50 draws a wage from")[0].id == f"wiki:Firm{FIRM[50]}"
+    with sensegraph.Graph(tmp_path, trained.credentials()) as other:
         other.load("titles", write("t.tsv", f"/m/07\tFirm{FIRM[50]}\n/m/08\tPerson1\n"))
         other.load("triples", write("new.tsv", "wiki:Newcomer\tunheard_of\twiki:Person50\n"))
         other.load("redirects", write("r.tsv", "Person1\tPerson2\n"))
-    assert graph.complete("Person50 draws a wage from")[0].id == "/m/07"
-    assert graph.query("MATCH ()-[s:SENTENCE]->() WHERE s.embedding IS NULL RETURN s") == []
+    assert trained.complete("Person50 draws a wage from")[0].id == "/m/07"
+    assert trained.query("MATCH ()-[s:SENTENCE]->() WHERE s.embedding IS NULL RETURN s") == []
     with pytest.raises(NoVectorError, match="refresh transfer"):
-        graph.complete("draws a wage from", subject="Newcomer")
+        trained.complete("draws a wage from", subject="Newcomer")
 
 
-def test_the_papers_preset_has_its_settings_and_learns(graph, tmp_path):
-    load(graph, tmp_path)
-    run = graph.train("transfer", preset="paper", epochs=20, workers=1)
+def test_the_papers_preset_has_its_settings_and_learns(loaded):
+    run = loaded.train("transfer", preset="paper", epochs=20, workers=1)
     paper = {
         "dim": 50,
         "margin": 1,
@@ -199,26 +205,25 @@ def test_the_papers_preset_has_its_settings_and_learns(graph, tmp_path):
         "epochs": 20,
     }
     assert paper.items() <= run.settings.items()
-    state = runs.read_state(graph._database(), run)
+    state = runs.read_state(loaded._database(), run)
     assert np.linalg.norm(np.concatenate([state["entity"], state["relation"]]), axis=1) == pytest.approx(
         1, abs=1e-5
     )
     assert max(run.metrics[f"{name}_loss"] for name in ("knowledge", "sentence", "path")) < 0.8
 
 
-def test_a_sentence_transformer_can_encode_the_patterns(graph, tmp_path):
-    library = pytest.importorskip("sentence_transformers", reason="the encoder extra is not installed")
-    from sentence_transformers.models import StaticEmbedding
-    from tokenizers import Tokenizer, models, pre_tokenizers
-
-    words = "? daylight wage native pays".split()
-    tokenizer = Tokenizer(models.WordLevel({word: row for row, word in enumerate(words)}, "?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    table = StaticEmbedding(tokenizer, np.eye(len(words), dtype=np.float32))
-    library.SentenceTransformer(modules=[table]).save(str(tmp_path / "model"))
-    load(graph, tmp_path)
-    graph.train("transfer", **SETTINGS, encoder=str(tmp_path / "model"))
-    assert graph.complete("Person50 draws a wage from")[0].title == f"Firm{FIRM[50]}"
+def test_a_sentence_transformer_can_encode_the_patterns(loaded, tmp_path):
+    loaded.train("transfer", **SETTINGS, encoder=ENCODER)
+    assert loaded.complete("Person50 draws a wage from")[0].title == f"Firm{FIRM[50]}"
     (tmp_path / "empty").mkdir()
     with pytest.raises(TrainingError, match="cannot be loaded"):
-        graph.train("transfer", encoder=str(tmp_path / "empty"))
+        loaded.train("transfer", encoder=str(tmp_path / "empty"))
+
+
+@pytest.mark.slow
+def test_a_sentence_transformer_can_be_read_from_a_folder(loaded, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    SentenceTransformer(ENCODER, device="cpu").save(str(tmp_path / "model"))
+    loaded.train("transfer", **SETTINGS, encoder=str(tmp_path / "model"))
+    assert loaded.complete("Person50 draws a wage from")[0].title == f"Firm{FIRM[50]}"

@@ -1,20 +1,23 @@
 import json
+import shlex
 
+import pytest
 from click.testing import CliRunner
 
 import sensegraph
 from sensegraph.cli import main
 
 
-def test_the_demo_runs_the_loop_in_its_own_home(graph, tmp_path, own_server_environment):
+@pytest.mark.slow
+def test_the_demo_runs_the_loop_in_its_own_home(graph, new_home, own_server_environment):
+    home = new_home()
+
     def run(*flags):
-        result = CliRunner().invoke(
-            main, ["demo", "--home", str(tmp_path), *flags], env=own_server_environment
-        )
+        result = CliRunner().invoke(main, ["demo", "--home", str(home), *flags], env=own_server_environment)
         assert result.exit_code == 0, result.output
         return result.stdout
 
-    with sensegraph.connect(tmp_path / "demo") as sample:
+    with sensegraph.connect(home / "demo") as sample:
         try:
             shown = json.loads(run("--json"))
             assert sample.query(shown["query"]) == shown["nearest"]
@@ -28,10 +31,10 @@ def test_the_demo_runs_the_loop_in_its_own_home(graph, tmp_path, own_server_envi
             assert {run.model for run in runs} == {"mpme", "transfer"}
 
             again = run()
-            assert shown["browser"] in again and f"--home {tmp_path / 'demo'} stop" in again
+            assert shown["browser"] in again and f"--home {shlex.quote(str(home / 'demo'))} stop" in again
             assert "Ayn Rand -[birth place]-> " in again
             assert sample.status().runs == runs
         finally:
             sample.stop()
     assert not any(graph.status().counts.values())
-    assert [path.name for path in tmp_path.iterdir()] == ["demo"]
+    assert [path.name for path in home.iterdir()] == ["demo"]

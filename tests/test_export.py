@@ -16,7 +16,7 @@ from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
 from sensegraph import InputError, NoVectorError, UsageError, cypher, exporting
 from sensegraph.graph import keyed
-from tests import samples, servers
+from tests import samples
 
 ODD_IDS = {
     "two words": "two%20words",
@@ -54,14 +54,15 @@ def asked(graph, query):
     return as_dict(*zip(*(row.values() for row in graph.query(query)), strict=True))
 
 
-@pytest.fixture(scope="module")
-def trained(server, tmp_path_factory):
-    servers.clear(server)
-    samples.load_topics(server, folder := tmp_path_factory.mktemp("topics"))
+def train(graph, folder):
     (folder / "odd.tsv").write_text("".join(f"{id}\todd\t/m/0river\n" for id in ODD_IDS), encoding="utf-8")
-    server.load("triples", folder / "odd.tsv")
-    server.train(**samples.QUICK)
-    return server
+    graph.load("triples", folder / "odd.tsv")
+    graph.train(**samples.QUICK)
+
+
+@pytest.fixture
+def trained(prepared):
+    return prepared(samples.load_topics, train)
 
 
 @pytest.mark.parametrize("ending", READERS)

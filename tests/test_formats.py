@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from sensegraph.graph.schema import FORMAT_VERSION
-from tests import samples, servers
+from tests import prepared, samples, servers
 from tests.graph.contents import snapshot
 from tests.watching import assert_settled, stored
 
@@ -21,7 +21,7 @@ def drop_schema(graph):
         graph.query("DROP INDEX $name", **row)
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, FORMAT_VERSION + 1))])
 def answers(graph, request):
     """Puts the stored graph into the database, and gives what its own release answered."""
     kept = json.loads(
@@ -29,25 +29,12 @@ def answers(graph, request):
         object_hook=lambda value: base64.b64decode(value["base64"]) if "base64" in value else value,
     )
     drop_schema(graph)
-    graph.query(
-        """UNWIND $nodes AS row CREATE (node:$(row.labels)) SET node = row.properties
-        WITH row, node ORDER BY row.id WITH collect(node) AS nodes
-        UNWIND $edges AS row WITH row, nodes[row.a] AS a, nodes[row.b] AS b
-        CREATE (a)-[edge:$(row.type)]->(b) SET edge = row.properties""",
-        nodes=kept["nodes"],
-        edges=[
-            edge | {end: rows[edge[end]] for end in "ab"} for rows in [_rows(kept)] for edge in kept["edges"]
-        ],
-    )
+    prepared.create(graph, sorted(kept["nodes"], key=lambda node: node["id"]), kept["edges"])
     for statement in kept["schema"]:
         graph.query(statement)
     graph.query("CALL db.awaitIndexes()")
     yield kept["answers"]
     servers.clear(graph)
-
-
-def _rows(kept):
-    return {id: row for row, id in enumerate(sorted(node["id"] for node in kept["nodes"]))}
 
 
 def test_a_stored_graph_answers_as_it_did_and_can_be_refreshed_and_rolled_back(graph, answers, write):

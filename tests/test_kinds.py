@@ -34,8 +34,9 @@ def test_a_mediator_is_one_until_it_is_named(graph, write):
     assert column(graph, "MATCH (n:Entity|Identifier) RETURN 1") == []
 
 
-def test_an_entity_with_a_kind_is_never_offered_but_paths_pass_through_it(graph, write, tmp_path):
-    samples.load_topics(graph, tmp_path)
+@pytest.mark.slow
+def test_an_entity_with_a_kind_is_never_offered_but_paths_pass_through_it(prepared, write):
+    graph = prepared(samples.load_topics)
     graph.load("sentences", write("sentences", samples.topical_sentences()))
     graph.train(**samples.QUICK)
     [path, *_] = [each for each in graph.paths("Metal 3", "Metal 6") if len(each.entities) > 2]

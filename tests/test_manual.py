@@ -49,6 +49,7 @@ def test_every_command_in_the_manual_is_accepted(tmp_path, monkeypatch):
         main.commands[name].make_context(name, arguments)
 
 
+@pytest.mark.slow
 def test_getting_started_runs_as_written(graph, own_server_environment, tmp_path):
     _installing, *steps = blocks("sh", [ROOT / "docs/start.md"])
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -73,6 +74,7 @@ def test_every_cypher_example_gives_rows(loaded):
     assert blocks("cypher") and [each for each in blocks("cypher") if not loaded.query(each)] == []
 
 
+@pytest.mark.slow
 def test_every_python_example_runs(loaded, tmp_path, own_server_environment):
     # An example may take it that there is a trained `graph`.
     script = "import sensegraph\nsensegraph.connect().train('mpme')\n" + "".join(

@@ -1,8 +1,17 @@
 """Random files to load, and ways to compare what a graph holds."""
 
+import os
 from collections import Counter
 
+import pytest
+
 from tests.samples import article, sentence
+
+SEEDS = [
+    pytest.param(seed, marks=pytest.mark.slow if seed >= 2 else ())
+    for seed in range(int(os.environ.get("SENSEGRAPH_TEST_SEEDS", 6)))
+]
+"""For `random_files`. The first two are everyday tests."""
 
 
 def snapshot(graph):

@@ -2,20 +2,20 @@ import numpy as np
 import pytest
 
 from sensegraph import AmbiguousNameError, NoVectorError, QueryError, UnknownNameError, UsageError
-from tests import samples, servers
+from tests import samples
 
 ODD_TITLE = 'C++ "quoted" $k \\u0022 \\ wiki:x'
 
 
-@pytest.fixture(scope="module")
-def trained(server, tmp_path_factory):
-    servers.clear(server)
-    folder = tmp_path_factory.mktemp("topics")
-    samples.load_topics(server, folder)
+def train(graph, folder):
     (folder / "odd").write_text("".join(f"{ODD_TITLE}\tRiver {n}\n" for n in range(5)))
-    server.load("links", folder / "odd")
-    server.train(**samples.QUICK)
-    return server
+    graph.load("links", folder / "odd")
+    graph.train(**samples.QUICK)
+
+
+@pytest.fixture
+def trained(prepared):
+    return prepared(samples.load_topics, train)
 
 
 @pytest.mark.parametrize("space", ["links", "text", "facts"])

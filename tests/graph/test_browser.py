@@ -1,7 +1,9 @@
 """Neo4j Browser in a real Chromium, on a managed server."""
 
 import shutil
+from contextlib import suppress
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -10,19 +12,22 @@ from playwright.sync_api import expect, sync_playwright
 import sensegraph
 from sensegraph import UnknownNameError
 from sensegraph.graph.browser import guide
+from sensegraph.graph.server import managed as server
 from tests import samples
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+in_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 ORDER = [name for names in guide.SECTIONS.values() for name in names]
 ODD = """r&d "<b>x</b>" \\u0022 one='1' $name 5%"""
-expect.set_options(timeout=30_000)
+PATIENCE = 120_000
+"""How many milliseconds a page may take to show something. Only a failing test waits so long."""
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
-def managed(environment, tmp_path_factory):
+def managed(new_home, tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
-    with sensegraph.connect(folder / "home") as graph:
+    with sensegraph.connect(new_home()) as graph:
         try:
             samples.load_topics(graph, folder)
             (folder / "odd").write_text(samples.article("Odd", f'[[<i>"A"</i> & B|{ODD}]]'))
@@ -39,7 +44,9 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--disable-background-networking"]
         )
-        yield browser.new_page(viewport={"width": 1500, "height": 1000})
+        page = browser.new_page(viewport={"width": 1500, "height": 1000})
+        page.set_default_timeout(PATIENCE)
+        yield page
         browser.close()
 
 
@@ -60,6 +67,25 @@ def run(page, name):
     return frame
 
 
+def stop_serving(home):
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):  # Another child may have ended.
+            if str(home / "cache" / "browser") in child.cmdline():
+                child.kill()
+
+
+def test_the_guide_to_a_phrase_is_served_for_the_users_own_server(prepared, tmp_path):
+    with sensegraph.Graph(tmp_path, prepared(samples.load_topics).credentials()) as own:
+        try:
+            _style, command = own.browse("Mercury", open=False).commands
+            with urlopen(command.removeprefix(":guide ")) as served:
+                assert "What can “mercury” mean?" in served.read().decode()
+        finally:
+            stop_serving(tmp_path)
+
+
+@pytest.mark.slow
+@in_chromium
 def test_every_ready_query_is_one_click_away(managed, page):
     hosts, sent = set(), []
     page.on("requestfinished", lambda request: hosts.add(urlsplit(request.url).hostname))
@@ -91,6 +117,8 @@ def test_every_ready_query_is_one_click_away(managed, page):
     assert {failure for host, failure in sent if host != "127.0.0.1"} <= {"csp"}
 
 
+@pytest.mark.slow
+@in_chromium
 def test_quotes_and_markup_stay_text(managed, page):
     connect(page, managed.browse(ODD, open=False).url, managed)
     expect(page.locator("h3").first).to_have_text(f"What can “{ODD}” mean?")
@@ -102,10 +130,10 @@ def test_quotes_and_markup_stay_text(managed, page):
         managed.browse("mercuri", open=False)
 
 
+@pytest.mark.slow
+@in_chromium
 def test_on_the_users_own_server_two_commands_load_the_style_and_the_guide(managed, page, tmp_path):
     """The server is restarted with Neo4j's own Browser settings."""
-    from sensegraph.graph.server import managed as server
-
     plain = tmp_path / "neo4j.conf"
     plain.write_text(server.CONFIGURATION.read_text().partition("browser.remote")[0])
     with pytest.MonkeyPatch.context() as patch:
@@ -127,6 +155,5 @@ def test_on_the_users_own_server_two_commands_load_the_style_and_the_guide(manag
                 page.get_by_test_id("editor-Run").click()
             expect(run(page, "senses_picture").locator("g.relationship").first).to_have_text("50%")
         finally:
-            for child in psutil.Process().children():
-                if str(tmp_path / "cache" / "browser") in child.cmdline():
-                    child.kill()
+            stop_serving(tmp_path)
+            managed.stop()  # The next test that needs it starts it with our settings again.

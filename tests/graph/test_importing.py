@@ -40,8 +40,8 @@ AWKWARD = [
 
 
 @pytest.fixture(scope="module")
-def shared(environment, tmp_path_factory):
-    with sensegraph.connect(tmp_path_factory.mktemp("a home")) as graph:
+def shared(new_home):
+    with sensegraph.connect(new_home()) as graph:
         yield graph
         graph.stop()
 
@@ -62,6 +62,7 @@ def indexes(graph):
     return graph.query("SHOW INDEXES YIELD * RETURN type, labelsOrTypes, properties, state")
 
 
+@pytest.mark.slow
 def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write):
     batches = [(" a source", AWKWARD)]
     for seed in range(12):
@@ -90,6 +91,7 @@ def _apart(record, suffix):
     return type(record)(*(each + suffix if isinstance(each, str) else each for each in record))
 
 
+@pytest.mark.slow
 def test_a_large_first_load_is_imported_and_no_later_one(managed, write, monkeypatch, caplog):
     monkeypatch.setattr(loading, "BATCHES_TO_IMPORT", 2)
     caplog.set_level("INFO", "sensegraph")
@@ -103,6 +105,13 @@ def test_a_large_first_load_is_imported_and_no_later_one(managed, write, monkeyp
     assert caplog.messages.count("Importing") == 1
 
 
+def test_the_importer_is_refused_on_the_users_own_server(graph, write):
+    with pytest.raises(UsageError, match="needs an empty managed database"):
+        graph.load("triples", write("facts", "a\tr\tb\n"), importer=True)
+    assert graph.status().counts["facts"] == 0
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("made", "gone"),
     [
@@ -117,6 +126,7 @@ def test_the_importer_never_runs_on_a_database_that_holds_anything(managed, writ
     managed.query(gone)
 
 
+@pytest.mark.slow
 def test_what_is_written_during_an_import_is_kept(managed):
     def batches():
         yield "source", [Triple("a", "r", "b")]
@@ -130,6 +140,7 @@ def test_what_is_written_during_an_import_is_kept(managed):
     assert managed.query("MATCH (n:Mine|Entity) RETURN labels(n) AS n") == [{"n": ["Mine"]}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["Stopping Neo4j", "Building the indexes"])
 def test_a_killed_import_is_undone_and_done_again(managed, write, step):
     managed.start()

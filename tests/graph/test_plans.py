@@ -1,3 +1,5 @@
+import pytest
+
 from sensegraph import cypher
 
 
@@ -5,6 +7,7 @@ def operators(plan):
     return [plan["operatorType"], *(name for child in plan.get("children", ()) for name in operators(child))]
 
 
+@pytest.mark.slow
 def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
     """One scan for each row of a batch makes a load quadratic."""
     names = [f"load/{path.stem}" for path in (cypher.FOLDER / "load").glob("*.cypher")]

@@ -1,15 +1,11 @@
 import pytest
 
 from sensegraph import cypher
-from tests import samples, servers
+from tests import samples
 from tests.samples import article
 
 
-@pytest.fixture(scope="module")
-def loaded(server, tmp_path_factory):
-    servers.clear(server)
-    folder = tmp_path_factory.mktemp("topics")
-    samples.load_topics(server, folder)
+def train(graph, folder):
     (folder / "more").write_text(
         article("Hub", " ".join(f"[[Spoke {n}|spoke]] " * (1 + (n == 39)) for n in range(40)))
         + article(
@@ -18,9 +14,13 @@ def loaded(server, tmp_path_factory):
         )
         + article("Tin (metal)", "Soft.")
     )
-    server.load("wikipedia", folder / "more")
-    server.train("mpme", **samples.QUICK)
-    return server
+    graph.load("wikipedia", folder / "more")
+    graph.train("mpme", **samples.QUICK)
+
+
+@pytest.fixture
+def loaded(prepared):
+    return prepared(samples.load_topics, train)
 
 
 def column(rows, name):

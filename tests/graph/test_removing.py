@@ -1,14 +1,11 @@
-import os
 import random
 
 import pytest
 
 from sensegraph import InputError, RemoveReport, UnknownNameError, UsageError
 from sensegraph.graph.writing import withdrawal
-from tests.graph.contents import column, empty, links, random_files, snapshot
+from tests.graph.contents import SEEDS, column, empty, links, random_files, snapshot
 from tests.samples import article
-
-SEEDS = range(int(os.environ.get("SENSEGRAPH_TEST_SEEDS", 6)))
 
 
 def fresh(graph, files):

@@ -1,19 +1,18 @@
-import os
 import random
 import subprocess
 import sys
 
 import pytest
 
-from sensegraph import InputError, LoadReport, ServerError
+from sensegraph import InputError, LoadReport, ServerError, loading
 from sensegraph.graph.writing import batch
 from tests import servers
-from tests.graph.contents import column, empty, links, random_files, snapshot
+from tests.graph.contents import SEEDS, column, empty, links, random_files, snapshot
 from tests.samples import article
 
-SLOW_LOAD = """
-import sys, sensegraph, sensegraph.loading
-sensegraph.loading.BATCH_WEIGHT = 4
+SLOW_LOAD = f"""
+import sys, sensegraph, {loading.__name__} as loading
+loading.BATCH_WEIGHT = 4
 sensegraph.connect().load("wikipedia", sys.argv[1])
 """
 
@@ -78,13 +77,13 @@ def test_a_second_load_changes_nothing(graph, write):
     assert snapshot(graph) == before
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SENSEGRAPH_TEST_SEEDS", 6))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_graph_is_the_same_in_any_order_and_batching(graph, write, seed, monkeypatch):
     rng = random.Random(seed)
     files = random_files(rng, write)
     graphs = []
     for weight in (batch.BATCH_WEIGHT, batch.BATCH_WEIGHT, 11):
-        monkeypatch.setattr("sensegraph.loading.BATCH_WEIGHT", weight)
+        monkeypatch.setattr(loading, "BATCH_WEIGHT", weight)
         empty(graph)
         for kind, path in rng.sample(files, len(files)):
             graph.load(kind, path)
@@ -95,6 +94,7 @@ def test_the_graph_is_the_same_in_any_order_and_batching(graph, write, seed, mon
     )
 
 
+@pytest.mark.slow
 def test_a_killed_load_is_finished_by_running_it_again(graph, write, own_server_environment):
     path = write("a.jsonl", "".join(article(f"A{n}", f"[[B{n % 7}|b]] [[A{n // 2}|a]]") for n in range(200)))
     graph.load("wikipedia", path)
@@ -108,6 +108,7 @@ def test_a_killed_load_is_finished_by_running_it_again(graph, write, own_server_
     assert snapshot(graph) == whole
 
 
+@pytest.mark.slow
 def test_two_loads_at_once_lose_no_anchor(graph, write, own_server_environment):
     paths = [
         write(f"{name}.jsonl", "".join(article(f"{name}{n}", "[[T|t]]") for n in range(60))) for name in "AB"

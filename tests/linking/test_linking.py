@@ -16,7 +16,7 @@ from sensegraph.graph.dictionary import Dictionary
 from sensegraph.graph.writing.articles import is_held_out
 from sensegraph.linking import lessons
 from sensegraph.linking.candidates import Gathering
-from tests import samples, servers
+from tests import samples
 from tests.samples import TOPICS, article, sentence
 
 PAGES = {"Planet": 260, "Metal": 140, "River": 100}
@@ -42,10 +42,7 @@ def linked(graph, text, *arguments, **options):
     return [(each.text, each.title) for each in graph.link(text, *arguments, **options)]
 
 
-@pytest.fixture(scope="class")
-def world(server, tmp_path_factory):
-    servers.clear(server)
-    folder = tmp_path_factory.mktemp("world")
+def train(graph, folder):
     stars = [(f"Star{n} ({topic})", f"Home of {topic}") for topic in TOPICS for n in range(4)]
     for kind, content in {
         "wikipedia": "".join(page(topic, n) for topic, count in PAGES.items() for n in range(count)),
@@ -58,9 +55,13 @@ def world(server, tmp_path_factory):
         ),
     }.items():
         (folder / kind).write_text(content)
-        server.load(kind, folder / kind)
-    server.train(dim=24, epochs=8, workers=1, sample=0)
-    return server
+        graph.load(kind, folder / kind)
+    graph.train(dim=24, epochs=8, workers=1, sample=0)
+
+
+@pytest.fixture
+def world(prepared):
+    return prepared(train)
 
 
 class TestATrainedGraph:
@@ -132,6 +133,7 @@ class TestATrainedGraph:
         with pytest.raises(InputError, match="line 2"):
             world.link(file=write("bad.jsonl", '{"text": "C++"}\n{"text": 1}\n'))
 
+    @pytest.mark.slow
     def test_another_process_with_an_empty_home_gives_the_same(self, world, tmp_path, own_server_environment):
         command = [sys.executable, "-m", "sensegraph", "link", "Star1 ore", "--json", "--home", str(tmp_path)]
         done = subprocess.run(command, env=own_server_environment, capture_output=True, text=True, check=True)

@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import http.server
 import subprocess
 import sys
@@ -8,11 +9,13 @@ import psutil
 import pytest
 
 from sensegraph import InputError
-from sensegraph.loaders import files, kinds
+from sensegraph.loaders import files, kinds, spreading
 from sensegraph.loaders.files import InputFile
 from sensegraph.records import Triple
 
-TRIPLES = [Triple(f"h{number}", "r", f"t{number}") for number in range(20_000)]
+NAMES = ["0", *(hashlib.sha256(str(number).encode()).hexdigest() for number in range(1, 2000))]
+"""Long and random, so that few triples make a table that overfills a pipe even when it is compressed."""
+TRIPLES = [Triple(f"h{name}", "r", f"t{name}") for name in NAMES]
 TABLE = "".join("\t".join(each) + "\n" for each in TRIPLES).encode()
 
 
@@ -62,8 +65,8 @@ def test_all_cores_give_the_records_in_order_and_a_bad_line_its_number(write, mo
 def test_workers_do_not_run_the_users_script_again_or_outlive_it(write):
     script = write(
         "script.py",
-        """import sys
-from sensegraph.loaders.spreading import spread
+        f"""import sys
+from {spreading.__name__} import spread
 print("once", flush=True)
 results = spread(abs, iter(range(100)))
 print(sum(next(results) for _ in range(50)), flush=True)

@@ -94,6 +94,7 @@ class TestTheSystems:
         }
         assert min(fit["Planet"], fit["Metal"]) > fit["River"]
 
+    @pytest.mark.slow
     def test_the_unsupervised_linker_scores_as_link_does(self, server, articles, labelled):
         documents = Documents(server._loaded(), [labelled])
         scores = Unsupervised(documents, systems.mpme(articles, SETTINGS), SETTINGS.window).scores(0.05, True)
@@ -102,6 +103,7 @@ class TestTheSystems:
         [link] = server.link(first["text"], [first["anchors"][0][:2]], method="s2c")
         assert link.title == "Planet 0" and link.score == pytest.approx(scores[1], abs=1e-3)
 
+    @pytest.mark.slow
     def test_the_comparison_gives_every_table(self, server, articles, labelled, write, tmp_path):
         kore = "".join(
             f"{topic} 7\n" + "".join(f"\t{each} {n}\n" for each in (topic, other) for n in range(5))

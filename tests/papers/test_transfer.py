@@ -116,6 +116,7 @@ class TestTheBaselines:
         assert hits(system, one_fact_away(world.validation), 1) > 0.8
         assert hits(system, one_fact_away(untold), 1) < 0.5
 
+    @pytest.mark.slow
     def test_translation_ranks_as_evaluate_does(self, server, tests, world, untold):
         settings = TransferSettings(dim=24, workers=1)
         with devices.reproducible(settings.seed, 1):
@@ -124,6 +125,7 @@ class TestTheBaselines:
         theirs = server.evaluate("completion", tests.sentences, paths=False)["object_mean_rank"]
         assert exam.ranks(system, untold).mean() == pytest.approx(theirs)
 
+    @pytest.mark.slow
     def test_the_comparison_gives_every_table(self, server, tests, tmp_path):
         comparison.compare(server, tests, {"dim": 24, "epochs": 6, "workers": 1}, Report(tmp_path / "out"))
         tables = read_tables(tmp_path / "out.md")

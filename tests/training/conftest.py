@@ -3,22 +3,29 @@ import pytest
 from tests import samples
 
 
-@pytest.fixture
-def loaded(graph, tmp_path):
-    samples.load_topics(graph, tmp_path)
-    return graph
+def train(graph, folder):
+    (folder / "sentences").write_text(samples.topical_sentences())
+    graph.load("sentences", folder / "sentences")
+    graph.train(**samples.QUICK | {"epochs": 12})
 
 
-@pytest.fixture
-def trained(loaded, write):
-    loaded.load("sentences", write("sentences", samples.topical_sentences()))
-    loaded.train(**samples.QUICK | {"epochs": 12})
-    return loaded
-
-
-@pytest.fixture
-def grown(trained, write):
-    """Since training, each topic has gained a member."""
+def grow(graph, folder):
     for kind, content in samples.newcomers().items():
-        trained.load(kind, write(f"new-{kind}", content))
-    return trained
+        (folder / f"new-{kind}").write_text(content)
+        graph.load(kind, folder / f"new-{kind}")
+
+
+@pytest.fixture
+def loaded(prepared):
+    return prepared(samples.load_topics)
+
+
+@pytest.fixture
+def trained(prepared):
+    return prepared(samples.load_topics, train)
+
+
+@pytest.fixture
+def grown(prepared):
+    """Since training, each topic has gained a member."""
+    return prepared(samples.load_topics, train, grow)

@@ -21,6 +21,7 @@ def test_rollback_restores_the_previous_vectors_exactly_and_once(grown):
     assert len(grown.refresh()) == 2
 
 
+@pytest.mark.slow
 def test_rollback_undoes_only_the_last_job_or_the_named_model(trained):
     trained.refresh(force=True)
     trained.refresh("transfer", force=True)
@@ -29,6 +30,7 @@ def test_rollback_undoes_only_the_last_job_or_the_named_model(trained):
     assert_settled(trained)
 
 
+@pytest.mark.slow
 def test_rollback_brings_the_dimension_back(trained):
     before = stored(trained)
     trained.train("mpme", **QUICK | {"dim": 8, "epochs": 2})

@@ -6,15 +6,18 @@ import signal
 import pytest
 
 from sensegraph import BusyError
+from sensegraph.embeddings.mpme import training as mpme_training
+from sensegraph.embeddings.transfer import training as transfer_training
 from sensegraph.graph import job
 from sensegraph.training import checkpoints
-from tests import dying, servers
+from tests import dying
 from tests.samples import load_topics
 from tests.watching import assert_settled, neighbours_of, reader, stored
 
 PROCESSES = multiprocessing.get_context("forkserver")
+# Each job would take seconds to import these. PyTorch's optimisers import its compiler on first use.
 PROCESSES.set_forkserver_preload(
-    [f"sensegraph.embeddings.{model}.training" for model in ("mpme", "transfer")]
+    [mpme_training.__name__, transfer_training.__name__, "gensim.models", "torch._dynamo"]
 )
 
 
@@ -25,6 +28,7 @@ def killed(graph, method, how, after):
     return process.exitcode != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "how"), [(0, signal.SIGKILL), (1, signal.SIGINT)])
 def test_a_refresh_survives_kills_while_a_reader_asks(grown, seed, how):
     rng, before, seen = random.Random(seed), stored(grown), set()
@@ -43,6 +47,7 @@ def test_a_refresh_survives_kills_while_a_reader_asks(grown, seed, how):
     assert [run.status for run in grown.runs() if run.status != "failed"] == ["live"] * 2 + ["previous"] * 2
 
 
+@pytest.mark.slow
 def test_a_killed_rollback_is_finished_by_running_it_again(grown):
     before = stored(grown)
     grown.refresh()
@@ -51,15 +56,14 @@ def test_a_killed_rollback_is_finished_by_running_it_again(grown):
     assert len(grown.rollback()) == 2 and stored(grown) == before
 
 
-@pytest.mark.parametrize("model", ["mpme", "transfer"])
+@pytest.mark.parametrize("model", ["mpme", pytest.param("transfer", marks=pytest.mark.slow)])
 def test_a_run_that_resumes_from_a_checkpoint_ends_as_an_undisturbed_one(
-    loaded, tmp_path, model, monkeypatch, caplog
+    loaded, prepared, model, monkeypatch, caplog
 ):
     settings = {"dim": 24, "epochs": 6, "workers": 1}
     loaded.train(model, **settings)
     undisturbed = stored(loaded)
-    servers.clear(loaded)
-    load_topics(loaded, tmp_path)
+    prepared(load_topics)
     offer, epochs = checkpoints.CheckpointFile.offer, []
 
     def interrupt(self, arrays):

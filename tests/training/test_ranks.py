@@ -61,6 +61,7 @@ def test_the_shares_of_a_stream_make_up_the_whole(loaded, write, stream):
     assert first and second and sorted(first + second) == sorted(stream(database))
 
 
+@pytest.mark.slow
 def test_two_ranks_train_and_refresh_what_one_process_does(trained, write, own_server_environment):
     alone, before = {run.model: run.metrics for run in trained.runs()}, stored(trained)
     for run in torchrun(own_server_environment, trained, "train", "--epochs", "30", *FLAGS):
@@ -77,6 +78,7 @@ def test_two_ranks_train_and_refresh_what_one_process_does(trained, write, own_s
             assert {each.title.split()[0] for each in trained.nearest(name, 3, space)} == {name.split()[0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "epochs", "dead"), [("mpme", "150", 1), ("transfer", "25", 0)])
 def test_a_dead_rank_fails_the_job_and_the_next_resumes(loaded, own_server_environment, model, epochs, dead):
     command = "train", model, "--epochs", epochs, "--dim", "24"

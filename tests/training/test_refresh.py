@@ -105,6 +105,7 @@ def test_a_full_train_is_rotated_onto_the_live_space_with_all_that_depends_on_it
     assert trained.complete("Metal 3 is a ___", k=1, paths=False)[0].id == "/m/0metal"
 
 
+@pytest.mark.slow
 def test_the_dimension_changes_only_by_its_flag(trained, caplog):
     with pytest.raises(UsageError, match="sensegraph train mpme --dim 8"):
         trained.refresh(dim=8, force=True)
@@ -149,6 +150,7 @@ def test_a_refresh_that_forgets_has_its_own_exit_status(trained, run):
     assert run(*arguments, "--no-gate").exit_code == 0
 
 
+@pytest.mark.slow
 def test_the_gate_holds_new_facts_out_and_the_next_refresh_learns_them(graph, write):
     facts = [f"p{a}\tknows\tp{b}\n" for a in range(60) for b in range(60) if a != b and a // 30 == b // 30]
     graph.load("triples", write("old", "".join(facts[::2])))

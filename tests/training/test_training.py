@@ -19,16 +19,18 @@ def vectors(graph):
     )
 
 
-def test_the_same_seed_gives_the_same_vectors_however_the_graph_was_loaded(loaded, tmp_path):
-    loaded.train(**QUICK, seed=7)
-    first = vectors(loaded)
-    servers.clear(loaded)
+@pytest.mark.slow
+def test_the_same_seed_gives_the_same_vectors_however_the_graph_was_loaded(graph, tmp_path):
+    samples.load_topics(graph, tmp_path)
+    graph.train(**QUICK, seed=7)
+    first = vectors(graph)
+    servers.clear(graph)
     for kind in ("links", "names", "redirects", "titles", "triples", "wikipedia"):
-        loaded.load(kind, tmp_path / kind)
-    loaded.train(**QUICK, seed=7)
-    assert vectors(loaded) == first
-    loaded.train(**QUICK, seed=8)
-    assert vectors(loaded) != first
+        graph.load(kind, tmp_path / kind)
+    graph.train(**QUICK, seed=7)
+    assert vectors(graph) == first
+    graph.train(**QUICK, seed=8)
+    assert vectors(graph) != first
 
 
 def test_vectors_land_on_nodes_edges_and_indexes(loaded, write):
@@ -124,6 +126,7 @@ def test_links_alone_train_the_link_space(graph, write):
     assert sorted(entity.title for entity in graph.nearest("X0", k=5)) == ["X1", "X2", "X3", "X4", "X5"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", CUDA])
 def test_the_path_for_a_gpu_learns_the_topics(loaded, device):
     loaded.train(**QUICK, device=device, batched=True)

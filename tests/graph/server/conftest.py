@@ -4,7 +4,7 @@ import sensegraph
 
 
 @pytest.fixture
-def managed(tmp_path):
-    with sensegraph.connect(tmp_path / "a home") as graph:
+def managed(new_home):
+    with sensegraph.connect(new_home() / "not made yet") as graph:
         yield graph
         graph.stop()

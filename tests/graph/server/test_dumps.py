@@ -6,7 +6,8 @@ from tests import samples
 from tests.graph.contents import snapshot
 
 
-def test_a_dump_goes_out_and_back_and_into_another_home(managed, write, tmp_path):
+@pytest.mark.slow
+def test_a_dump_goes_out_and_back_and_into_another_home(managed, write, tmp_path, new_home):
     """One test, since each start takes seconds."""
     managed.load("triples", write("facts.tsv", samples.topical_triples()))
     managed.train(dim=8, epochs=2)
@@ -24,7 +25,7 @@ def test_a_dump_goes_out_and_back_and_into_another_home(managed, write, tmp_path
     managed.restore(dump)
     assert snapshot(managed) == before
 
-    with sensegraph.connect(tmp_path / "elsewhere") as other:
+    with sensegraph.connect(new_home()) as other:
         try:
             other.restore(dump)
             assert other.nearest("/m/0metal1", space="facts") == near

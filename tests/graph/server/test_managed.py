@@ -27,6 +27,7 @@ def servers_in(home):
     ]
 
 
+@pytest.mark.slow
 def test_the_life_of_a_server(managed):
     """One test, since each start takes seconds."""
     folder = managed.home / "neo4j"
