@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import sensegraph
-from sensegraph import patterns
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.sentences_jsonl import read_sentences
+from sensegraph.text import patterns
 
 BARE = """MATCH (:Entity {id: $id})-[:FACT]-()((between WHERE between.factCount <= 200)-[:FACT]-()){0,1}(end)
 RETURN collect(DISTINCT end.id) AS ids"""

@@ -23,14 +23,14 @@ from scipy import sparse
 from scipy.stats import spearmanr
 
 import sensegraph
+from sensegraph.core.id_map import Numbering
+from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.vectors import Vectors, unpack_keys
 from sensegraph.embeddings.mpme import corpus, state
-from sensegraph.embeddings.mpme.training import train
-from sensegraph.embeddings.numbering import Numbering
+from sensegraph.embeddings.mpme.trainer import train
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
-from sensegraph.records import Outlinks, Text
-from sensegraph.vectors import Vectors, unpack_keys
 
 FEWEST_INLINKS = 5
 """So that settings which give more entities a vector are still scored on the same ones."""

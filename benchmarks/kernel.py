@@ -14,8 +14,8 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+from sensegraph.embeddings.mpme.cpu.loops import TEXT, KernelPasses, Sampling
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.passes import TEXT, KernelPasses, Sampling
 from sensegraph.embeddings.mpme.schedule import NOISE_POWER
 from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.settings import MpmeSettings

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import sensegraph
-from sensegraph import tokenizer
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import InputFile
+from sensegraph.text import tokenizer
 
 BARE = "UNWIND $words AS text MATCH (word:Word {text: text}) RETURN collect(word.embedding) AS vectors"
 

@@ -9,8 +9,8 @@ import time
 import numpy as np
 
 import sensegraph
-from sensegraph.graph import reading
-from sensegraph.graph.asking import SPACES
+from sensegraph.graph import vector_read
+from sensegraph.graph.nearest import SPACES
 
 K = 10
 
@@ -23,7 +23,7 @@ def main() -> None:
     with sensegraph.connect(arguments.home) as graph:
         [row] = graph.query("MATCH (entity:Entity) RETURN collect(entity.id) AS ids")
         for space in SPACES:
-            vectors = reading.entities(graph._loaded(), row["ids"], space)
+            vectors = vector_read.entities(graph._loaded(), row["ids"], space)
             table = vectors.values if space == "facts" else vectors.unit()
             recalls, seconds = [], []
             for start in np.random.default_rng(0).permutation(len(table))[: arguments.queries]:

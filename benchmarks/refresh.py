@@ -24,10 +24,10 @@ from pathlib import Path
 import numpy as np
 
 import sensegraph
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.vectors import Vectors
 from sensegraph.graph import runs, streaming
-from sensegraph.training.releasing import vectors
-from sensegraph.vectors import Vectors
+from sensegraph.training.promotion import vectors
 
 FACTS = "freebase/fb15k-237"
 DISTRACTORS = 1000

@@ -6,16 +6,28 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from sensegraph import blanks, exporting, interop
+from sensegraph.completion import cloze
+from sensegraph.core.records import HUB
 from sensegraph.embeddings.settings import MODELS
 from sensegraph.errors import InputError, QueryError, ServerError, UsageError
 from sensegraph.evaluation import check_options
-from sensegraph.graph import asking, job, keyed, location, paths, querying, runs, schema, streaming
+from sensegraph.export import adapters
+from sensegraph.export import files as exporting
+from sensegraph.graph import (
+    connection,
+    lease,
+    nearest,
+    paths,
+    raw_query,
+    runs,
+    schema,
+    streaming,
+    vector_export,
+)
 from sensegraph.graph.database import Database
 from sensegraph.graph.server import dumps
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.linking import EXPONENT, MIN_SCORE
-from sensegraph.records import HUB
 from sensegraph.results import (
     Backup,
     Browsing,
@@ -35,7 +47,7 @@ from sensegraph.results import (
 )
 
 if TYPE_CHECKING:
-    from sensegraph.completion import Completer
+    from sensegraph.completion.completer import Completer
     from sensegraph.linking.linker import Linker
 
 FilePath = str | os.PathLike[str]
@@ -55,8 +67,8 @@ def connect(
 
     Nothing is opened or started until a method needs it.
     """
-    folder = Path(home or location.default_home()).expanduser()
-    return Graph(folder, location.own_server(uri, username, password, database))
+    folder = Path(home or connection.default_home()).expanduser()
+    return Graph(folder, connection.own_server(uri, username, password, database))
 
 
 class Graph:
@@ -88,7 +100,7 @@ class Graph:
             self._refuse_own_server("start")
         if not self._own_server:
             self.close()
-            self._opened = location.open_managed(self._server, bolt_port, http_port)
+            self._opened = connection.open_managed(self._server, bolt_port, http_port)
         return self.status()
 
     def stop(self) -> Status:
@@ -110,7 +122,7 @@ class Graph:
             login.browser,
             streaming.counts(database),
             runs.current(database),
-            job.holder(database),
+            lease.holder(database),
         )
 
     def credentials(self) -> Credentials:
@@ -144,9 +156,9 @@ class Graph:
         `relations` and `min_degree` keep a part of the triples, and `language` picks RDF's names and titles.
         `importer` forces Neo4j's offline importer on or off, which otherwise takes a large first load.
         """
-        from sensegraph.loading import Load, Target
-        from sensegraph.mining.rules import mine
-        from sensegraph.selecting import Selection
+        from sensegraph.ingest.extraction.rules import mine
+        from sensegraph.ingest.load import Load, Target
+        from sensegraph.ingest.triple_filter import Selection
 
         self._kept = None
         if from_articles:
@@ -168,7 +180,7 @@ class Graph:
 
         `file` lists articles or triples in place of `names`. With `source`, other sources' stay.
         """
-        from sensegraph.removing import remove
+        from sensegraph.ingest.remove import remove
 
         self._kept = None
         flat = [name for each in names for name in ([each] if isinstance(each, str) else each)]
@@ -193,7 +205,8 @@ class Graph:
         `config` is a TOML file of settings. With `gate`, a run that is worse than the live one is kept out.
         With `distributed`, every process that torchrun started makes this call, and they train together.
         """
-        from sensegraph.training import planning, running
+        from sensegraph.training import config as planning
+        from sensegraph.training import job as running
 
         if model == "linker":
             if config or gate or distributed:
@@ -219,7 +232,8 @@ class Graph:
 
         A model with nothing new is left out, unless `force`. Raises `RejectedError` if a run fails the gate.
         """
-        from sensegraph.training import planning, running
+        from sensegraph.training import config as planning
+        from sensegraph.training import job as running
 
         _check_model(model, MODELS)
         order = running.Order("refresh", planning.plan(model, settings, _path(config)), gate, force)
@@ -232,10 +246,10 @@ class Graph:
 
     def rollback(self, model: str | None = None) -> list[Run]:
         """Makes the previous run live again, of one model or of those that the last job trained."""
-        from sensegraph.training.releasing import rollback
+        from sensegraph.training.promotion import rollback
 
         _check_model(model, [*MODELS, "linker"])
-        with job.hold(self._loaded(), "rollback", model or "") as held:
+        with lease.hold(self._loaded(), "rollback", model or "") as held:
             return rollback(held, model)
 
     def backup(self, file: FilePath, overwrite: bool = False) -> Backup:
@@ -243,7 +257,7 @@ class Graph:
         self._refuse_own_server("backup")
         [path] = _paths(file)
         exporting.check_writable(path, overwrite)
-        job.refuse_if(job.holder(self._loaded()))
+        lease.refuse_if(lease.holder(self._loaded()))
         self.close()
         dumps.backup(self._server, path)
         return Backup(str(path.absolute()), path.stat().st_size)
@@ -256,21 +270,21 @@ class Graph:
             raise InputError(f"{path} is not a file.")
         if self._server.is_running():
             with suppress(ServerError, QueryError):  # A damaged graph is the one to restore.
-                job.refuse_if(job.holder(self._database()))
+                lease.refuse_if(lease.holder(self._database()))
         self.close()
         dumps.restore(self._server, path)
         return self.status()
 
     def nearest(self, name: str, k: int = 10, space: str = "links") -> list[Neighbour]:
         """`name` is an id, a mid, a title, a redirect or a name. `space` is links, text or facts."""
-        return asking.nearest(self._loaded(), name, k, space)
+        return nearest.nearest(self._loaded(), name, k, space)
 
     def nearest_cypher(self, name: str, k: int = 10, space: str = "links") -> str:
         """The query behind `nearest`, ready to paste into Browser."""
-        return asking.nearest_cypher(self._loaded(), name, k, space)
+        return nearest.nearest_cypher(self._loaded(), name, k, space)
 
     def senses(self, phrase: str) -> list[Sense]:
-        return asking.senses(self._loaded(), phrase)
+        return nearest.senses(self._loaded(), phrase)
 
     @overload
     def link(
@@ -300,24 +314,24 @@ class Graph:
 
         With a `file` in its place, each of that file's documents as it is linked.
         """
-        from sensegraph.linking import texts
+        from sensegraph.linking import service
 
-        texts.check(method, exponent, min_score)
+        service.check(method, exponent, min_score)
         if text is not None and file is None:
-            return texts.link_text(self._ready_linker, text, spans, method, exponent, min_score)
+            return service.link_text(self._ready_linker, text, spans, method, exponent, min_score)
         if file is not None and text is None and spans is None:
-            return texts.link_file(self._ready_linker, _paths(file)[0], method, exponent, min_score)
+            return service.link_file(self._ready_linker, _paths(file)[0], method, exponent, min_score)
         raise UsageError("Give either a text, perhaps with spans, or a file of documents with --file.")
 
     def browse(self, phrase: str | None = None, open: bool = True) -> Browsing:
         """Opens Neo4j Browser with our style and guide, set to a phrase. `open=False` only gets it ready."""
-        from sensegraph.graph.browser import opening
+        from sensegraph.graph.browser import launcher
 
-        ready = opening.prepare(
+        ready = launcher.prepare(
             self._loaded(), phrase, self.home, self._server.folder if self.managed else None
         )
         if open:
-            opening.show(ready.url)
+            launcher.show(ready.url)
         return ready
 
     def paths(self, a: str, b: str, k: int = 10, max_facts: int = HUB) -> list[RelationPath]:
@@ -328,19 +342,19 @@ class Graph:
         self, text: str, subject: str | None = None, k: int = 10, paths: bool = True
     ) -> list[Completion]:
         """Entities for the blank `___`, or for the end of the text. `subject` names the known entity."""
-        text = blanks.with_blank(text)
+        text = cloze.with_blank(text)
         return self._completer().complete(text, subject, k, paths)
 
     def answer(
         self, question: str, topic: str | None = None, k: int = 10, paths: bool = True
     ) -> list[Completion]:
         """Candidate answers. `topic` names the entity that the question is about."""
-        question = blanks.question(question)
+        question = cloze.question(question)
         return self._completer().answer(question, topic, k, paths)
 
     def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Runs Cypher, or a shipped query by its name."""
-        return querying.query(self._database(), cypher, parameters)
+        return raw_query.query(self._database(), cypher, parameters)
 
     def evaluate(
         self,
@@ -375,30 +389,30 @@ class Graph:
 
         `space` is links, text, words, facts or relations.
         """
-        keyed.check_space(space)
+        vector_export.check_space(space)
         paths = exporting.files(_paths(file)[0], overwrite)
-        return exporting.export(keyed.vectors(self._loaded(), space), paths)
+        return exporting.export(vector_export.vectors(self._loaded(), space), paths)
 
     def to_gensim(self, space: str = "links") -> Any:
         """`KeyedVectors`, with the keys of `export`."""
-        keyed.check_space(space)
-        return interop.keyed_vectors(self._loaded(), space)
+        vector_export.check_space(space)
+        return adapters.keyed_vectors(self._loaded(), space)
 
     def to_networkx(self, name: str | None = None, *, phrase: str | None = None) -> Any:
         """A `MultiDiGraph` of an entity's links and facts, or of a phrase's senses."""
         if name is not None and phrase is None:
-            return interop.neighbourhood(self._loaded(), name)
+            return adapters.neighbourhood(self._loaded(), name)
         if phrase is not None and name is None:
-            return interop.senses(self._loaded(), phrase)
+            return adapters.senses(self._loaded(), phrase)
         raise UsageError("Give either an entity's name or a phrase.")
 
     def to_py2neo(self) -> Any:
         """A py2neo `Graph` on the same database."""
-        return interop.py2neo_graph(self._database().credentials)
+        return adapters.py2neo_graph(self._database().credentials)
 
     def demo(self) -> Demo:
         """Loads, trains and queries a sample in `demo/` inside the home. This graph is not touched."""
-        from sensegraph.demo import run_demo
+        from sensegraph.ingest.sample import run_demo
 
         with Graph(self.home / "demo") as sample:
             return run_demo(sample)
@@ -406,7 +420,7 @@ class Graph:
     def _database(self) -> Database:
         if self._opened is None:
             own = self._own_server
-            self._opened = location.open_own(own) if own else location.open_managed(self._server)
+            self._opened = connection.open_own(own) if own else connection.open_managed(self._server)
         return self._opened
 
     def _graph(self) -> Database:
@@ -421,7 +435,7 @@ class Graph:
         return database
 
     def _completer(self) -> "Completer":
-        from sensegraph.completion import Completer
+        from sensegraph.completion.completer import Completer
 
         if self._kept is None or self._kept.extent != runs.extent(self._loaded()):
             self._kept = Completer(self._loaded(), self._linker)

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph import SensegraphError, UnknownNameError, blanks, patterns
-from sensegraph.names import Names
-from sensegraph.records import Known
+from sensegraph import SensegraphError, UnknownNameError
+from sensegraph.completion import cloze
+from sensegraph.core.records import Known
+from sensegraph.text import patterns
+from sensegraph.text.gazetteer import Names
 
 FACTS = {
     "Barack Obama": 50,
@@ -27,9 +29,7 @@ NAMES = Names([Known(t, t, None, t, ["US"] * (t == "United States"), [], n) for 
 
 
 def read(text, given=None):
-    blank = blanks.sentence_pattern(
-        blanks.with_blank(text), NAMES, given and TITLES.index(given), given or ""
-    )
+    blank = cloze.sentence_pattern(cloze.with_blank(text), NAMES, given and TITLES.index(given), given or "")
     return TITLES[blank.known], blank.pattern, blank.asks_subject
 
 

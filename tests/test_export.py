@@ -14,8 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
-from sensegraph import InputError, NoVectorError, UsageError, cypher, exporting
-from sensegraph.graph import keyed
+from sensegraph import InputError, NoVectorError, UsageError, cypher
+from sensegraph.export import files
+from sensegraph.graph import vector_export
 from tests import samples
 
 ODD_IDS = {
@@ -82,7 +83,7 @@ def test_any_float_comes_back_bit_for_bit(tmp_path, ending):
     rng = random.Random(ending)
     rows = np.float32([[rng.gauss() * 10 ** rng.uniform(-35, 35) for _ in range(7)] for _ in range(200)])
     keys = [f"ключ{number}" for number in range(200)]
-    exporting.export(zip(keys, rows, strict=True), exporting.files(path := tmp_path / f"x{ending}", False))
+    files.export(zip(keys, rows, strict=True), files.files(path := tmp_path / f"x{ending}", False))
     assert as_dict(*READERS[ending](path)) == as_dict(keys, rows)
 
 
@@ -105,7 +106,7 @@ def test_gensim_gets_every_space(trained):
 
 @given(st.text(st.sampled_from('=+-@"%2 \t\n\u2028\xa0,é/') | st.characters(codec="utf-8"), min_size=1))
 def test_an_ids_key_is_one_cell_of_text_that_gives_the_id_back(id):
-    key = keyed.key(None, id)
+    key = vector_export.key(None, id)
     assert key.split() == key.splitlines() == next(csv.reader([key], delimiter="\t")) == [key]
     assert key[0] not in "=+-@" and unquote(key) == id
 
@@ -120,7 +121,7 @@ def test_nothing_is_replaced_unasked_or_by_a_failed_export(trained, write):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        exporting.export(cut_off(), exporting.files(path, True))
+        files.export(cut_off(), files.files(path, True))
     assert list(keys.parent.iterdir()) == [keys] and keys.read_text() == "mine"
     trained.export(path, overwrite=True)
     assert len(keys.read_text().splitlines()) == 24

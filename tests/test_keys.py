@@ -1,6 +1,6 @@
 import pytest
 
-from sensegraph import keys
+from sensegraph.core import keys
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensegraph import InputError, UsageError
-from sensegraph.mining import rules, splitting
-from sensegraph.records import Anchor, Article
+from sensegraph.core.records import Anchor, Article
+from sensegraph.ingest.extraction import rules, sentence_splitter
 from tests.samples import article, sentence
 
 
@@ -51,7 +51,7 @@ def test_a_sentence_is_kept_or_dropped_by_the_rule_that_fits(marked, expected):
 @given(st.lists(st.sampled_from(["Ada", " ", ". ", "\n", "? ", "Bo", "[[T|Bo]]", "[[U|x. Y]]", "[[V| ]]"])))
 def test_splitting_loses_no_word_and_keeps_anchors_apart(pieces):
     source = parsed("".join(pieces))
-    found = list(splitting.sentences(source))
+    found = list(sentence_splitter.sentences(source))
     assert "".join("".join(each.text for each in found).split()) == "".join(source.text.split())
     for text, anchors in found:
         edges = [edge for anchor in anchors for edge in anchor[:2]]

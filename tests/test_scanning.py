@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph import scanning, tokenizer
-from sensegraph.linking.phrases import PIECE
+from sensegraph.text import bulk_tokenizer, tokenizer
+from sensegraph.text.casing import PIECE
 
 texts = st.lists(st.text("ab_ .\n\0é́İ語😀\x1c") | st.text() | st.just("x" * 130)).map("".join)
 
@@ -14,8 +14,8 @@ texts = st.lists(st.text("ab_ .\n\0é́İ語😀\x1c") | st.text() | st.just("x"
 @given(st.lists(st.tuples(texts, st.lists(st.integers(0, 40))), max_size=3))
 def test_the_scanner_finds_the_pieces_that_the_pattern_does(cases):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scanning, "SLOT_BITS", 2)
-        scanner = scanning.Scanner(hash)
+        patch.setattr(bulk_tokenizer, "SLOT_BITS", 2)
+        scanner = bulk_tokenizer.Scanner(hash)
         for text, cuts in cases:
             parts = pairwise([0, *sorted(cuts + tokenizer.cuts(text)), len(text)])
             expected = [

@@ -1,6 +1,6 @@
 import pytest
 
-from sensegraph import tokenizer
+from sensegraph.text import tokenizer
 from tests import samples
 
 

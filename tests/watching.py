@@ -7,7 +7,7 @@ import numpy as np
 
 import sensegraph
 from sensegraph.graph import runs
-from sensegraph.training import releasing
+from sensegraph.training import promotion
 
 STORED = {
     "Entity.embedding": "MATCH (n:Entity) RETURN n.id AS key, n.embedding AS vector",
@@ -37,7 +37,7 @@ def assert_settled(graph):
     assert status.job is None and {run.status for run in status.runs} == {"live"}
     for run in (run for run in status.runs if run.model != "linker"):
         state = runs.read_state(graph._database(), run)
-        for place, table in releasing.vectors(run.model, state, run.settings["dim"]).items():
+        for place, table in promotion.vectors(run.model, state, run.settings["dim"]).items():
             expected |= {
                 (place, key): np.float32(table.values[row]).tolist() for key, row in table.rows.items()
             }

@@ -2,7 +2,7 @@
 
 from scipy.stats import binomtest
 
-from sensegraph.vectors import Array
+from sensegraph.core.vectors import Array
 
 
 def mcnemar(hits: Array, others: Array) -> float:

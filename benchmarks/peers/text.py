@@ -13,16 +13,17 @@ from gensim.test.utils import datapath
 import sensegraph
 from benchmarks.peers.bench import OUTSIDE, Bench, Row, measured, trained
 from benchmarks.peers.preparation import preprocessed, wikipedia2vec
-from sensegraph import keys, tokenizer
+from sensegraph.core import keys
+from sensegraph.core.vectors import Vectors
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.fitting import fit
+from sensegraph.embeddings.mpme.train_loop import fit
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.evaluation.analogy import analogy
 from sensegraph.evaluation.relatedness import relatedness
-from sensegraph.graph import lookup, reading, streaming
+from sensegraph.graph import lookup, streaming, vector_read
+from sensegraph.loaders.eval_sets import read_analogies, read_rankings
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.judgements import read_analogies, read_rankings
-from sensegraph.vectors import Vectors
+from sensegraph.text import tokenizer
 
 EPOCHS = 1, 5
 SETTINGS = MpmeSettings(epochs=EPOCHS[-1])
@@ -73,7 +74,7 @@ def whole_runs(bench: Bench) -> Iterator[Row]:
     for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2)):
         with bench.graph("wikipedia", bench.dump) as graph:
             row = trained(graph, "mpme", "--epochs", epochs, "--dim", SETTINGS.dim, ranks=ranks)
-            runs.append(({"epochs": epochs} | row, reading.words(graph._loaded()), _named(graph, names)))
+            runs.append(({"epochs": epochs} | row, vector_read.words(graph._loaded()), _named(graph, names)))
     known_words, known = (set.intersection(*(set(run[at].keys) for run in runs)) for at in (1, 2))
     questions = [each for each in QUESTIONS if known_words.issuperset(each[1])]
     for row, words, entities in runs:
@@ -107,7 +108,7 @@ def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vector
 def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:
     found = zip(names, lookup.candidates(graph._loaded(), list(map(keys.of_title, names))), strict=True)
     ids = {name: entities[0].id for name, entities in found if entities}
-    vectors = reading.entities(graph._loaded(), ids.values(), "links")
+    vectors = vector_read.entities(graph._loaded(), ids.values(), "links")
     rows = {name: vectors.rows[id] for name, id in ids.items() if id in vectors.rows}
     return Vectors(list(rows), vectors.values[list(rows.values())])
 

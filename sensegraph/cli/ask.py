@@ -8,10 +8,10 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import tables, text
 from sensegraph.cli.frame import command
-from sensegraph.graph import keyed
-from sensegraph.graph.asking import MAX_K, SPACES
+from sensegraph.core.records import HUB
+from sensegraph.graph import vector_export
+from sensegraph.graph.nearest import MAX_K, SPACES
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
-from sensegraph.records import HUB
 from sensegraph.results import Browsing, Completion, Export, Neighbour, RelationPath, Sense
 
 k_option = click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
@@ -111,7 +111,7 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, A
 
 @command(text.export, "entities.txt --space links")
 @click.argument("file")
-@click.option("--space", type=click.Choice(list(keyed.SPACES)), default="links", show_default=True)
+@click.option("--space", type=click.Choice(list(vector_export.SPACES)), default="links", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")
 def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
     """Write vectors to word2vec text (.txt) or binary (.bin), .safetensors, .npy or a projector's .tsv."""

@@ -7,10 +7,10 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
+from sensegraph.core.records import KINDS, REMOVABLE
 from sensegraph.evaluation import TASKS
-from sensegraph.graph.asking import SPACES
+from sensegraph.graph.nearest import SPACES
 from sensegraph.linking import EXPONENT, METHODS
-from sensegraph.records import KINDS, REMOVABLE
 from sensegraph.results import LoadReport, RemoveReport
 
 

@@ -13,8 +13,8 @@ from typing import Any
 import click
 
 from sensegraph.api import connect
+from sensegraph.core.progress import log
 from sensegraph.errors import BusyError, RejectedError, SensegraphError, UsageError
-from sensegraph.progress import log
 
 home_option = click.option(
     "--home",

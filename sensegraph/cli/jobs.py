@@ -12,8 +12,8 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import reports
 from sensegraph.cli.frame import command
+from sensegraph.core.progress import log
 from sensegraph.embeddings.settings import MODELS
-from sensegraph.progress import log
 from sensegraph.results import Run
 
 ANY_MODEL = click.Choice([*MODELS, "linker"])

@@ -9,8 +9,8 @@ from pathlib import Path
 from shutil import which
 
 from sensegraph.cli.tables import cell, pairs, printable, table
+from sensegraph.core.records import BACKWARD
 from sensegraph.graph.writing.edges import relation_name
-from sensegraph.records import BACKWARD
 from sensegraph.results import (
     Backup,
     Browsing,

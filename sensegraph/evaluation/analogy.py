@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sensegraph.vectors import SCORES_AT_ONCE, Vectors
+from sensegraph.core.vectors import SCORES_AT_ONCE, Vectors
 
 
 def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[str, float]:

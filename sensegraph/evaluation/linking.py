@@ -5,22 +5,23 @@ from pathlib import Path
 
 import numpy as np
 
-from sensegraph import tokenizer
+from sensegraph.core.progress import counted
+from sensegraph.core.records import Document
 from sensegraph.embeddings.settings import LinkerSettings
 from sensegraph.errors import UsageError
-from sensegraph.graph.dictionary import Dictionary
-from sensegraph.linking import lessons, texts
+from sensegraph.graph.alias_table import Dictionary
+from sensegraph.linking import service
+from sensegraph.linking import train as lessons
 from sensegraph.linking.linker import Linker, Scored
 from sensegraph.loaders.documents import read_labelled
-from sensegraph.progress import counted
-from sensegraph.records import Document
+from sensegraph.text import tokenizer
 
 
 def evaluate_linking(
     connect: Callable[[], Linker], paths: Sequence[Path], train: Sequence[Path], method: str, exponent: float
 ) -> dict[str, float]:
     """A ranker that is trained here is used once, and never stored."""
-    texts.check(method, exponent)
+    service.check(method, exponent)
     if train and method != "ranker":
         raise UsageError(f"The method {method} learns nothing. Leave out --train, or --method.")
     documents, taught = read_labelled(paths), read_labelled(train)
@@ -81,7 +82,7 @@ def _detection(
     for document, scored in zip(
         documents, linker.scored(counted("find mentions", bare), method, exponent), strict=True
     ):
-        ours = {tokenizer.mention(link.text) for link in texts.links(document.text, scored)}
+        ours = {tokenizer.mention(link.text) for link in service.links(document.text, scored)}
         theirs = {tokenizer.mention(document.text[start:end]) for start, end in document.spans or ()}
         both, found, marked = both + len(ours & theirs), found + len(ours), marked + len(theirs)
     return {"detection_precision": both / max(found, 1), "detection_recall": both / marked}

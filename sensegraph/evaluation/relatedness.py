@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import rankdata
 
-from sensegraph.vectors import Array
+from sensegraph.core.vectors import Array
 
 
 def relatedness(similarities: Sequence[Array]) -> dict[str, float]:

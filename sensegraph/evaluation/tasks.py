@@ -6,19 +6,19 @@ from typing import TypeVar
 
 import numpy as np
 
-from sensegraph import patterns
-from sensegraph.completion import Completer
+from sensegraph.completion.completer import Completer
+from sensegraph.core.records import Sentence, Triple
 from sensegraph.errors import InputError, NoVectorError, UsageError
 from sensegraph.evaluation import TASKS
 from sensegraph.evaluation.analogy import analogy
-from sensegraph.evaluation.blanks import Exam
+from sensegraph.evaluation.completion import Exam
 from sensegraph.evaluation.relatedness import relatedness
 from sensegraph.evaluation.triples import Numbered, link_prediction
-from sensegraph.graph import asking, lookup, reading, streaming
+from sensegraph.graph import lookup, nearest, streaming, vector_read
 from sensegraph.graph.database import Database
-from sensegraph.loaders import judgements, kinds, sentences_jsonl
+from sensegraph.loaders import dispatch, eval_sets, sentences_jsonl
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Sentence, Triple
+from sensegraph.text import patterns
 
 T = TypeVar("T")
 
@@ -33,12 +33,12 @@ def evaluate(
     use_paths: bool,
 ) -> dict[str, float]:
     if task == "relatedness":
-        asking.check_space(space := space or "links")
-        rankings = _read(paths, judgements.read_rankings)
+        nearest.check_space(space := space or "links")
+        rankings = _read(paths, eval_sets.read_rankings)
         metrics = _relatedness(connect(), rankings, space)
     elif task == "analogy":
-        questions = _read(paths, judgements.read_analogies)
-        metrics = analogy(reading.words(connect()), questions)
+        questions = _read(paths, eval_sets.read_analogies)
+        metrics = analogy(vector_read.words(connect()), questions)
     elif task == "triples":
         test, others = _read(paths, _triples), _read(known, _triples)
         metrics = _link_prediction(connect(), test, others)
@@ -66,7 +66,7 @@ def _read(paths: Sequence[Path], reader: Callable[[InputFile], list[T]]) -> list
 
 
 def _triples(file: InputFile) -> list[Triple]:
-    return [record for record in kinds.read("triples", file) if isinstance(record, Triple)]
+    return [record for record in dispatch.read("triples", file) if isinstance(record, Triple)]
 
 
 def _sentences(file: InputFile, task: str) -> list[list[Sentence]]:
@@ -88,11 +88,11 @@ def _blanks(
     return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
 
 
-def _relatedness(database: Database, rankings: list[judgements.Ranking], space: str) -> dict[str, float]:
+def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: str) -> dict[str, float]:
     ids = lookup.unambiguous(
         database, {name for seed, candidates in rankings for name in (seed, *candidates)}
     )
-    vectors = reading.entities(database, ids.values(), space)
+    vectors = vector_read.entities(database, ids.values(), space)
     table = vectors.values if space == "facts" else vectors.unit()
     named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
 
@@ -106,7 +106,7 @@ def _relatedness(database: Database, rankings: list[judgements.Ranking], space: 
 
 
 def _link_prediction(database: Database, test: list[Triple], others: list[Triple]) -> dict[str, float]:
-    entities, relations = reading.facts(database)
+    entities, relations = vector_read.facts(database)
     ids = lookup.unambiguous(database, {key for head, _, tail in (*test, *others) for key in (head, tail)})
 
     def numbered(triples: list[tuple[str, str, str]]) -> list[Numbered]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sensegraph.vectors import SCORES_AT_ONCE, Array
+from sensegraph.core.vectors import SCORES_AT_ONCE, Array
 
 Numbered = tuple[int, int, int]
 

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
-from sensegraph import keys, tokenizer
-from sensegraph.batching import batches
+from sensegraph.core import keys
+from sensegraph.core.batching import batches
 from sensegraph.errors import AmbiguousNameError, UnknownNameError, UsageError
 from sensegraph.graph.database import Database
 from sensegraph.results import Entity
+from sensegraph.text import tokenizer
 
 SUGGESTIONS = 5
 SEARCHED_WORDS = 8

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from sensegraph.batching import batches
+from sensegraph.core.batching import batches
+from sensegraph.core.records import HUB, MAX_HOPS, Edges, Route
 from sensegraph.errors import UsageError
-from sensegraph.graph import asking, lookup
+from sensegraph.graph import lookup, nearest
 from sensegraph.graph.database import Database
-from sensegraph.records import HUB, MAX_HOPS, Edges, Route
 from sensegraph.results import RelationPath
 
 PAIRS_IN_A_CALL = 250
@@ -15,7 +15,7 @@ Pair = tuple[str, str]
 
 def between(database: Database, a: str, b: str, k: int, max_facts: int) -> list[RelationPath]:
     """The shortest first, and of those the ones through the least connected entities."""
-    asking.check_k(k)
+    nearest.check_k(k)
     if not isinstance(max_facts, int) or not 0 <= max_facts < 2**63:
         raise UsageError(f"max_facts must be a whole number from 0 up, not {max_facts!r}.")
     start, end = lookup.entity(database, a), lookup.entity(database, b)

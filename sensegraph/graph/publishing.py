@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sensegraph.batching import batches, read_ahead
+from sensegraph.core.batching import batches, read_ahead
+from sensegraph.core.progress import log, progress
+from sensegraph.core.vectors import Array, Vectors
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
-from sensegraph.progress import log, progress
 from sensegraph.results import Run
-from sensegraph.vectors import Array, Vectors
 
 INDEXES = {
     "Entity.embedding": "entity_embedding",

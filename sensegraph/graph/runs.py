@@ -9,9 +9,9 @@ from typing import Any
 
 import safetensors.numpy
 
+from sensegraph.core.vectors import State
 from sensegraph.graph.database import Database, Statements
 from sensegraph.results import Run
-from sensegraph.vectors import State
 
 CHUNK_BYTES = 4 << 20
 

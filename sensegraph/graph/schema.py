@@ -2,7 +2,8 @@
 
 import re
 
-from sensegraph import cypher, entity_kinds
+from sensegraph import cypher
+from sensegraph.core import entity_kinds
 from sensegraph.errors import ServerError
 from sensegraph.graph.database import Database
 

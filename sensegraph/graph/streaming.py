@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.progress import progress
+from sensegraph.core.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
+from sensegraph.core.vectors import Array
 from sensegraph.graph.database import Database
-from sensegraph.progress import progress
-from sensegraph.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
-from sensegraph.vectors import Array
 
 
 class Share(NamedTuple):

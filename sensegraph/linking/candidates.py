@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sensegraph import keys, tokenizer
-from sensegraph.graph.dictionary import Dictionary, Profile, Uses
-from sensegraph.linking.phrases import LOWER, case_of, spellings
-from sensegraph.records import Document
+from sensegraph.core import keys
+from sensegraph.core.records import Document
+from sensegraph.graph.alias_table import Dictionary, Profile, Uses
 from sensegraph.results import Entity
+from sensegraph.text import tokenizer
+from sensegraph.text.casing import LOWER, case_of, spellings
 
 MENTIONS_IN_A_PASSAGE = 200
 """Mentions are weighed against each other within a passage, so that time grows only with a text's length."""

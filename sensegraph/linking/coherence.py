@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sensegraph.embeddings.numbering import Numbering
+from sensegraph.core.id_map import Numbering
+from sensegraph.core.vectors import Array
 from sensegraph.linking.context import stacked
 from sensegraph.linking.features import Sheet
-from sensegraph.vectors import Array
 
 REACH = 3
 """A mention this many away counts half, among a mention's neighbours."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from sensegraph import tokenizer
-from sensegraph.graph.dictionary import Word
+from sensegraph.core.vectors import Array, unit
+from sensegraph.graph.alias_table import Word
 from sensegraph.linking.candidates import Passage
-from sensegraph.vectors import Array, unit
+from sensegraph.text import tokenizer
 
 MARGIN = 300
 """Characters beyond a passage that its first and last mentions can see."""

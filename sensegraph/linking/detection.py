@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sensegraph import tokenizer
-from sensegraph.graph.dictionary import Dictionary
+from sensegraph.core.records import Span
+from sensegraph.graph.alias_table import Dictionary
 from sensegraph.linking.candidates import PART_WORDS, parts
-from sensegraph.linking.phrases import CAPITALISED, CAPITALS, CASES, LONGEST, LOWER
-from sensegraph.linking.pieces import Pieces
-from sensegraph.records import Span
+from sensegraph.linking.tokens import Pieces
+from sensegraph.text import tokenizer
+from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LONGEST, LOWER
 
 FOR_WORDS, FOR_NAMES, FOR_ACRONYMS = 0.3, 0.06, 0.025
 """The link probability that a phrase needs, by how it is written."""

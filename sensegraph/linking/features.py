@@ -5,12 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from sensegraph import tokenizer
-from sensegraph.linking import wording
+from sensegraph.core.vectors import Array
+from sensegraph.linking import string_features
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
-from sensegraph.linking.phrases import PIECE, case_of
-from sensegraph.vectors import Array
+from sensegraph.text import tokenizer
+from sensegraph.text.casing import PIECE, case_of
 
 NEAR, WIDE = 5, 25
 """Words on each side of a mention."""
@@ -29,7 +29,7 @@ class Sheet:
         self.owners = np.repeat(np.arange(len(mentions)), self.sizes)
         self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
         self.wordings = [
-            wording.compare(text[start:end], each.profile.entity.title or each.profile.entity.name)
+            string_features.compare(text[start:end], each.profile.entity.title or each.profile.entity.name)
             for start, end, _, _, candidates in mentions
             for each in candidates
         ]
@@ -57,7 +57,7 @@ class Sheet:
             for each, compared in zip(self.candidates, self.wordings, strict=True)
         ]
         table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.owners]])
-        columns = dict(zip([*_COUNTS, *wording.FEATURES, *_OF_MENTION], table.T, strict=True))
+        columns = dict(zip([*_COUNTS, *string_features.FEATURES, *_OF_MENTION], table.T, strict=True))
         columns["prior"] = columns["uses"] / (columns["phrase_anchors"] + 0.5)
         columns["phrase_share"] = columns["uses"] / (columns["anchors"] + 0.5)
         logged = ("uses", "facts", "inlinks", "anchors")

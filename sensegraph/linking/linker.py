@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensegraph import tokenizer
-from sensegraph.batching import batches
+from sensegraph.core.batching import batches
+from sensegraph.core.records import Document
+from sensegraph.core.vectors import Array
 from sensegraph.errors import NoVectorError, ResizingError
 from sensegraph.graph import runs, streaming
+from sensegraph.graph.alias_table import Dictionary
 from sensegraph.graph.database import Database
-from sensegraph.graph.dictionary import Dictionary
 from sensegraph.linking import EXPONENT, unsupervised
 from sensegraph.linking.candidates import Gathering, Mention, Passage
 from sensegraph.linking.context import Vocabulary, in_sight
 from sensegraph.linking.detection import detect
 from sensegraph.linking.features import Sheet
 from sensegraph.linking.ranker import Ranker
-from sensegraph.records import Document
-from sensegraph.vectors import Array
+from sensegraph.text import tokenizer
 
 CHARACTERS_IN_A_BATCH = 200_000
 

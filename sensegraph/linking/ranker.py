@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.progress import counted, progress
+from sensegraph.core.vectors import Array, pack_keys, unpack_keys
 from sensegraph.linking.candidates import Taught
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import Sheet
-from sensegraph.linking.precedents import Precedents
-from sensegraph.progress import counted, progress
-from sensegraph.vectors import Array, pack_keys, unpack_keys
+from sensegraph.linking.target_encoding import Precedents
 
 FORMULA = {
     "uses": 1.0,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sensegraph.core.vectors import Array, unit
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
-from sensegraph.vectors import Array, unit
 
 NEIGHBOURS = 10
 """Mentions on each side that the global term reads."""

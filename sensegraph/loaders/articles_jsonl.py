@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sensegraph import keys
-from sensegraph.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.core import keys
+from sensegraph.core.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.core.records import Anchor, Article
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, parse, span
-from sensegraph.records import Anchor, Article
 
 
 def read_articles(file: InputFile) -> Iterator[Article]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Document, checked_document
 from sensegraph.errors import InputError
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, holds_json, parse, span
-from sensegraph.records import Document, checked_document
 
 
 def read_documents(file: InputFile) -> Iterator[tuple[int, Document]]:

@@ -14,7 +14,7 @@ from http.client import HTTPException
 from typing import IO, Any, NamedTuple, TypeVar
 
 from sensegraph.errors import InputError
-from sensegraph.loaders.origins import origin
+from sensegraph.loaders.sources import origin
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -108,7 +108,7 @@ class InputFile:
 
     def spread(self, parse: Callable[[T], Iterable[U | Bad]], chunks: Iterator[T]) -> Iterator[U]:
         """Parses the chunks on all cores."""
-        from sensegraph.loaders.spreading import spread
+        from sensegraph.loaders.parallel import spread
 
         for outcomes in spread(partial(_listed, parse), chunks):
             yield from self.accepted(outcomes)

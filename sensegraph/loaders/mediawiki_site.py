@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sensegraph import keys
+from sensegraph.core import keys
 
 # Every wiki knows these names beside its own.
 _EMBEDDED = frozenset(("file", "image", "category"))

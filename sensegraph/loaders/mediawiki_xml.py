@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from sensegraph import keys
-from sensegraph.batching import batches
+from sensegraph.core import keys
+from sensegraph.core.batching import batches
+from sensegraph.core.records import Article, Page, Redirect, Triple
 from sensegraph.loaders import infoboxes, wikitext
 from sensegraph.loaders.files import BLOCK_LENGTH, Bad, InputFile, attempted
 from sensegraph.loaders.mediawiki_dump import Dump, RawPage
-from sensegraph.records import Article, Page, Redirect, Triple
 
 T = TypeVar("T")
 

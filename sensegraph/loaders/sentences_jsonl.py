@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from sensegraph import keys, patterns
+from sensegraph.core import keys
+from sensegraph.core.records import Sentence, Span
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, parse, span
-from sensegraph.records import Sentence, Span
+from sensegraph.text import patterns
 
 
 def read_sentences(file: InputFile) -> Iterator[Sentence]:

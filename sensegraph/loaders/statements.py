@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Mediator, Name, Title, Triple
 from sensegraph.loaders.mediawiki_site import Site
-from sensegraph.records import Mediator, Name, Title, Triple
 
 Statement = tuple[str, str, str, str | None]
 """Subject, predicate, object, and its language: empty for a plain literal, and None for no literal."""

@@ -9,9 +9,9 @@ from functools import partial
 from itertools import chain, islice, permutations
 from typing import Generic, TypeVar
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Link, Name, Redirect, Title, Triple
 from sensegraph.loaders.files import Block, InputFile
-from sensegraph.records import Link, Name, Redirect, Title, Triple
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from sensegraph import keys
-from sensegraph.loaders import kinds, mediawiki_xml, tables
+from sensegraph.core import keys
+from sensegraph.loaders import dispatch, mediawiki_xml, tables
 from sensegraph.loaders.files import InputFile
 
 HEADINGS = ("title", "titles")
@@ -13,7 +13,7 @@ HEADINGS = ("title", "titles")
 def read_titles(file: InputFile) -> Iterator[str]:
     beginning = file.beginning()
     if mediawiki_xml.is_xml(beginning) or beginning.startswith("{"):
-        return (page[0] for page in kinds.read("wikipedia", file))
+        return (page[0] for page in dispatch.read("wikipedia", file))
     lines = list(islice(rest := file.lines(), 3))
     # What stands above a header is the sheet's own title. Further down, "Title" is an article.
     header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in HEADINGS), -1)

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sensegraph.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.core.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.core.records import Anchor
 from sensegraph.loaders import wikitext_blocks as blocks
 from sensegraph.loaders.mediawiki_site import Site
-from sensegraph.records import Anchor
 
 _MARKS = re.compile("[\x01-\x03\x7f]")
 _ANCHOR = re.compile("\x01([0-9]+)\x03([^\x01-\x03]*+)\x02|\x01[0-9]*\x03?|[\x02\x03]")

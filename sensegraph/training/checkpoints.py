@@ -12,8 +12,8 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from sensegraph.progress import log
-from sensegraph.vectors import Array
+from sensegraph.core.progress import log
+from sensegraph.core.vectors import Array
 
 WORK_TO_A_SAVE = 20
 """The next checkpoint waits for this many times as long as the last took to write."""

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.vectors import SCORES_AT_ONCE, Array, Vectors, unit
 from sensegraph.graph import lookup
 from sensegraph.graph.database import Database
-from sensegraph.vectors import SCORES_AT_ONCE, Array, Vectors, unit
 
 SUSPECTS, NEIGHBOURS, SHOWN = 200, 10, 10
 """All neighbours would take quadratic time, so only those of the entities that turned most are found."""

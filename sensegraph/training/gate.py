@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.records import Outlinks, Triple
+from sensegraph.core.vectors import Array, Trained, Vectors, unit, unpack_keys
 from sensegraph.evaluation.triples import ranks
 from sensegraph.graph import streaming
 from sensegraph.graph.database import Database
-from sensegraph.records import Outlinks, Triple
-from sensegraph.vectors import Array, Trained, Vectors, unit, unpack_keys
 
 TOLERANCE, STANDARD_ERRORS = 0.1, 3
 """A run is clearly worse if it loses more than this share of the live score, and more than chance would."""

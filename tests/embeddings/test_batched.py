@@ -8,21 +8,21 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sensegraph.embeddings.mpme import batched, batched_steps
-from sensegraph.embeddings.mpme.batched_steps import MOST_UPDATES, Table
+from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
+from sensegraph.embeddings.mpme.gpu import loops, sgns
+from sensegraph.embeddings.mpme.gpu.sgns import MOST_UPDATES, Table
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.passes import KernelPasses
 from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.descent import Descent
-from sensegraph.embeddings.transfer.fitting import Chosen, Fitting, Sentences
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE, energy, hidden_relation
+from sensegraph.embeddings.transfer.optimizer import Descent
+from sensegraph.embeddings.transfer.train_loop import Chosen, Fitting, Sentences
 from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_model, sampling
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 on_each_device = pytest.mark.parametrize("device", ["cpu", CUDA])
 ROW = st.integers(0, 8)
-uncapped = patch.object(batched_steps, "MOST_UPDATES", 10**6)
+uncapped = patch.object(sgns, "MOST_UPDATES", 10**6)
 """So few rows reach the cap at once, which neither autograd nor the kernel has. It has a test of its own."""
 
 
@@ -40,7 +40,7 @@ def test_a_batched_step_is_a_step_of_autograd(device, loss, inputs, outputs, mea
     expected = descended(model, value)
     tables = [Table.of(table.detach().to(device)) for table in model.parameters()]
     with uncapped:
-        found = batched_steps.step(
+        found = sgns.step(
             tables[inputs], rows.to(device), tables[outputs], targets.to(device), RATE, mean_rate
         )
     assert found.item() == pytest.approx(value.item(), rel=1e-4, abs=1e-5)
@@ -77,7 +77,7 @@ def test_batched_passes_make_the_kernels_predictions(device, parts):
     tables = [torch.tensor(table, device=device) for table in model.tables()]
     kernel = KernelPasses(model.tables(), chosen, neighbours)
     expected = sum(kernel.text(part, rate, rate, 0) for part in parts) + kernel.links(groups, rate, 0)
-    passes = batched.BatchedPasses(tables, chosen, neighbours)
+    passes = loops.BatchedPasses(tables, chosen, neighbours)
     with uncapped:
         found = passes.text(Shard.joined(parts), rate, rate, 0) + passes.links(groups, rate, 0)
     assert found[1].tolist() == expected[1].tolist()
@@ -92,7 +92,7 @@ def test_a_window_reaches_as_far_as_the_kernels_on_average():
     shard = Shard(tokens, np.arange(100, len(tokens) + 1, 100, dtype=np.int32), anchors, False)
     tables = random_model(16, seed=0).tables()
     expected = KernelPasses(tables, chosen, tokens).text(shard, 1e-6, 1e-6, 0)
-    found = batched.BatchedPasses(list(map(torch.tensor, tables)), chosen, tokens).text(shard, 1e-6, 1e-6, 0)
+    found = loops.BatchedPasses(list(map(torch.tensor, tables)), chosen, tokens).text(shard, 1e-6, 1e-6, 0)
     assert found[1] == pytest.approx(expected[1], rel=0.05)
 
 
@@ -121,7 +121,7 @@ def test_descent_on_repeated_rows_is_pytorchs(device, name, optimiser):
 def test_a_step_of_mpme_reads_nothing_from_the_device(mean_rate):
     inputs, outputs = (Table.of(torch.zeros(9, 16, device="meta")) for _ in range(2))
     rows = torch.zeros(5, 3, dtype=torch.long, device="meta")
-    assert batched_steps.step(inputs, rows, outputs, rows, 0.1, mean_rate).is_meta
+    assert sgns.step(inputs, rows, outputs, rows, 0.1, mean_rate).is_meta
 
 
 @pytest.mark.parametrize("given", [{}, {"loss": "margin", "optimiser": "sgd", "normalise": True}])

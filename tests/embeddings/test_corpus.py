@@ -5,10 +5,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensegraph.core.records import Outlinks, Text
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.records import Outlinks, Text
 from tests.samples import article
 
 

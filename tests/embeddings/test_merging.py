@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sensegraph.embeddings.merging import Merging
+from sensegraph.embeddings.distributed.delta_sync import Merging
 
 
 def merged(name, own, theirs):

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sensegraph.embeddings.mpme import passes, steps
+from sensegraph.embeddings.mpme.cpu import loops, sgns
 from sensegraph.embeddings.mpme.model import Mpme
 
 RATE = 0.01
@@ -36,23 +36,23 @@ def assert_tensors(model, expected, atol):
 @pytest.mark.parametrize(
     ("loss", "step", "inputs", "outputs"),
     [
-        (Mpme.text_loss, steps.skip_gram_step, 0, 1),
-        (Mpme.entity_loss, steps.skip_gram_step, 2, 3),
-        (Mpme.mention_loss, lambda *given: steps.mean_step(*given[:-1], RATE, given[-1]), 0, 2),
+        (Mpme.text_loss, sgns.skip_gram_step, 0, 1),
+        (Mpme.entity_loss, sgns.skip_gram_step, 2, 3),
+        (Mpme.mention_loss, lambda *given: sgns.mean_step(*given[:-1], RATE, given[-1]), 0, 2),
     ],
 )
 @settings(max_examples=40)
 @given(
     dim=st.sampled_from([2, 16, 37, 200]),
     rows=st.lists(st.integers(0, 8), min_size=1, max_size=12),
-    targets=st.lists(st.integers(0, 8), min_size=2, max_size=steps.BLOCK) | st.permutations(range(9)),
+    targets=st.lists(st.integers(0, 8), min_size=2, max_size=sgns.BLOCK) | st.permutations(range(9)),
 )
 def test_a_step_of_the_kernel_is_a_step_of_autograd(loss, step, inputs, outputs, dim, rows, targets):
     model = random_model(dim, seed=len(rows))
     value = loss(model, torch.tensor(rows), torch.tensor(targets))
     expected = descended(model, value)
     tables = model.tables()
-    room = steps.scratch(len(rows), tables[0].shape[1])
+    room = sgns.scratch(len(rows), tables[0].shape[1])
     found = step(tables[inputs], np.int32(rows), len(rows), tables[outputs], np.int32(targets), RATE, room)
     assert found == pytest.approx(value.item(), rel=1e-4, abs=1e-5)
     assert_tensors(model, expected, atol=2e-6)
@@ -69,7 +69,7 @@ def test_an_untrained_model_has_the_loss_of_a_coin():
 def sampling():
     """Keeps every token, has a window of one and always draws row 8 as the negative."""
     rows, noise = np.arange(9, dtype=np.int32), np.int32([8])
-    return passes.Sampling(
+    return loops.Sampling(
         rows, np.int32([-1, 2]), rows[3:], np.ones(12, np.float32), noise, noise, noise, 1, 1
     )
 
@@ -81,7 +81,7 @@ def test_a_pass_over_articles_descends_the_text_and_mention_losses():
     loss = sum(model.text_loss(t(window), t([word, 8])) for word, window in windows.items())
     expected = descended(model, loss + model.mention_loss(t([11, 0, 3]), t([4, 8])))
     shard = np.arange(6, dtype=np.int32), np.int32([4, 6]), np.int32([[1, 3, 1, 1]])
-    sums = passes.text_pass(*shard, tuple(model.tables()), sampling(), RATE, RATE, 0)
+    sums = loops.text_pass(*shard, tuple(model.tables()), sampling(), RATE, RATE, 0)
     assert sums[1].tolist() == [10, 1, 0]
     assert_tensors(model, expected, atol=4e-4)  # Steps follow each other, so they differ by the rate squared.
 
@@ -92,5 +92,5 @@ def test_a_pass_over_links_descends_the_entity_loss():
         model, model.entity_loss(t([1, 2]), t([0, 8])) + model.entity_loss(t([0]), t([3, 8]))
     )
     groups = np.array([[0, 0, 2], [3, 2, 3]])
-    passes.link_pass(groups, np.int32([1, 2, 0]), tuple(model.tables()), sampling(), RATE, 0)
+    loops.link_pass(groups, np.int32([1, 2, 0]), tuple(model.tables()), sampling(), RATE, 0)
     assert_tensors(model, expected, atol=4e-4)

@@ -1,7 +1,7 @@
+from sensegraph.core.records import Facts
 from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.training import train
+from sensegraph.embeddings.transfer.trainer import train
 from sensegraph.evaluation.triples import link_prediction
-from sensegraph.records import Facts
 
 
 def test_unseen_steps_on_a_grid_are_predicted():

@@ -8,13 +8,14 @@ import time
 import pytest
 
 import sensegraph
-from sensegraph import InputError, ServerError, UsageError, loading
+from sensegraph import InputError, ServerError, UsageError
+from sensegraph.core.records import Anchor, Article, Mediator, Name, Redirect, Triple
 from sensegraph.graph.importing import importer
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.graph.writing.batch import write_batch
-from sensegraph.loaders import kinds
+from sensegraph.ingest import load
+from sensegraph.loaders import dispatch
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Anchor, Article, Mediator, Name, Redirect, Triple
 from tests.graph.contents import empty, random_files, snapshot
 from tests.samples import article
 
@@ -68,7 +69,7 @@ def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write)
     for seed in range(12):
         for kind, path in random_files(random.Random(seed), write):
             if kind != "sentences":
-                records = kinds.read(kind, InputFile(path))
+                records = dispatch.read(kind, InputFile(path))
                 batches.append((path.name, [_apart(record, str(seed)) for record in records]))
     random.Random(0).shuffle(batches)
     with importer.imported(ManagedServer(managed.home), batches) as (_, later):
@@ -93,7 +94,7 @@ def _apart(record, suffix):
 
 @pytest.mark.slow
 def test_a_large_first_load_is_imported_and_no_later_one(managed, write, monkeypatch, caplog):
-    monkeypatch.setattr(loading, "BATCHES_TO_IMPORT", 2)
+    monkeypatch.setattr(load, "BATCHES_TO_IMPORT", 2)
     caplog.set_level("INFO", "sensegraph")
     parts = [write(name, article(name, "[[C]]") + article("C", name)) for name in "AB"]
     login = managed.start()

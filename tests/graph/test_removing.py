@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sensegraph import InputError, RemoveReport, UnknownNameError, UsageError
-from sensegraph.graph.writing import withdrawal
+from sensegraph.graph.writing import retraction
 from tests.graph.contents import SEEDS, column, empty, links, random_files, snapshot
 from tests.samples import article
 
@@ -18,7 +18,7 @@ def fresh(graph, files):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_what_is_left_equals_a_fresh_load_of_the_final_files(graph, write, seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(withdrawal, "IN_A_BATCH", dict.fromkeys(withdrawal.IN_A_BATCH, rng.choice([2, 100])))
+    monkeypatch.setattr(retraction, "IN_A_BATCH", dict.fromkeys(retraction.IN_A_BATCH, rng.choice([2, 100])))
     fresh(graph, random_files(rng, write))
     # Each source gets a new whole truth, or goes.
     final = []

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from sensegraph import InputError, LoadReport, ServerError, loading
+from sensegraph import InputError, LoadReport, ServerError
 from sensegraph.graph.writing import batch
+from sensegraph.ingest import load as loading
 from tests import servers
 from tests.graph.contents import SEEDS, column, empty, links, random_files, snapshot
 from tests.samples import article

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError, NoVectorError, TrainingError, UsageError
-from sensegraph.graph.dictionary import Dictionary
+from sensegraph.graph.alias_table import Dictionary
 from sensegraph.graph.writing.articles import is_held_out
-from sensegraph.linking import lessons
+from sensegraph.linking import train as lessons
 from sensegraph.linking.candidates import Gathering
 from tests import samples
 from tests.samples import TOPICS, article, sentence

@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensegraph import Entity, InputError
-from sensegraph.embeddings.mpme.training import train
+from sensegraph.core.records import Anchor, Article, Document, Outlinks, Text
+from sensegraph.embeddings.mpme.trainer import train
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.graph.dictionary import Profile, Word
-from sensegraph.linking import occurrences, unsupervised
+from sensegraph.graph.alias_table import Profile, Word
+from sensegraph.linking import link_probability, unsupervised
 from sensegraph.linking.candidates import Candidate, Mention, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.loaders.documents import read_documents, read_labelled
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Anchor, Article, Document, Outlinks, Text
 
 WORDS = ["a", "A", "ab", "Ab", "AB", "+", "é"]
 runs = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3)
@@ -32,13 +32,15 @@ def test_articles_that_hold_a_phrase_are_counted_as_a_plain_search_does(phrases,
                 at for at in range(len(words)) if [w.lower() for w in words[at : at + len(phrase)]] == phrase
             ]
             expected[row, list({{"A": 1, "Ab": 1, "AB": 2}.get(words[at], 0) for at in starts})] += 1
-    linked, found = occurrences.count(mentions, [Article("T", " ".join(words), (), ()) for words in texts])
+    linked, found = link_probability.count(
+        mentions, [Article("T", " ".join(words), (), ()) for words in texts]
+    )
     assert found.tolist() == expected.tolist() and not linked.any()
 
 
 def test_an_article_links_a_phrase_once_however_often_it_does():
     linking = Article("T", "C++ or C++, not C", (Anchor(0, 3, "X"), Anchor(7, 10, "X")), ())
-    linked, found = occurrences.count(["c", "c++"], [linking, Article("U", "c++", (), ())])
+    linked, found = link_probability.count(["c", "c++"], [linking, Article("U", "c++", (), ())])
     assert (linked.tolist(), found.tolist()) == ([[0, 0, 0], [0, 1, 0]], [[1, 1, 0], [1, 1, 0]])
 
 

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from sensegraph import InputError
-from sensegraph.loaders import files, kinds, spreading
+from sensegraph.core.records import Triple
+from sensegraph.loaders import dispatch, files, parallel
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Triple
 
 NAMES = ["0", *(hashlib.sha256(str(number).encode()).hexdigest() for number in range(1, 2000))]
 """Long and random, so that few triples make a table that overfills a pipe even when it is compressed."""
@@ -45,7 +45,7 @@ def test_a_url_is_read_as_a_file_and_names_the_source(graph, site):
 @pytest.mark.parametrize(("name", "message"), [("missing", "404"), ("short", "past byte .*it ends there")])
 def test_a_failed_download_is_named_without_its_token(site, name, message):
     with pytest.raises(InputError, match=f"/{name} cannot be read.*{message}"):
-        list(kinds.read("triples", InputFile(f"{site}/{name}?token=1")))
+        list(dispatch.read("triples", InputFile(f"{site}/{name}?token=1")))
 
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress])
@@ -58,7 +58,7 @@ def test_standard_input_is_read_whole(graph, own_server_environment, compress):
 def test_all_cores_give_the_records_in_order_and_a_bad_line_its_number(write, monkeypatch):
     monkeypatch.setattr(files, "BLOCK_LENGTH", 5000)
     path, skipped = write("table", TABLE + b"one\tshort\n"), []
-    assert list(kinds.read("triples", InputFile(path, skipped.append))) == TRIPLES
+    assert list(dispatch.read("triples", InputFile(path, skipped.append))) == TRIPLES
     assert [f"line {len(TRIPLES) + 1}: " in str(error) for error in skipped] == [True]
 
 
@@ -66,7 +66,7 @@ def test_workers_do_not_run_the_users_script_again_or_outlive_it(write):
     script = write(
         "script.py",
         f"""import sys
-from {spreading.__name__} import spread
+from {parallel.__name__} import spread
 print("once", flush=True)
 results = spread(abs, iter(range(100)))
 print(sum(next(results) for _ in range(50)), flush=True)

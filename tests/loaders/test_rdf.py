@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError
-from sensegraph.loaders import files, kinds
+from sensegraph.core.records import Mediator, Name, Title, Triple
+from sensegraph.loaders import dispatch, files
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Mediator, Name, Title, Triple
 
 NS = "http://rdf.freebase.com/ns/"
 SPOUSES = "/people/person/spouse_s"
@@ -49,7 +49,7 @@ FORMS = [N_TRIPLES, ONE_A_LINE, TURTLE, QUADS]
 
 
 def read(path, language="en", skip=None):
-    return [(type(each), *each) for each in kinds.read("triples", InputFile(path, skip), language)]
+    return [(type(each), *each) for each in dispatch.read("triples", InputFile(path, skip), language)]
 
 
 @pytest.mark.parametrize("content", FORMS, ids=["n-triples", "ns", "turtle", "quads"])

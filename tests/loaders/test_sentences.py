@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph import InputError, patterns
-from sensegraph.loaders import kinds
+from sensegraph import InputError
+from sensegraph.core.records import Sentence
+from sensegraph.loaders import dispatch
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Sentence
+from sensegraph.text import patterns
 from tests.samples import article, question, sentence
 
 
@@ -15,7 +16,7 @@ def test_both_shapes_become_sentences(write):
     lines = sentence("[[m.01|Ada]] met  {[[wiki:charles_Babbage|him]]}.") + question(
         "Who met [[/m/02|Bo]]?", "b", "a"
     )
-    assert list(kinds.read("sentences", InputFile(write("s.jsonl", lines)))) == [
+    assert list(dispatch.read("sentences", InputFile(write("s.jsonl", lines)))) == [
         Sentence("/m/01", "wiki:Charles Babbage", "Ada met  {him}.", "{subject} met ({object})."),
         Sentence("a", "/m/02", "Who met Bo?", "Who met {object}?"),
         Sentence("b", "/m/02", "Who met Bo?", "Who met {object}?"),
@@ -37,7 +38,7 @@ def test_both_shapes_become_sentences(write):
 )
 def test_a_bad_line_is_explained(write, fields, message):
     with pytest.raises(InputError, match=f"line 1: .*{message}"):
-        list(kinds.read("sentences", InputFile(write("s.jsonl", json.dumps(fields)))))
+        list(dispatch.read("sentences", InputFile(write("s.jsonl", json.dumps(fields)))))
 
 
 @given(

@@ -9,16 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensegraph import InputError
-from sensegraph.loaders import judgements, kinds
+from sensegraph.core.records import Link, Name, Title, Triple
+from sensegraph.loaders import dispatch, eval_sets
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Link, Name, Title, Triple
 
 CLEAN = "/m/01\tborn in\t/m/02\nnan\tlikes\tZoë\n"
 TRIPLES = [Triple("/m/01", "born in", "/m/02"), Triple("nan", "likes", "Zoë")]
 
 
 def read(kind, path):
-    return list(kinds.read(kind, InputFile(path)))
+    return list(dispatch.read(kind, InputFile(path)))
 
 
 @pytest.mark.parametrize(
@@ -114,13 +114,13 @@ def test_freebases_own_sample_names_its_subject(data):
 
 
 def test_evaluation_sets_are_read_and_bad_lines_named(write):
-    assert judgements.read_rankings(InputFile(write("k", "Seed\r\n\tA b\r\n\r\n  C\r\n"))) == [
+    assert eval_sets.read_rankings(InputFile(write("k", "Seed\r\n\tA b\r\n\r\n  C\r\n"))) == [
         ("Seed", ["A b", "C"])
     ]
-    assert judgements.read_analogies(InputFile(write("q", ": Gram\nA b\tc d\n"))) == [
+    assert eval_sets.read_analogies(InputFile(write("q", ": Gram\nA b\tc d\n"))) == [
         ("gram", ["a", "b", "c", "d"])
     ]
     with pytest.raises(InputError, match="line 1: expected two or more"):
-        judgements.read_rankings(InputFile(write("k", "Seed\nA\nB\n")))
+        eval_sets.read_rankings(InputFile(write("k", "Seed\nA\nB\n")))
     with pytest.raises(InputError, match="line 2: expected 4 words"):
-        judgements.read_analogies(InputFile(write("q", ": x\na b c\n")))
+        eval_sets.read_analogies(InputFile(write("q", ": x\na b c\n")))

@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError
-from sensegraph.loaders import kinds
+from sensegraph.core.records import Anchor, Article, Redirect, Triple
+from sensegraph.loaders import dispatch
 from sensegraph.loaders.files import InputFile
-from sensegraph.records import Anchor, Article, Redirect, Triple
 
 
 def read(kind, path):
-    return list(kinds.read(kind, InputFile(path)))
+    return list(dispatch.read(kind, InputFile(path)))
 
 
 def page(title, text, namespace=0, extra=""):
@@ -158,7 +158,7 @@ def test_a_page_past_a_limit_is_refused_or_skipped(write, bad, message):
     path, skipped = write("dump", dump(page("A", ""), bad, page("B", ""))), []
     with pytest.raises(InputError, match=f"line 3: .*{message}"):
         read("wikipedia", path)
-    assert [each.title for each in kinds.read("wikipedia", InputFile(path, skipped.append))] == ["A", "B"]
+    assert [each.title for each in dispatch.read("wikipedia", InputFile(path, skipped.append))] == ["A", "B"]
     assert len(skipped) == 1
 
 

@@ -13,9 +13,9 @@ from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
 from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
 from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import Case, World
+from sensegraph.core.records import Blank
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.records import Blank
 from tests import people, samples, servers
 from tests.papers.tables import read_tables
 

@@ -6,9 +6,9 @@ import signal
 import pytest
 
 from sensegraph import BusyError
-from sensegraph.embeddings.mpme import training as mpme_training
-from sensegraph.embeddings.transfer import training as transfer_training
-from sensegraph.graph import job
+from sensegraph.embeddings.mpme import trainer as mpme_training
+from sensegraph.embeddings.transfer import trainer as transfer_training
+from sensegraph.graph import lease
 from sensegraph.training import checkpoints
 from tests import dying
 from tests.samples import load_topics
@@ -91,7 +91,7 @@ def test_a_full_disk_costs_only_the_checkpoint(loaded, monkeypatch, caplog):
 
 
 def test_a_second_job_is_told_who_holds_the_lock(trained, run):
-    with job.hold(trained._database(), "train", ""):
+    with lease.hold(trained._database(), "train", ""):
         holder = trained.status().job
         result = run("refresh")
         assert f"process {holder.pid}" in run("status").stdout
@@ -101,7 +101,7 @@ def test_a_second_job_is_told_who_holds_the_lock(trained, run):
 
 
 def test_another_machines_lock_ends_with_its_lease_and_it_writes_no_more(trained):
-    with job.hold(trained._database(), "train", "") as held:
+    with lease.hold(trained._database(), "train", "") as held:
         trained.query("MATCH (job:SensegraphJob) SET job.machine = 'elsewhere', job.pid = 999999999")
         with pytest.raises(BusyError):
             trained.refresh()

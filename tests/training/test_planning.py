@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import ortho_group
 
 from sensegraph import InputError, UsageError
-from sensegraph.embeddings.continuing import replayed, rotation
+from sensegraph.embeddings.warm_start import replayed, rotation
 from sensegraph.training.checkpoints import CheckpointFile
-from sensegraph.training.planning import plan
+from sensegraph.training.config import plan
 
 
 def test_a_flag_beats_a_models_table_and_that_the_top_of_the_file(write):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from sensegraph import NoVectorError, RejectedError, UsageError
-from sensegraph.embeddings.transfer.predicting import hidden
+from sensegraph.core.vectors import unit
+from sensegraph.embeddings.path_ranker.predictor import hidden
 from sensegraph.graph import runs
-from sensegraph.vectors import unit
 from tests import samples
 from tests.samples import QUICK, mid
 from tests.watching import assert_settled, neighbours_of, reader, stored

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError
+from sensegraph.core.vectors import unpack_keys
 from sensegraph.graph import runs
-from sensegraph.vectors import unpack_keys
 from tests import samples, servers
 from tests.embeddings.test_batched import CUDA
 from tests.samples import QUICK

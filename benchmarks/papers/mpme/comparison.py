@@ -13,15 +13,17 @@ from benchmarks.papers.mpme.documents import Documents, Unsupervised
 from benchmarks.papers.mpme.systems import Articles, System
 from benchmarks.papers.report import Panel, Report
 from benchmarks.papers.significance import mcnemar
-from sensegraph import keys, tokenizer
+from sensegraph.core import keys
+from sensegraph.core.vectors import Array, Vectors
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.evaluation.analogy import analogy
-from sensegraph.graph import asking, lookup, streaming
+from sensegraph.graph import lookup, streaming
+from sensegraph.graph import nearest as asking
 from sensegraph.graph.database import Database
 from sensegraph.linking import EXPONENT
+from sensegraph.loaders.eval_sets import read_analogies, read_rankings
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.judgements import read_analogies, read_rankings
-from sensegraph.vectors import Array, Vectors
+from sensegraph.text import tokenizer
 
 TRAINERS = {
     "word2vec": (systems.word2vec, {}),

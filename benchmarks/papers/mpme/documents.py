@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.papers.mpme.systems import System
+from sensegraph.core.vectors import Array, Vectors
+from sensegraph.graph.alias_table import Dictionary, Word
 from sensegraph.graph.database import Database
-from sensegraph.graph.dictionary import Dictionary, Word
 from sensegraph.linking import unsupervised
 from sensegraph.linking.candidates import Candidate, Gathering, Mention, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.loaders.documents import read_labelled
-from sensegraph.vectors import Array, Vectors
 
 
 class Documents:

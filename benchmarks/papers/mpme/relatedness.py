@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.core.vectors import Array, Vectors
 from sensegraph.evaluation.relatedness import average_precision, ndcg
-from sensegraph.loaders.judgements import Ranking
-from sensegraph.vectors import Array, Vectors
+from sensegraph.loaders.eval_sets import Ranking
 
 CUTOFFS, RELEVANT = (1, 5, 10), 5
 MEASURES = [*(f"NDCG@{k}" for k in CUTOFFS), "MAP"]

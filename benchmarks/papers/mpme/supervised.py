@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.papers.mpme.documents import Documents, by_key, vocabulary
 from benchmarks.papers.mpme.systems import System
+from sensegraph.core.vectors import Array, Vectors, unit
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, stacked
-from sensegraph.vectors import Array, Vectors, unit
 
 TREES = {"objective": "binary", "learning_rate": 0.1, "max_depth": 4, "max_bin": 63, "verbosity": -1}
 MOST_TREES, PATIENCE = 2000, 50

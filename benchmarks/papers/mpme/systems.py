@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.core.id_map import Numbering
+from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.vectors import Array, Vectors, pack_keys
+from sensegraph.embeddings.distributed.group import ALONE
 from sensegraph.embeddings.mpme import state
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.fitting import fit
+from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.passes import KernelPasses
 from sensegraph.embeddings.mpme.schedule import Schedule
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
-from sensegraph.embeddings.mpme.training import train
-from sensegraph.embeddings.numbering import Numbering
-from sensegraph.embeddings.ranks import ALONE
+from sensegraph.embeddings.mpme.train_loop import fit
+from sensegraph.embeddings.mpme.trainer import train
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.records import Outlinks, Text
-from sensegraph.vectors import Array, Vectors, pack_keys
 
 
 class Articles(NamedTuple):

@@ -16,11 +16,11 @@ from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
 from benchmarks.papers.transfer.studies import Studies
 from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import System, World, one_hop
+from sensegraph.core.records import Blank
+from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.settings import CORES, settings_of
-from sensegraph.evaluation.blanks import ANSWER_HITS
-from sensegraph.records import Blank
-from sensegraph.vectors import Array
+from sensegraph.evaluation.completion import ANSWER_HITS
 
 RECIPES = {"paper's loss": {"preset": "paper"}, "our loss": {"dim": 50}}
 REFERENCE = "TRANSFER, our loss"

@@ -11,8 +11,8 @@ from torch.nn.functional import cross_entropy
 
 from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
 from benchmarks.papers.transfer.world import World
-from sensegraph.embeddings.transfer import ranker_fitting, wording
-from sensegraph.records import Blank
+from sensegraph.core.records import Blank
+from sensegraph.embeddings.path_ranker import lexical_features, train
 
 DIM, WORD_DIM, DROPOUT = 100, 50, 0.3
 RATE, ENCODER_RATE, REGULARISATION = 0.2, 0.03, 0.01
@@ -24,9 +24,9 @@ class DistMult(Baseline):
     def __init__(self, world: World) -> None:
         super().__init__()
         self._edges = torch.from_numpy(world.edges)
-        self._asked = ranker_fitting.blanks(world.told)
+        self._asked = train.blanks(world.told)
         # The score is symmetric, so only the tokens can say which entity is asked for.
-        self._vocabulary = Vocabulary(wording.marked(pattern, True) for *_, pattern in world.told)
+        self._vocabulary = Vocabulary(lexical_features.marked(pattern, True) for *_, pattern in world.told)
         self.entities = nn.Embedding(len(world.entities), DIM)
         self.relations = nn.Embedding(2 * len(world.relations), DIM)
         self.words = nn.Embedding(len(self._vocabulary), WORD_DIM, PADDING)
@@ -53,7 +53,7 @@ class DistMult(Baseline):
         return (self.entities(_known(blanks)) * self._encoded(blanks)) @ self.entities.weight.T
 
     def _encoded(self, blanks: Sequence[Blank]) -> Tensor:
-        rows = self._vocabulary.padded(wording.marked(*blank[1:]) for blank in blanks)
+        rows = self._vocabulary.padded(lexical_features.marked(*blank[1:]) for blank in blanks)
         windows = self.convolution(self.dropout(self.words(rows)).transpose(1, 2)).tanh()
         return windows.masked_fill((rows == PADDING)[:, None], -1).amax(dim=2)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.papers.significance import mcnemar
 from benchmarks.papers.transfer.world import Case, System
-from sensegraph.batching import batches
-from sensegraph.evaluation.blanks import COMPLETION_HITS
-from sensegraph.vectors import Array
+from sensegraph.core.batching import batches
+from sensegraph.core.vectors import Array
+from sensegraph.evaluation.completion import COMPLETION_HITS
 
 Summary = dict[str, float | None]
 

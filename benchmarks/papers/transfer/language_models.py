@@ -11,9 +11,9 @@ from torch.nn.functional import cross_entropy
 from benchmarks.papers.transfer import exam
 from benchmarks.papers.transfer.learning import PADDING, UNKNOWN, Baseline, Vocabulary, shuffled
 from benchmarks.papers.transfer.world import System, World
-from sensegraph import patterns
-from sensegraph.records import Blank
-from sensegraph.vectors import Array, unit
+from sensegraph.core.records import Blank
+from sensegraph.core.vectors import Array, unit
+from sensegraph.text import patterns
 
 HIDDEN, DROPOUT, RATE, BATCH = 100, 0.3, 0.003, 32
 TOPICS = 50

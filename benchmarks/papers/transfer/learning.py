@@ -10,8 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.papers.transfer import exam
 from benchmarks.papers.transfer.world import Case, System
-from sensegraph.records import Blank
-from sensegraph.vectors import Array
+from sensegraph.core.records import Blank
+from sensegraph.core.vectors import Array
 
 PADDING, UNKNOWN = range(2)
 PATIENCE = 5

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
 from benchmarks.papers.transfer.world import World
-from sensegraph import patterns
-from sensegraph.records import Blank
+from sensegraph.core.records import Blank
+from sensegraph.text import patterns
 
 DIM, RATE, MARGIN, BATCH, NEGATIVES, DROPOUT = 64, 0.05, 1.0, 32, 20, 0.3
 

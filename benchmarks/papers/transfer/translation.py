@@ -9,13 +9,13 @@ import torch
 from torch import nn
 
 from benchmarks.papers.transfer.world import System, World
+from sensegraph.core.records import Blank
+from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.fitting import Fitting
-from sensegraph.embeddings.transfer.language import Language, SentencePart
 from sensegraph.embeddings.transfer.model import TransE, half_square, hidden_relation
-from sensegraph.records import Blank
-from sensegraph.vectors import Array
+from sensegraph.embeddings.transfer.sentence_data import Language, SentencePart
+from sensegraph.embeddings.transfer.train_loop import Fitting
 
 
 class Translations:

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sensegraph import patterns
-from sensegraph.embeddings.transfer import ranker_fitting
-from sensegraph.embeddings.transfer.training import numbered, with_inverses
+from sensegraph.core.records import Blank
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.path_ranker import train
+from sensegraph.embeddings.transfer.trainer import numbered, with_inverses
 from sensegraph.graph import paths, streaming
+from sensegraph.graph.alias_table import Dictionary
 from sensegraph.graph.database import Database
-from sensegraph.graph.dictionary import Dictionary
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.sentences_jsonl import read_lines
-from sensegraph.records import Blank
-from sensegraph.training.learning import PATHS_OF_A_PAIR
-from sensegraph.vectors import Array
+from sensegraph.text import patterns
+from sensegraph.training.feed import PATHS_OF_A_PAIR
 
 System = Callable[[Sequence[Blank]], Array]
 """Scores as [blank, entity]. An entity that the system does not offer has −∞."""
@@ -74,7 +74,7 @@ class World:
         """The training sentences that one fact states, each as a blank with that relation and its answer."""
         return [
             (blank, relation, answer)
-            for blank, answer in ranker_fitting.blanks(self.told)
+            for blank, answer in train.blanks(self.told)
             if blank.asks_subject == patterns.is_question(blank.pattern)
             for relation, tail in self.facts_of(blank.known).tolist()
             if tail == answer

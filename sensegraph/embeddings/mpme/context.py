@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.group import ALONE, Ranks
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.steps import compiled
+from sensegraph.embeddings.mpme.cpu.sgns import compiled
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
-from sensegraph.embeddings.ranks import ALONE, Ranks
-from sensegraph.vectors import Array
 
 
 def context_centres(corpus: Corpus, words: Array, window: int, ranks: Ranks = ALONE) -> Array:

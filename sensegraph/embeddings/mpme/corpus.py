@@ -6,12 +6,12 @@ from typing import IO
 import numpy as np
 from scipy import sparse
 
+from sensegraph.core.id_map import Numbering
+from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.group import ALONE, Ranks
 from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
-from sensegraph.embeddings.numbering import Numbering
-from sensegraph.embeddings.ranks import ALONE, Ranks
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.records import Outlinks, Text
-from sensegraph.vectors import Array
 
 
 class Corpus:

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
-from sensegraph.embeddings.mpme.lanes import LANES
-from sensegraph.vectors import Array
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.mpme.cpu.simd import LANES
 
 
 class Mpme(nn.Module):

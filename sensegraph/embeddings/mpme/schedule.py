@@ -6,14 +6,14 @@ from typing import Protocol
 
 import numpy as np
 
-from sensegraph.batching import batches
-from sensegraph.embeddings.continuing import replayed
+from sensegraph.core.batching import batches
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.group import Ranks
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.passes import LINKS_IN_A_STEP, Sampling
+from sensegraph.embeddings.mpme.cpu.loops import LINKS_IN_A_STEP, Sampling
 from sensegraph.embeddings.mpme.token_cache import Shard
-from sensegraph.embeddings.ranks import Ranks
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.vectors import Array
+from sensegraph.embeddings.warm_start import replayed
 
 GROUPS_IN_A_JOB = 5000
 NOISE_POWER = 0.75

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sensegraph.vectors import Array, Vectors, unit, unpack_keys
+from sensegraph.core.vectors import Array, Vectors, unit, unpack_keys
 
 FEWEST_TO_CENTRE = 10
 """Centring would turn two vectors into opposites, and one into zero."""

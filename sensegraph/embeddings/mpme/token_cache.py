@@ -8,11 +8,12 @@ from typing import IO, Any
 import numba
 import numpy as np
 
-from sensegraph import keys, tokenizer
-from sensegraph.embeddings.numbering import Numbering
-from sensegraph.records import Text
-from sensegraph.scanning import Scanner
-from sensegraph.vectors import Array
+from sensegraph.core import keys
+from sensegraph.core.id_map import Numbering
+from sensegraph.core.records import Text
+from sensegraph.core.vectors import Array
+from sensegraph.text import tokenizer
+from sensegraph.text.bulk_tokenizer import Scanner
 
 START, END, ENTITY, WRITTEN = range(4)
 """The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""

@@ -6,10 +6,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from sensegraph import patterns
-from sensegraph.embeddings.continuing import carry, matched, rotation
+from sensegraph.core.vectors import Array, Vectors, pack_keys, unit, unpack_keys
+from sensegraph.embeddings.warm_start import carry, matched, rotation
 from sensegraph.errors import TrainingError, UsageError
-from sensegraph.vectors import Array, Vectors, pack_keys, unit, unpack_keys
+from sensegraph.text import patterns
 
 DOC2VEC = "doc2vec"
 DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001

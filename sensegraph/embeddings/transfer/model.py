@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from sensegraph.records import BACKWARD
+from sensegraph.core.records import BACKWARD
 
 NO_HOP = -1
 """Pads a path of fewer than four relations."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sensegraph.vectors import Array, Vectors, pack_keys, unpack_keys
+from sensegraph.core.vectors import Array, Vectors, pack_keys, unpack_keys
 
 
 def vectors(state: Mapping[str, Array]) -> dict[str, Vectors]:

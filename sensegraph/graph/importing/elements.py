@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
-from sensegraph import entity_kinds, keys
+from sensegraph.core import entity_kinds, keys
 from sensegraph.graph.importing.csv_files import DELIMITER, CsvFiles, joined
 from sensegraph.graph.writing.edges import relation_name
 

@@ -5,15 +5,15 @@ from contextlib import ExitStack, closing, contextmanager
 
 from filelock import FileLock, Timeout
 
+from sensegraph.core.progress import log
+from sensegraph.core.records import Batch
+from sensegraph.core.spill import scratch
 from sensegraph.errors import ServerError
-from sensegraph.graph import location, schema
+from sensegraph.graph import connection, schema
 from sensegraph.graph.importing import csv_files, elements
 from sensegraph.graph.importing.staging import Staging
-from sensegraph.graph.server import swapping
+from sensegraph.graph.server import swap
 from sensegraph.graph.server.managed import ManagedServer
-from sensegraph.progress import log
-from sensegraph.records import Batch
-from sensegraph.scratch import scratch
 
 FOLDER = "importing"
 
@@ -29,7 +29,7 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
         log.info("Waiting for the graph's first load to end")
         lock.acquire()
     try:
-        swapping.clear_homes(server, FOLDER)  # A killed import's.
+        swap.clear_homes(server, FOLDER)  # A killed import's.
         if not (empty := _is_empty(server)):
             lock.release()
         yield empty
@@ -41,7 +41,7 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
 def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[int, Iterator[Batch]]]:
     """All or nothing. Gives how many records were added, and those that are left for the ordinary way."""
     with scratch() as tables:
-        with swapping.other_home(server, FOLDER) as home:
+        with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)
                 staging = Staging(tables, files)
@@ -51,7 +51,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                 staging.resolve()
                 added = staging.added + elements.write(tables, files)
             log.info("Importing")
-            command = ["database", "import", "full", swapping.DATABASE, "--max-off-heap-memory=50%"]
+            command = ["database", "import", "full", swap.DATABASE, "--max-off-heap-memory=50%"]
             server.admin([*command, *csv_files.arguments()], "import the files", home)
             with server.lock():
                 if not _is_empty(server):
@@ -59,7 +59,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                         "Something was written to the graph during the import, so nothing was loaded. "
                         "Run the command again."
                     )
-                with swapping.swapped_in(server, home) as database:
+                with swap.swapped_in(server, home) as database:
                     log.info("Building the indexes")
                     database.rows("schema/fill_empty")
                     schema.complete(database)
@@ -71,6 +71,6 @@ def _is_empty(server: ManagedServer) -> bool:
         server.undo_restore()
         if not (server.folder / "data/databases").exists() and not server.is_running():
             return True
-        with closing(location.open_managed(server)) as database:
+        with closing(connection.open_managed(server)) as database:
             schema.check(database)
             return schema.is_empty(database)

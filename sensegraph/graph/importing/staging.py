@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Article, Batch, Link, Page, Record, Redirect, Triple
 from sensegraph.graph.importing.csv_files import CsvFiles
 from sensegraph.graph.writing import articles, identifiers, identity, mentions
-from sensegraph.records import Article, Batch, Link, Page, Record, Redirect, Triple
 
 LONGEST_TEXT = 1_000_000
 """The importer has a buffer of 4 million characters for a field, in which a quote counts twice."""

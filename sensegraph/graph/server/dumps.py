@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
+from sensegraph.core.progress import log
 from sensegraph.errors import InputError, SensegraphError
 from sensegraph.graph import schema
-from sensegraph.graph.server import swapping
+from sensegraph.graph.server import swap
 from sensegraph.graph.server.managed import ManagedServer
-from sensegraph.graph.server.swapping import DATABASE
-from sensegraph.progress import log
+from sensegraph.graph.server.swap import DATABASE
 
 
 def backup(server: ManagedServer, path: Path) -> None:
@@ -28,7 +28,7 @@ def backup(server: ManagedServer, path: Path) -> None:
 
 def restore(server: ManagedServer, path: Path) -> None:
     """The old data is kept until the server has opened the new, and found a graph of ours in it."""
-    with server.lock(), swapping.other_home(server, "restoring") as home:
+    with server.lock(), swap.other_home(server, "restoring") as home:
         server.undo_restore()
         refusal = f"{path} was not restored, and the graph is as it was."
         log.info("Reading %s", path)
@@ -38,7 +38,7 @@ def restore(server: ManagedServer, path: Path) -> None:
         except SensegraphError as error:
             raise InputError(f"{refusal} Is it a whole Neo4j dump? {error}") from error
         try:
-            with swapping.swapped_in(server, home) as database:
+            with swap.swapped_in(server, home) as database:
                 if not schema.check(database):
                     raise InputError("It holds no graph of sensegraph's.")
         except SensegraphError as error:

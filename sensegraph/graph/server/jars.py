@@ -13,8 +13,8 @@ from urllib.request import urlopen
 import platformdirs
 from filelock import FileLock
 
+from sensegraph.core.progress import log, progress
 from sensegraph.errors import ServerError
-from sensegraph.progress import log, progress
 
 LOCK = Path(__file__).with_name("jars.lock")
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"

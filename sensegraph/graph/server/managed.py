@@ -13,11 +13,11 @@ from typing import IO
 import psutil
 from filelock import FileLock
 
+from sensegraph.core.progress import log
 from sensegraph.errors import ServerError, UsageError
-from sensegraph.graph.server import web
+from sensegraph.graph.browser import assets
 from sensegraph.graph.server.address import Address, is_free, is_listening, write_private
 from sensegraph.graph.server.java import find_java
-from sensegraph.progress import log
 from sensegraph.results import Credentials
 
 CONFIGURATION = Path(__file__).with_name("neo4j.conf")
@@ -141,12 +141,12 @@ class ManagedServer:
         from sensegraph.graph.server.jars import fetch_jars
 
         program, jars = find_java(), fetch_jars()
-        web.unpack(self.folder, jars)
+        assets.unpack(self.folder, jars)
         return [
             program,
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
             "-cp",
-            os.pathsep.join(map(str, [web.class_folder(self.folder), *jars])),
+            os.pathsep.join(map(str, [assets.class_folder(self.folder), *jars])),
         ]
 
     def _address(self) -> Address:

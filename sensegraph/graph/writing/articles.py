@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Anchor, Article
 from sensegraph.graph.writing import edges, mentions
-from sensegraph.graph.writing.edit import Edit
-from sensegraph.records import Anchor, Article
+from sensegraph.graph.writing.transaction import Edit
 
 HELD_OUT_ONE_IN = 20
 

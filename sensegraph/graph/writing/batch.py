@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Article, Link, Page, Record, Sentence, Triple
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.edit import editing
-from sensegraph.records import Article, Link, Page, Record, Sentence, Triple
+from sensegraph.graph.writing.transaction import editing
 
 BATCH_WEIGHT = 20_000
 

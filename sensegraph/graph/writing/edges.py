@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.graph.writing.transaction import Edit
 
 
 def claim(source: str, head: str, tail: str, from_article: bool = False) -> str:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sensegraph import keys
-from sensegraph.entity_kinds import MEDIATOR
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.core import keys
+from sensegraph.core.entity_kinds import MEDIATOR
+from sensegraph.core.records import Mediator, Name, Title
 from sensegraph.graph.writing.identity import repoint
-from sensegraph.records import Mediator, Name, Title
+from sensegraph.graph.writing.transaction import Edit
 
 Description = Name | Title | Mediator
 FIELDS: dict[type, str] = {Name: "name", Title: "title", Mediator: "kind"}

@@ -7,9 +7,9 @@ lead to the same end are one entity. So identity follows from the pointers alone
 from collections import defaultdict
 from collections.abc import Mapping
 
-from sensegraph import keys
+from sensegraph.core import keys
 from sensegraph.graph.writing import edges, mentions, sentences
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.graph.writing.transaction import Edit
 
 Pointers = Mapping[str, str | None]
 

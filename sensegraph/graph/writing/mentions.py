@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from sensegraph import keys, tokenizer
-from sensegraph.graph.writing.edit import Edit
+from sensegraph.core import keys
+from sensegraph.graph.writing.transaction import Edit
+from sensegraph.text import tokenizer
 
 AnchorCounts = Counter[tuple[str, str]]
 """By mention, and target title as written."""

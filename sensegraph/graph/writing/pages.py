@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any
 
-from sensegraph import keys
+from sensegraph.core import keys
+from sensegraph.core.records import Anchor, Article, Page, Redirect
 from sensegraph.graph.writing import articles, mentions
-from sensegraph.graph.writing.edit import Edit
 from sensegraph.graph.writing.identity import repoint
-from sensegraph.records import Anchor, Article, Page, Redirect
+from sensegraph.graph.writing.transaction import Edit
 
 Versions = dict[str, Page]
 """Of one title, by source."""

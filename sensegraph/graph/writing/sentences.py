@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from sensegraph.batching import batches
+from sensegraph.core.batching import batches
+from sensegraph.core.ledger import ledger
+from sensegraph.core.records import Sentence
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges
-from sensegraph.graph.writing.edit import Edit, editing
-from sensegraph.ledger import ledger
-from sensegraph.records import Sentence
+from sensegraph.graph.writing.transaction import Edit, editing
 
 BATCH_SIZE = 5000
 Wording = tuple[str, str, list[float] | None, set[str]]

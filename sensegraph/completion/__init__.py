@@ -1,0 +1,1 @@
+"""Sentence completion and answer candidates: `complete` and `answer`."""

@@ -1,0 +1,107 @@
+"""Sentence completion and answer candidates, from the live TRANSFER run."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sensegraph.completion import cloze, topic_entity
+from sensegraph.core.progress import log
+from sensegraph.core.records import Blank, Route
+from sensegraph.errors import NoVectorError, UsageError
+from sensegraph.graph import lookup, nearest, paths, runs, streaming
+from sensegraph.graph.database import Database
+from sensegraph.results import Completion, Entity, RelationPath
+from sensegraph.text.gazetteer import Found
+
+if TYPE_CHECKING:
+    from sensegraph.embeddings.path_ranker.predictor import Predictor
+    from sensegraph.linking.linker import Linker
+
+
+class Completer:
+    """Holds a run in memory. It serves for as long as `runs.extent` stays the same."""
+
+    def __init__(self, database: Database, linker: Callable[[], "Linker"]) -> None:
+        self.database, self.extent = database, runs.extent(database)
+        self.predictor, self._linker = _predictor(database), linker
+
+    def complete(self, text: str, subject: str | None, k: int, use_paths: bool) -> list[Completion]:
+        """`text` comes from `blanks.with_blank`."""
+        names = self.predictor.knowledge.names
+        return self._fill(
+            cloze.sentence_pattern(text, names, self._row(subject), subject or "", self._find), k, use_paths
+        )
+
+    def answer(self, question: str, topic: str | None, k: int, use_paths: bool) -> list[Completion]:
+        names = self.predictor.knowledge.names
+        return self._fill(
+            cloze.question_pattern(question, names, self._row(topic), topic or "", self._find), k, use_paths
+        )
+
+    def _find(self, text: str) -> list[Found]:
+        return topic_entity.find(text, self.predictor.knowledge.names, self.predictor.rows, self._linker())
+
+    def _fill(self, blank: Blank, k: int, use_paths: bool) -> list[Completion]:
+        nearest.check_k(k)
+        predictor, known = self.predictor, self._entity(blank.known)
+        if not predictor.understands(blank.pattern):
+            raise UsageError(
+                f"Apart from the name of {known.title or known.name}, the text has no word that the model "
+                "knows. Say what you ask in other words, or load sentences like yours and train again."
+            )
+        log.info("Known entity: %s (%s)", known.title or known.name, known.id)
+        near = predictor.knowledge.paths(blank.known) if use_paths else None
+        [scores], fits = predictor.scores([blank], [near] if near else None)
+        order = np.argsort(-scores, kind="stable")
+        best = order[predictor.offered[order] & (order != blank.known)][:k].tolist()
+        entities = list(map(self._entity, best))
+        routes: list[Route | None] = [None] * len(best)
+        if near:
+            routes = [predictor.reason(blank.known, row, near, fits) for row in best]
+            pairs = [(known.id, entity.id) for entity in entities]
+            unexplained = [pair for pair, route in zip(pairs, routes, strict=True) if not route]
+            far = paths.shortest(self.database, unexplained, most=1)
+            routes = [route or far.get(pair, [None])[0] for pair, route in zip(pairs, routes, strict=True)]
+        return [
+            Completion(**vars(entity), score=float(np.exp(scores[row])), path=route and self._path(route))
+            for row, entity, route in zip(best, entities, routes, strict=True)
+        ]
+
+    def _row(self, name: str | None) -> int | None:
+        if name is None:
+            return None
+        entity = lookup.entity(self.database, name)
+        if entity.id not in self.predictor.rows:
+            raise NoVectorError(
+                f'"{entity.title or entity.name}" had no facts or sentences when transfer was trained. '
+                "Load some, and run `sensegraph refresh transfer`."
+            )
+        return self.predictor.rows[entity.id]
+
+    def _entity(self, row: int) -> Entity:
+        return Entity(*self.predictor.knowledge.entities[row][:4])
+
+    def _path(self, route: Route) -> RelationPath:
+        rows = self.predictor.rows
+        return RelationPath(
+            route.relations,
+            [
+                self._entity(rows[id]) if id in rows else lookup.entity(self.database, id)
+                for id in route.entities
+            ],
+        )
+
+
+def _predictor(database: Database) -> "Predictor":
+    run = runs.live(database, "transfer")
+    if run is None or "sentences" not in run.metrics:
+        steps = (
+            "Run" if streaming.counts(database)["sentences"] else "Add some with `load sentences`, and run"
+        )
+        raise NoVectorError(f"No model has been trained on sentences. {steps} `sensegraph train transfer`.")
+    from sensegraph.embeddings.path_ranker.predictor import Predictor
+
+    state = runs.read_state(database, run)
+    return Predictor(state, run.settings, streaming.known(database), partial(paths.edges, database))

@@ -1,0 +1,1 @@
+"""Records, keys, vectors and small helpers that every other package may use."""

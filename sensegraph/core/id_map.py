@@ -1,0 +1,30 @@
+"""Numbers keys as they stream by."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from sensegraph.core.vectors import Array
+
+
+class Numbering(defaultdict[str, int]):
+    def __init__(self) -> None:
+        super().__init__(itertools.count().__next__)
+
+    def numbers(self, keys: Sequence[str]) -> Array:
+        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
+
+    def select(self, counts: Array | None = None, least: int = 1) -> tuple[list[str], Array]:
+        """The keys counted `least` times or more, and each number's row among them, or −1.
+
+        The most frequent come first, then by spelling, so the order of the stream leaves no trace.
+        """
+        keys = list(self)
+        counts = np.ones(len(keys), np.int64) if counts is None else counts
+        kept = np.array(sorted(np.flatnonzero(counts >= least).tolist(), key=keys.__getitem__), np.int64)
+        kept = kept[np.argsort(-counts[kept], kind="stable")]
+        rows = np.full(len(keys), -1, np.int32)
+        rows[kept] = np.arange(len(kept))
+        return [keys[number] for number in kept], rows

@@ -1,0 +1,105 @@
+"""Several ranks, through `torch.distributed`."""
+
+import json
+import os
+import socket
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import torch
+from torch import Tensor, distributed
+
+from sensegraph.core.batching import batches
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.delta_sync import Merging
+from sensegraph.embeddings.distributed.group import Ranks, T
+from sensegraph.errors import RankLostError, UsageError
+
+ROWS_AT_ONCE = 5000
+TO_JOIN, TO_EXCHANGE = timedelta(minutes=10), timedelta(hours=1)
+TO_WAIT = timedelta(days=7)
+"""The others wait while rank 0 publishes. A process that dies is noticed at once, by its closed socket."""
+
+
+@contextmanager
+def joined() -> Iterator[Ranks]:
+    """The ranks that `torchrun` started. Leaving the block tells those that still wait for this one."""
+    if os.environ.get("LOCAL_WORLD_SIZE", "") == os.environ.get("WORLD_SIZE"):
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # Loopback.
+    try:
+        with _reaching():
+            distributed.init_process_group("gloo", timeout=TO_JOIN)
+    except ValueError as error:
+        raise UsageError(f"--distributed needs a start by torchrun. {error}") from error
+    ranks = _Joined()
+    try:
+        with _reaching():
+            ranks.groups["waiting"] = distributed.new_group(timeout=TO_WAIT)
+        yield ranks
+    finally:
+        ranks.groups.clear()
+        distributed.destroy_process_group()
+
+
+class _Joined(Ranks):
+    def __init__(self) -> None:
+        self.own, self.count = distributed.get_rank(), distributed.get_world_size()
+        self.groups: dict[str, Any] = {}
+        """`waiting`, and one for each kind of device that tables were exchanged on."""
+
+    def gathered(self, value: Any) -> list[Any]:
+        own = torch.frombuffer(bytearray(json.dumps(value).encode()), dtype=torch.uint8)
+        return [json.loads(each.numpy().tobytes()) for each in self._gather("waiting", own)]
+
+    def pooled(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
+        own = batches(rows, ROWS_AT_ONCE)
+        while any(parts := self.gathered(next(own, []))):
+            yield from map(make, chain(*parts))
+
+    def add_up(self, array: Array) -> None:
+        with _reaching():
+            distributed.all_reduce(torch.from_numpy(array), group=self.groups["waiting"])
+
+    def spread(self, arrays: Iterable[Array]) -> None:
+        for array in arrays:
+            whole = torch.from_numpy(array).contiguous()
+            with _reaching():
+                distributed.broadcast(whole, 0, self.groups["waiting"])
+            array[...] = whole.numpy()
+
+    def exchange(self, tables: Mapping[str, Tensor]) -> Callable[[], None]:
+        kind = next(iter(tables.values())).device.type
+        if len(kinds := set(self.gathered(kind))) > 1:
+            raise UsageError(
+                f"All ranks must train on one kind of device, not {' and '.join(sorted(kinds))}."
+            )
+        if kind not in self.groups:
+            with _reaching():
+                backend = "nccl" if kind == "cuda" else "gloo"
+                self.groups[kind] = distributed.new_group(timeout=TO_EXCHANGE, backend=backend)
+        return Merging(tables, partial(self._gather, kind))
+
+    def _gather(self, group: str, own: Tensor) -> list[Tensor]:
+        """Each rank's tensor. They may differ in length."""
+        lengths = [torch.tensor([len(own)], device=own.device) for _ in range(self.count)]
+        with _reaching():
+            distributed.all_gather(lengths, lengths[self.own].clone(), self.groups[group])
+        parts = [own.new_empty(int(length), *own.shape[1:]) for length in lengths]
+        parts[self.own] = own
+        for rank, part in enumerate(parts):
+            if len(part):
+                with _reaching():
+                    distributed.broadcast(part, rank, self.groups[group])
+        return parts
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise RankLostError from error

@@ -1,0 +1,1 @@
+"""MPME's training loops for the CPU, compiled by Numba."""

@@ -1,0 +1,169 @@
+"""The compiled loops that cut articles and links into steps. Each returns its losses and its predictions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.mpme.cpu.sgns import compiled, fetch, inlined, mean_step, scratch, skip_gram_step
+from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
+
+TEXT, MENTION, LINK = range(3)
+LINKS_IN_A_STEP = 8
+
+
+class Sampling(NamedTuple):
+    word_rows: Array
+    sense_rows: Array
+    entity_rows: Array
+    keep: Array
+    """For each row of the text table, the chance that an occurrence is trained on."""
+    word_noise: Array
+    """Rows, each as often as it should be drawn as a negative."""
+    mention_noise: Array
+    link_noise: Array
+    window: int
+    negatives: int
+
+
+class KernelPasses:
+    job_size = 1
+
+    def __init__(self, tables: list[Array], sampling: Sampling, neighbours: Array) -> None:
+        self._shared, self._neighbours = (tuple(tables), sampling), neighbours
+
+    def text(self, shard: Shard, rate: float, mention_rate: float, seed: int) -> Any:
+        given = shard.tokens, shard.article_ends, shard.anchors
+        return text_pass(*given, *self._shared, rate, mention_rate, seed)
+
+    def links(self, groups: Array, rate: float, seed: int) -> Any:
+        return link_pass(groups, self._neighbours, *self._shared, rate, seed)
+
+
+@inlined
+def _below(state: Any, bound: int) -> Any:
+    """A random whole number below `bound`, from Knuth's MMIX generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+
+
+@inlined
+def _kept(state: Any, chance: float) -> Any:
+    return _below(state, 1 << 24) < chance * (1 << 24)
+
+
+@inlined
+def _draw(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
+    """Each step's targets. Drawn all at once, their cache misses overlap, and their rows can be fetched."""
+    targets = np.empty((len(centres), negatives + 1), np.int32)
+    for step, centre in enumerate(centres):
+        targets[step, 0] = centre
+        for k in range(1, negatives + 1):
+            targets[step, k] = noise[_below(state, len(noise))]
+    return targets
+
+
+@inlined
+def _fetch_next(table: Any, targets: Any, step: int) -> None:
+    if step + 1 < len(targets):
+        for k in range(targets.shape[1]):
+            fetch(table, targets[step + 1, k])
+
+
+@compiled
+def text_pass(
+    tokens: Any,
+    ends: Any,
+    anchors: Any,
+    tables: Any,
+    sampling: Any,
+    rate: float,
+    mention_rate: float,
+    seed: int,
+) -> Any:
+    """The text and mention losses over one shard. An anchor's words stay words; its sense joins the
+    windows of the words on either side."""
+    text, word_output, entities, _ = tables
+    word_rows, sense_rows, entity_rows, keep, word_noise, mention_noise, _, window, negatives = sampling
+    state = np.full(1, seed, np.uint64)
+    rows = np.empty(4 * window + 1, np.int32)
+    room = scratch(len(rows), text.shape[1])
+    sums = np.zeros((2, 3))
+    words, places = np.empty(len(tokens), np.int32), np.empty(len(tokens) + 1, np.int32)
+    spans = np.empty((len(anchors), 4), np.int32)
+    begin = anchor = 0
+    for end in ends:
+        length = 0
+        for at in range(begin, end):
+            places[at] = length
+            word = word_rows[tokens[at]]
+            if word >= 0 and _kept(state, keep[word]):
+                words[length] = word
+                length += 1
+        places[end], begin = length, end
+
+        # Each span is an anchor's place among the kept words, its sense's row and its entity's.
+        found = 0
+        while anchor < len(anchors) and anchors[anchor, START] < end:
+            sense, entity = sense_rows[anchors[anchor, ENTITY]], entity_rows[anchors[anchor, ENTITY]]
+            if sense < 0 or _kept(state, keep[len(word_output) + sense]):
+                spans[found, 0], spans[found, 1] = (
+                    places[anchors[anchor, START]],
+                    places[anchors[anchor, END]],
+                )
+                spans[found, 2], spans[found, 3] = len(word_output) + sense if sense >= 0 else -1, entity
+                found += 1
+            anchor += 1
+
+        near, targets = 0, _draw(state, words[:length], word_noise, negatives)
+        for at in range(length):
+            _fetch_next(word_output, targets, at)
+            fetch(text, words[min(at + window + 1, length - 1)])
+            reach, count = 1 + _below(state, window), 0
+            for other in range(max(at - reach, 0), min(at + reach + 1, length)):
+                if other != at:
+                    rows[count] = words[other]
+                    count += 1
+            while near < found and spans[near, 1] + window <= at:
+                near += 1
+            for span in range(near, found):
+                first, after, sense = spans[span, 0], spans[span, 1], spans[span, 2]
+                if first - reach > at or count == len(rows):
+                    break
+                if sense >= 0 and (at < first or after <= at < after + reach):
+                    rows[count] = sense
+                    count += 1
+            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets[at], rate, room)
+            sums[1, TEXT] += count
+
+        targets = _draw(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
+        for span in range(len(targets)):
+            _fetch_next(entities, targets, span)
+            first, after, sense, entity = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
+            rows[0], count = sense, int(sense >= 0)
+            for other in range(max(first - window, 0), min(after + window, length)):
+                if not first <= other < after:
+                    rows[count] = words[other]
+                    count += 1
+            if entity >= 0 and count:
+                sums[0, MENTION] += mean_step(
+                    text, rows, count, entities, targets[span], rate, mention_rate, room
+                )
+                sums[1, MENTION] += 1
+    return sums
+
+
+@compiled
+def link_pass(groups: Any, neighbours: Any, tables: Any, sampling: Any, rate: float, seed: int) -> Any:
+    """The entity loss. Each group is an entity, and a start and an end in `neighbours`."""
+    _, _, entity, entity_output = tables
+    targets = _draw(np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives)
+    room = scratch(LINKS_IN_A_STEP, entity.shape[1])
+    sums = np.zeros((2, 3))
+    for step, (_, start, end) in enumerate(groups):
+        _fetch_next(entity_output, targets, step)
+        sums[0, LINK] += skip_gram_step(
+            entity, neighbours[start:], end - start, entity_output, targets[step], rate, room
+        )
+        sums[1, LINK] += end - start
+    return sums

@@ -1,0 +1,134 @@
+"""One step of gradient descent on a loss of `model.py`, in place and without locks.
+
+A step's inputs share their negatives, which makes it one small matrix product (Ji et al. 2016).
+"""
+
+import math
+from typing import Any
+
+import numba
+import numpy as np
+
+from sensegraph.embeddings.mpme.cpu.simd import (
+    LANES,
+    add,
+    exp,
+    fma,
+    load,
+    over,
+    prefetch,
+    product,
+    splat,
+    store,
+    times,
+    totals,
+)
+
+BLOCK = 6
+"""Targets held in registers at once: a word and the usual five negatives."""
+
+inlined = numba.njit(cache=True, nogil=True, inline="always", error_model="numpy")
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+@compiled
+def scratch(inputs: int, width: int) -> Any:
+    """Room for a step's input vectors, their changes and their errors, and then for the targets' signs."""
+    room = np.zeros(2 * inputs * width + LANES, np.float32)
+    skip = -(room.ctypes.data // 4) % LANES  # On a cache line's start, no load takes two lines.
+    rows = room[np.int64(skip) :][: 2 * inputs * width].reshape(2, inputs, width)
+    return rows[0], rows[1], np.zeros((inputs + 1, LANES), np.float32)
+
+
+@inlined
+def fetch(table: Any, row: int) -> None:
+    """Starts a row on its way into the cache."""
+    for column in range(0, table.shape[1], LANES):
+        prefetch(table, row, column)
+
+
+@inlined
+def skip_gram_step(
+    table: Any, rows: Any, count: int, outputs: Any, targets: Any, rate: float, room: Any
+) -> Any:
+    """Each of the first `count` rows predicts `targets[0]`. Returns the loss."""
+    inputs, changes, errors = room
+    for i in range(count):
+        for column in range(0, table.shape[1], LANES):
+            store(inputs, i, column, load(table, rows[i], column))
+    loss = _predict(inputs, changes, errors, count, outputs, targets, rate)
+    for i in range(count):
+        for column in range(0, table.shape[1], LANES):
+            add(table, rows[i], column, load(changes, i, column))
+    return loss
+
+
+@inlined
+def mean_step(
+    table: Any, rows: Any, count: int, outputs: Any, targets: Any, rate: float, output_rate: float, room: Any
+) -> Any:
+    """The mean of the first `count` rows predicts `targets[0]`. Returns the loss."""
+    inputs, changes, errors = room
+    share = splat(1 / count)
+    for column in range(0, table.shape[1], LANES):
+        mean = splat(0)
+        for i in range(count):
+            mean = fma(share, load(table, rows[i], column), mean)
+        store(inputs, 0, column, mean)
+    loss = _predict(inputs, changes, errors, 1, outputs, targets, output_rate)
+    share = splat(rate / output_rate / count)
+    for i in range(count):
+        for column in range(0, table.shape[1], LANES):
+            add(table, rows[i], column, fma(share, load(changes, 0, column), splat(0)))
+    return loss
+
+
+@inlined
+def _predict(
+    inputs: Any, changes: Any, errors: Any, count: int, outputs: Any, targets: Any, rate: float
+) -> Any:
+    """Updates the targets' rows, and leaves in `changes` what to add to the inputs."""
+    loss, odds, last, zero, one = 0.0, 1.0, len(targets) - 1, splat(0), splat(1)
+    for first in range(0, len(targets), BLOCK):
+        for k in range(BLOCK):
+            at = first + k
+            errors[-1, k] = 1 if at == 0 else 0 if at > last or targets[at] == targets[0] else -1
+        # A last block that is short repeats a row, with no error.
+        a, b, c = targets[first], targets[min(first + 1, last)], targets[min(first + 2, last)]
+        d, e, f = targets[min(first + 3, last)], targets[min(first + 4, last)], targets[min(first + 5, last)]
+        for i in range(count):
+            sa = sb = sc = sd = se = sf = zero
+            for column in range(0, outputs.shape[1], LANES):
+                x = load(inputs, i, column)
+                sa, sb = fma(x, load(outputs, a, column), sa), fma(x, load(outputs, b, column), sb)
+                sc, sd = fma(x, load(outputs, c, column), sc), fma(x, load(outputs, d, column), sd)
+                se, sf = fma(x, load(outputs, e, column), se), fma(x, load(outputs, f, column), sf)
+            store(errors, i, 0, totals((sa, sb, sc, sd, se, sf)))
+        signs = load(errors, len(errors) - 1, 0)
+        for i in range(count):
+            doubts = times(exp(times(load(errors, i, 0), times(signs, splat(-1)))), times(signs, signs))
+            surprises = fma(doubts, one, one)
+            store(errors, i, 0, times(over(doubts, surprises), times(signs, splat(rate))))
+            odds *= product(surprises)
+            if odds > 1e250:
+                loss, odds = loss + math.log(odds), 1.0
+        for column in range(0, outputs.shape[1], LANES):
+            oa, ob, oc = load(outputs, a, column), load(outputs, b, column), load(outputs, c, column)
+            od, oe, of = load(outputs, d, column), load(outputs, e, column), load(outputs, f, column)
+            sa = sb = sc = sd = se = sf = zero
+            for i in range(count):
+                x = load(inputs, i, column)
+                ea, eb, ec = splat(errors[i, 0]), splat(errors[i, 1]), splat(errors[i, 2])
+                ed, ee, ef = splat(errors[i, 3]), splat(errors[i, 4]), splat(errors[i, 5])
+                change = load(changes, i, column) if first else zero
+                change = fma(ec, oc, fma(eb, ob, fma(ea, oa, change)))
+                store(changes, i, column, fma(ef, of, fma(ee, oe, fma(ed, od, change))))
+                sa, sb, sc = fma(ea, x, sa), fma(eb, x, sb), fma(ec, x, sc)
+                sd, se, sf = fma(ed, x, sd), fma(ee, x, se), fma(ef, x, sf)
+            add(outputs, a, column, sa)
+            add(outputs, b, column, sb)
+            add(outputs, c, column, sc)
+            add(outputs, d, column, sd)
+            add(outputs, e, column, se)
+            add(outputs, f, column, sf)
+    return loss + math.log(odds)

@@ -1,0 +1,1 @@
+"""MPME's training loops in batched PyTorch, for a GPU or any other device."""

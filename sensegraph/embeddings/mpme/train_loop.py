@@ -1,0 +1,80 @@
+"""Runs the epochs: the kernel's passes on threads that share the model's tensors, or batched ones."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from sensegraph.core.progress import progress
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
+from sensegraph.embeddings.mpme.gpu.loops import BatchedPasses
+from sensegraph.embeddings.mpme.model import Mpme
+from sensegraph.embeddings.mpme.schedule import Passes, Schedule
+from sensegraph.embeddings.mpme.warm_start import Warming
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.warm_start import Checkpoints
+from sensegraph.errors import DivergedError
+
+LOSSES = ("text_loss", "mention_loss", "entity_loss")
+CPU = torch.device("cpu")
+
+
+def fit(
+    corpus: Corpus,
+    settings: MpmeSettings,
+    warming: Warming | None = None,
+    checkpoints: Checkpoints | None = None,
+    ranks: Ranks = ALONE,
+    device: torch.device = CPU,
+) -> tuple[Mpme, dict[str, float]]:
+    """The trained model, on the CPU, and each loss's mean over the last epoch."""
+    model = Mpme(len(corpus.words), len(corpus.senses), len(corpus.entities), settings.dim, settings.seed)
+    if warming:
+        warming.start(model)
+    schedule = Schedule(corpus, settings, warming.new_links() if warming else None, ranks)
+    epochs_done, sums = np.zeros(1, np.int64), np.zeros((2, len(LOSSES)))
+    reached = {**model.arrays(), "epochs": epochs_done, "losses": sums}
+    if checkpoints:
+        checkpoints.restore(reached)
+    ranks.spread(reached.values())
+    at_home = dict(zip(model.arrays(), map(torch.from_numpy, model.tables()), strict=True))
+    tables = {name: table.to(device) for name, table in at_home.items()}
+    exchange = ranks.exchange(tables)
+    passes: Passes
+    if batched := settings.batched or device.type != "cpu":
+        passes = BatchedPasses(list(tables.values()), schedule.sampling, schedule.neighbours)
+    else:
+        passes = KernelPasses(model.tables(), schedule.sampling, schedule.neighbours)
+    threads = ThreadPoolExecutor(settings.workers)
+    run = map if batched else threads.map
+    try:
+        with progress("train mpme", settings.epochs, " epochs") as advance:
+            advance(int(epochs_done[0]))
+            for epoch in range(epochs_done[0], settings.epochs):
+                jobs = list(schedule.jobs(epoch, passes))
+                sums[:], epochs_done[:] = 0, epoch + 1
+                for part in ranks.rounds(len(jobs), settings.exchanges):
+                    for job_sums in run(lambda job: job(), [jobs[at] for at in part]):
+                        sums += job_sums
+                        advance(1 / len(jobs))
+                    exchange()
+                ranks.add_up(sums)
+                # A trained model may be sure of itself, and wrong, about data that is new to it.
+                allowed = (1 + settings.negatives) * math.log(2) * (4 if warming else 2)
+                if not all(loss < allowed for loss in _means(sums).values()):
+                    raise DivergedError("mpme", epoch + 1)
+                for name, table in tables.items() if device.type != "cpu" else ():
+                    at_home[name].copy_(table)
+                if checkpoints:
+                    checkpoints.offer(reached)
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return model, _means(sums)
+
+
+def _means(sums: Array) -> dict[str, float]:
+    return {name: float(loss / count) for name, loss, count in zip(LOSSES, *sums, strict=True) if count}

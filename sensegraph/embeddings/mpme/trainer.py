@@ -1,0 +1,94 @@
+"""Trains MPME on streams of articles and outlinks, and derives the vectors that users see."""
+
+import time
+from collections.abc import Collection, Iterable, Iterator
+from typing import IO
+
+import numpy as np
+
+from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.vectors import Trained, pack_keys
+from sensegraph.embeddings import devices
+from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.mpme.context import context_centres
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.fold_in import place
+from sensegraph.embeddings.mpme.state import entities, less_mean, mean, vectors
+from sensegraph.embeddings.mpme.train_loop import fit
+from sensegraph.embeddings.mpme.warm_start import Warming
+from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.warm_start import Checkpoints, Live
+from sensegraph.errors import TrainingError
+from sensegraph.text import tokenizer
+
+
+def train(
+    texts: Iterable[Text],
+    outlinks: Iterable[Outlinks],
+    cache_file: IO[bytes],
+    settings: MpmeSettings,
+    held_out: Collection[str] = (),
+    *,
+    live: Live | None = None,
+    changed: Collection[str] = (),
+    checkpoints: Checkpoints | None = None,
+    ranks: Ranks = ALONE,
+) -> Trained:
+    """The text and outlinks of the `held_out` entities teach no vector but each one's own.
+
+    `changed` has the entities whose articles the `live` run did not train on as they are now. Each rank is
+    given its share of the texts and of the outlinks.
+    """
+    device = devices.checked(settings.device, ranks.count > 1)
+    started = time.monotonic()
+    withheld: list[Outlinks] = []
+
+    def taught() -> Iterator[Outlinks]:
+        for links in ranks.pooled(outlinks, Outlinks._make):
+            if links.entity in held_out:
+                withheld.append(links)
+            else:
+                yield links
+
+    corpus = Corpus(
+        (text for text in texts if text.entity not in held_out),
+        taught(),
+        cache_file,
+        settings,
+        changed,
+        ranks,
+    )
+    if not corpus.words and not corpus.links.nnz:
+        raise TrainingError(
+            f"No word occurs {settings.min_count} times, and no two linked entities have "
+            f"{settings.min_links} links each. Load more, or lower --min-count and --min-links."
+        )
+    streamed = time.monotonic()
+    warming = Warming(corpus, live) if live else None
+    refreshing = warming if live and live.warm else None
+    with devices.reproducible(settings.seed, settings.workers):
+        model, losses = fit(corpus, settings, refreshing, checkpoints, ranks, device)
+    if warming:
+        warming.rotate(model)
+    fitted = time.monotonic()
+
+    # The state is kept at half precision. The vectors come from it, so it can give them again exactly.
+    state = {name: table.detach().half().contiguous().numpy() for name, table in model.named_parameters()}
+    del model
+    state |= {f"{name}_mean": mean(state[name]) for name in ("text", "entity", "entity_output")}
+    state |= {name: pack_keys(getattr(corpus, name)) for name in ("words", "senses", "entities")}
+    state |= {"word_counts": corpus.word_counts, "tokenizer_version": np.array([tokenizer.VERSION])}
+    if refreshing:
+        refreshing.settle(state)
+    placed = place(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)
+    state |= {"placed": placed.values, "placed_entities": pack_keys(placed.keys)}
+    words = less_mean(state, "text")[: len(corpus.words)]
+    state["context"] = context_centres(corpus, words, settings.window, ranks).astype(np.float16)
+    if refreshing:
+        refreshing.settle_contexts(state["context"])
+
+    sizes = {"tokens": corpus.tokens}
+    sizes |= {name: len(getattr(corpus, name)) for name in ("words", "senses", "entities")}
+    sizes["held_out"] = len(held_out)
+    seconds = {"stream_seconds": round(streamed - started, 1), "fit_seconds": round(fitted - streamed, 1)}
+    return Trained(vectors(state), state, sizes | losses | seconds)

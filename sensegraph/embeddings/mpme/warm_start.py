@@ -1,0 +1,83 @@
+"""Starts MPME from the live run, and turns the result onto that run's space."""
+
+import numpy as np
+from scipy import sparse
+
+from sensegraph.core import fingerprints
+from sensegraph.core.vectors import Array, State, unit
+from sensegraph.embeddings import warm_start
+from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.model import Mpme
+from sensegraph.embeddings.mpme.state import entities, less_mean, mean
+from sensegraph.embeddings.warm_start import SLIGHT, Live
+
+
+class Warming:
+    def __init__(self, corpus: Corpus, live: Live) -> None:
+        self._corpus, self._live = corpus, live
+        words, senses = live.rows("words", corpus.words), live.rows("senses", corpus.senses)
+        text = np.concatenate([words, np.where(senses < 0, -1, senses + len(live.state["word_output"]))])
+        known = live.rows("entities", corpus.entities)
+        self._rows = {"text": text, "word_output": words, "entity": known, "entity_output": known}
+        self._senses = senses
+
+    def start(self, model: Mpme) -> None:
+        """A new entity starts among the entities that it is linked with, and a new sense among theirs."""
+        tables, corpus = model.arrays(), self._corpus
+        for name, table in tables.items():
+            warm_start.carry(table, self._live.state[name], self._rows[name])
+        weights = 1 / np.sqrt(1 + np.diff(corpus.links.indptr), dtype=np.float32)
+        for name in ("entity", "entity_output"):
+            _start_among(
+                tables[name], np.arange(len(weights)), self._rows["entity"] >= 0, corpus.links, weights
+            )
+        both = (corpus.sense_rows >= 0) & (corpus.entity_rows >= 0)
+        senses, linked = corpus.sense_rows[both], corpus.entity_rows[both]
+        links, known = corpus.links[linked][:, linked], self._senses[senses] >= 0
+        _start_among(tables["text"], len(corpus.words) + senses, known, links, weights[linked])
+
+    def new_links(self) -> Array:
+        """For each entry of `corpus.links`, whether the live run never trained on it."""
+        links, prints = self._corpus.links, fingerprints.of_keys(self._corpus.entities)
+        ends = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr)), links.indices
+        there, back = (
+            self._live.lacks("links", fingerprints.joined(prints[a], prints[b]))
+            for a, b in (ends, ends[::-1])
+        )
+        unknown = self._rows["entity"] < 0
+        new: Array = (there & back) | unknown[ends[0]] | unknown[ends[1]]
+        return new
+
+    def rotate(self, model: Mpme) -> None:
+        """One rotation for all four tables, since the mention loss multiplies text by entities."""
+        tables = model.arrays()
+        pairs = [
+            warm_start.matched(tables[name], self._live.state[name], self._rows[name])
+            for name in ("text", "entity", "entity_output")
+        ]
+        turn = warm_start.rotation((unit(new - mean(new)), unit(old - mean(old))) for new, old in pairs)
+        for table in tables.values():
+            table[:] = table @ turn
+
+    def settle(self, state: State) -> None:
+        """Puts back the words, senses and entities that barely moved, so that they need no writing."""
+        old = self._live.state
+        for name in ("text", "entity", "entity_output"):
+            typical = np.linalg.norm(less_mean(state, name)) / np.sqrt(max(len(state[name]), 1))
+            if np.linalg.norm(state[f"{name}_mean"] - old[f"{name}_mean"]) < 2 * SLIGHT * typical:
+                state[f"{name}_mean"] = old[f"{name}_mean"]
+        still = warm_start.barely_moved(less_mean(state, "text"), less_mean(old, "text"), self._rows["text"])
+        warm_start.carry(state["text"], old["text"], still)
+        still = warm_start.barely_moved(entities(state).values, entities(old).values, self._rows["entity"])
+        for name in ("entity", "entity_output"):
+            warm_start.carry(state[name], old[name], still)
+
+    def settle_contexts(self, contexts: Array) -> None:
+        old = self._live.state["context"]
+        warm_start.carry(contexts, old, warm_start.barely_moved(contexts, old, self._senses))
+
+
+def _start_among(table: Array, rows: Array, known: Array, links: sparse.csr_array, weights: Array) -> None:
+    """Moves those of the rows that are not known by the weighted mean of their known neighbours."""
+    neighbours = links[np.flatnonzero(~known)].multiply(weights * known).tocsr()
+    table[rows[~known]] += neighbours @ table[rows] / np.maximum(neighbours.sum(axis=1), 1e-9)[:, None]

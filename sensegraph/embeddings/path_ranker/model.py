@@ -1,0 +1,153 @@
+"""Scores every entity for a blank, from how well the paths to it fit the pattern."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, pad
+
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.path_ranker import lexical_features
+from sensegraph.embeddings.path_ranker.features import CLUES, Evidence, Paths
+from sensegraph.text import patterns
+
+HIDDEN, DROPOUT = 64, 0.4
+WEIGHTS = {"role": 3, "match": 3, "name": 3, "crowding": 3, "clue": len(CLUES), "paths": 1, "entity": 5}
+"""How many scalars weigh each kind of evidence. Each depends on the pattern."""
+
+
+class Tables(NamedTuple):
+    """What the ranker reads and does not learn."""
+
+    entities: Array
+    relations: Array
+    facts: Array
+    entity_names: Array | None
+    relation_names: Array | None
+    """Names in the patterns' own space, which only a pretrained encoder can give."""
+
+
+class Ranker(nn.Module):
+    """score(e) = how well e's vector suits the blank + log(1 + Σ exp fit(path to e)) + its clues.
+
+    Inputs are scaled by constants, which set how fast each part learns beside the others.
+    """
+
+    def __init__(self, tables: Tables, vocabulary: Sequence[str], encoded: int) -> None:
+        super().__init__()
+        self.vocabulary = {feature: row for row, feature in enumerate(vocabulary)}
+        self._entities, self._relations = _centred(tables.entities), normalize(torch.tensor(tables.relations))
+        self._popularity = torch.tensor(tables.facts).float().log1p()
+        self._names = None
+        if tables.entity_names is not None and tables.relation_names is not None:
+            self._names = (
+                _centred(tables.entity_names),
+                torch.tensor(tables.relation_names).float().repeat(2, 1),
+            )
+        relations, dim = self._relations.shape
+        self.words = nn.EmbeddingBag(len(vocabulary), HIDDEN, mode="sum")
+        self.pattern, self.known = nn.Linear(encoded, 2 * HIDDEN), nn.Linear(dim, HIDDEN)
+        self.relation, self.translation = nn.Linear(HIDDEN, 3 * relations), nn.Linear(HIDDEN, 3 * dim)
+        self.kind, self.gate = nn.Linear(HIDDEN, dim), nn.Linear(HIDDEN, sum(WEIGHTS.values()))
+        for name, parameter in self.named_parameters():
+            nn.init.normal_(parameter, std=0.02 if name.endswith("weight") else 0)
+        self.weights = nn.Parameter(torch.zeros(2, sum(WEIGHTS.values())))
+        self.dropout = nn.Dropout(DROPOUT)
+
+    def forward(self, cases: Sequence[Evidence], encoded: Tensor) -> tuple[Tensor, Tensor]:
+        """The scores, [case, entity], and the fit of each case's paths in turn."""
+        known = torch.tensor([case.blank.known for case in cases])
+        asked = torch.tensor([int(patterns.is_question(case.blank.pattern)) for case in cases])
+        meaning = self._meaning(cases, encoded, known)
+        scalars = 5 * self.weights[asked] + 0.6 * self.gate(meaning)
+        weight = dict(zip(WEIGHTS, scalars.split(list(WEIGHTS.values()), dim=1), strict=True))
+        like_known, like_named, popular, named_as_text, named_as_known = weight["entity"].split(1, dim=1)
+
+        named = torch.stack(
+            [self._entities[case.named].sum(dim=0) / max(len(case.named), 1) ** 0.5 for case in cases]
+        )
+        wanted = self.kind(meaning) + 5 * like_known * self._entities[known] + 3 * like_named * named
+        scores = wanted @ self._entities.T + popular * self._popularity
+        if self._names:
+            names = self._names[0]
+            scores = scores + 3 * (named_as_text * encoded + named_as_known * names[known]) @ names.T
+
+        paths = Paths(*map(np.concatenate, zip(*(case.paths for case in cases), strict=True)))
+        owners = _owners([case.paths.roles for case in cases])
+        fits = self._fits(cases, meaning, encoded, weight, paths, owners)
+        support = _scatter(scores, owners, torch.from_numpy(paths.entities[:, 1]), fits.clamp(max=30).exp())
+        scores = scores + (1 + weight["paths"]) * support.log1p()
+
+        owners = _owners([case.clues for case in cases])
+        entities, kinds = torch.from_numpy(np.concatenate([case.clues for case in cases])).T
+        strengths = torch.from_numpy(np.concatenate([case.strengths for case in cases]))
+        scores = scores + _scatter(scores, owners, entities, strengths * _pick(weight["clue"], owners, kinds))
+        return scores.scatter(1, known[:, None], -torch.inf), fits
+
+    def _meaning(self, cases: Sequence[Evidence], encoded: Tensor, known: Tensor) -> Tensor:
+        bags = [
+            [
+                self.vocabulary[each]
+                for each in lexical_features.features(*case.blank[1:])
+                if each in self.vocabulary
+            ]
+            for case in cases
+        ]
+        words = self.words(
+            torch.tensor([row for bag in bags for row in bag]),
+            torch.tensor([0, *map(len, bags[:-1])]).cumsum(0),
+            self.dropout(torch.tensor([3 / len(bag) ** 0.5 for bag in bags for _ in bag])),
+        )
+        sides = self.pattern(self.dropout(encoded) * (3 if self._names else 1)).view(len(cases), 2, HIDDEN)
+        pattern = sides[range(len(cases)), [int(case.blank.asks_subject) for case in cases]]
+        meaning: Tensor = self.dropout(
+            (words + pattern + self.known(self.dropout(self._entities[known]))).tanh()
+        )
+        return meaning
+
+    def _fits(
+        self,
+        cases: Sequence[Evidence],
+        meaning: Tensor,
+        encoded: Tensor,
+        weight: dict[str, Tensor],
+        paths: Paths,
+        owners: Tensor,
+    ) -> Tensor:
+        """A path's fit is the sum of its hops': the relation's in that role, less the hop's crowding."""
+        matches = torch.from_numpy(np.stack([case.matches for case in cases])).repeat(1, 2)
+        fit = (  # [case, role, relation]
+            self.relation(meaning).view(len(cases), 3, -1)
+            + self.translation(meaning).view(len(cases), 3, -1) @ self._relations.T
+            + (weight["role"] + torch.tensor([5.0, 1, 1]))[..., None]
+            + (1 + weight["match"][..., None]) * matches[:, None]
+        )
+        if self._names:
+            fit = fit + 5 * (1 + weight["name"][..., None]) * (encoded @ self._names[1].T)[:, None]
+        roles, relations, _, crowding = map(torch.from_numpy, paths)
+        # The padding is the role of the hop that a short path lacks.
+        hops = _pick(pad(fit, (0, 0, 0, 1)).flatten(1), owners[:, None], roles * fit.shape[2] + relations)
+        return (hops + crowding * _pick(pad(weight["crowding"] - 0.5, (0, 1)), owners[:, None], roles)).sum(
+            dim=1
+        )
+
+
+def _centred(table: Array) -> Tensor:
+    vectors = torch.tensor(table).float()
+    return normalize(vectors - vectors.mean(dim=0))
+
+
+def _owners(arrays: Sequence[Array]) -> Tensor:
+    return torch.from_numpy(np.repeat(np.arange(len(arrays)), list(map(len, arrays))))
+
+
+def _pick(table: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """`table[rows, columns]`, whose gradient is many times slower."""
+    places = rows * table.shape[1] + columns
+    return table.flatten().index_select(0, places.flatten()).view(places.shape)
+
+
+def _scatter(like: Tensor, rows: Tensor, columns: Tensor, values: Tensor) -> Tensor:
+    return like.new_zeros(like.numel()).index_add(0, rows * like.shape[1] + columns, values).view_as(like)

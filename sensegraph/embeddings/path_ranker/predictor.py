@@ -1,0 +1,126 @@
+"""Fills blanks with a stored run, and the facts that the graph holds now."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from sensegraph.core import keys
+from sensegraph.core.records import Blank, Edges, Known, Route
+from sensegraph.core.vectors import Array, Vectors, unpack_keys
+from sensegraph.embeddings.path_ranker.features import NO_HOP, Knowledge, Paths
+from sensegraph.embeddings.path_ranker.model import Ranker, Tables
+from sensegraph.embeddings.transfer import encoders
+from sensegraph.embeddings.transfer.model import half_square, hidden_relation, relation_rows
+from sensegraph.text import patterns
+
+
+class Predictor:
+    """Its entities are those of the graph that the run has a vector for, under any of their keys."""
+
+    def __init__(
+        self,
+        state: Mapping[str, Array],
+        settings: Mapping[str, Any],
+        entities: Iterable[Known],
+        edges: Callable[[Sequence[str]], list[Edges]],
+    ) -> None:
+        stored = {key: row for row, key in enumerate(unpack_keys(state["entities"]))}
+        held = [(each, [stored[key] for key in _keys(each) if key in stored]) for each in entities]
+        known, kept = [each for each, rows in held if rows], [rows[0] for _, rows in held if rows]
+        self.rows = {each.id: row for row, each in enumerate(known)}
+        now = {old: self.rows[each.id] for each, rows in held for old in rows}
+        self.trained_pairs = {
+            frozenset((now.get(a), now.get(b))) for a, b in state["sentence_pairs"].tolist()
+        }
+
+        relations = unpack_keys(state["relations"])
+        self._relation_rows, self._edges = relation_rows(relations), edges
+        self._relations = list(self._relation_rows)
+        self.knowledge = Knowledge(known, relations, self._adjacent)
+        self._encoder = encoders.restore(settings["encoder"], state)
+        self._translation_weight = settings["translation_weight"]
+        self._vectors = torch.from_numpy(state["entity"][kept])
+        self.offered = np.array([each.kind is None for each in known])
+        self._halves = half_square(self._vectors)
+        names = state["entity_names"][kept] if "entity_names" in state else None
+        tables = Tables(
+            state["entity"][kept], state["relation"], self.knowledge.facts, names, state.get("relation_names")
+        )
+        encoded = state["network.0.weight"].shape[1]
+        self._network = _network(state, settings)
+        with torch.random.fork_rng([]):
+            self._ranker = _restored(
+                Ranker(tables, unpack_keys(state["ranker_vocabulary"]), encoded), state, "ranker"
+            )
+
+    def understands(self, pattern: str) -> bool:
+        words = patterns.words(pattern)
+        return any(self._encoder.knows(word) or self.knowledge.spells_a_relation(word) for word in words)
+
+    @torch.no_grad()
+    def scores(self, blanks: Sequence[Blank], paths: Sequence[Paths] | None) -> tuple[Array, Array]:
+        """Log-probabilities, [blank, entity], and each path's fit. Without paths, translation alone."""
+        encoded = torch.from_numpy(self._encoder([blank.pattern for blank in blanks]))
+        known = torch.tensor([blank.known for blank in blanks])
+        signs = torch.tensor([[-1.0 if blank.asks_subject else 1.0] for blank in blanks])
+        points = self._vectors[known] + signs * self._network(encoded)
+        scores, fits = points @ self._vectors.T - self._halves, torch.empty(0)
+        if paths is not None:
+            ranked, fits = self._ranker(list(map(self.knowledge.evidence, blanks, paths)), encoded)
+            scores = ranked + self._translation_weight * scores
+        if self.offered.sum() > 1:
+            scores = scores.masked_fill(torch.from_numpy(~self.offered), -torch.inf)
+        return scores.scatter(1, known[:, None], -torch.inf).log_softmax(dim=1).numpy(), fits.numpy()
+
+    def reason(self, known: int, entity: int, paths: Paths, fits: Array) -> Route | None:
+        """The path to the entity that fits the pattern best."""
+        if not len(leading := np.flatnonzero(paths.entities[:, 1] == entity)):
+            return None
+        best = leading[np.argmax(fits[leading])]
+        hops = paths.roles[best] != NO_HOP
+        return Route(
+            [self._relations[row] for row in paths.relations[best, hops]],
+            [self.knowledge.entities[row].id for row in (known, *paths.entities[best, hops])],
+        )
+
+    def _adjacent(self, rows: Sequence[int]) -> list[Array]:
+        found = []
+        for relations, others in (
+            self._edges([self.knowledge.entities[row].id for row in rows]) if rows else ()
+        ):
+            numbered = np.array(
+                [
+                    [self._relation_rows.get(each, -1) for each in relations],
+                    [self.rows.get(id, -1) for id in others],
+                ],
+                np.int64,
+            )
+            numbered = numbered[:, numbered.min(axis=0) >= 0]
+            found.append(numbered.T[np.lexsort(numbered[::-1])])
+        return found
+
+
+@torch.no_grad()
+def hidden(state: Mapping[str, Array], settings: Mapping[str, Any], texts: list[str]) -> Vectors:
+    """f(s) of each pattern."""
+    encoded = torch.from_numpy(encoders.restore(settings["encoder"], state)(texts))
+    return Vectors(texts, _network(state, settings)(encoded).numpy())
+
+
+def _network(state: Mapping[str, Array], settings: Mapping[str, Any]) -> nn.Module:
+    encoded = state["network.0.weight"].shape[1]
+    with torch.random.fork_rng([]):
+        return _restored(hidden_relation(encoded, settings["hidden"], settings["dim"]), state, "network")
+
+
+def _keys(entity: Known) -> list[str]:
+    titles = filter(None, [entity.title, *entity.redirects])
+    return [entity.id, *entity.identifiers, *map(keys.of_title, titles)]
+
+
+def _restored(module: nn.Module, state: Mapping[str, Array], prefix: str) -> nn.Module:
+    module.load_state_dict({name: torch.tensor(state[f"{prefix}.{name}"]) for name in module.state_dict()})
+    return module.eval()

@@ -1,0 +1,133 @@
+"""The side of training that has sentences: their patterns and paths before the fit, and the ranker after."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from sensegraph.core import fingerprints
+from sensegraph.core.progress import log
+from sensegraph.core.records import MAX_HOPS, Known, Route, Sentence
+from sensegraph.core.vectors import Array, Vectors, pack_keys
+from sensegraph.embeddings.path_ranker import train
+from sensegraph.embeddings.path_ranker.features import Knowledge
+from sensegraph.embeddings.path_ranker.model import Tables
+from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer import encoders
+from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation, relation_rows
+from sensegraph.embeddings.transfer.train_loop import Sentences
+from sensegraph.embeddings.warm_start import Live
+from sensegraph.errors import DivergedError
+from sensegraph.text import patterns
+
+Pair = tuple[str, str]
+
+
+class Language(NamedTuple):
+    """What the sentence and path models train on."""
+
+    sentences: Iterable[Sentence]
+    entities: Iterable[Known]
+    paths: Callable[[Sequence[Pair]], Mapping[Pair, list[Route]]]
+
+
+class SentencePart:
+    def __init__(
+        self,
+        language: Language,
+        entities: list[str],
+        relations: list[str],
+        settings: TransferSettings,
+        start: Live | None,
+    ) -> None:
+        self._settings, self._relations = settings, relations
+        rows = {entity: row for row, entity in enumerate(entities)}
+        known = {each.id: each for each in language.entities}
+        self._known = [known.get(id) or Known(id, None, None, id, [], [], 0) for id in entities]
+        self._patterns = sorted({each.pattern for each in language.sentences})
+        sentences = [each for each in language.sentences if each.subject != each.object]
+        self._sentences = [(rows[each.subject], rows[each.object], each.pattern) for each in sentences]
+
+        log.info("Encoding patterns")
+        texts = sorted({*self._patterns, *map(patterns.cut_short, self._patterns)})
+        self.encoder = encoders.fit(settings.encoder, texts, settings.seed, start.state if start else None)
+        self._encoded = Vectors(texts, self.encoder(texts))
+        wordings = [
+            [self._encoded.rows[text] for text in (each.pattern, patterns.cut_short(each.pattern))]
+            for each in sentences
+        ]
+
+        started = time.monotonic()
+        found = language.paths(sorted({(each.subject, each.object) for each in sentences}))
+        numbers = relation_rows(relations)
+        ranges: dict[Pair, tuple[int, int]] = {}
+        paths: list[list[int]] = []
+        for pair, routes in sorted(found.items()):
+            # A relation that was loaded after the facts were read has no row.
+            kinds = sorted(
+                {tuple(each.relations) for each in routes if numbers.keys() >= set(each.relations)}
+            )
+            ranges[pair] = len(paths), len(kinds)
+            paths += [[*map(numbers.__getitem__, kind), *[NO_HOP] * (MAX_HOPS - len(kind))] for kind in kinds]
+        self.metrics: dict[str, float] = {
+            "sentences": len(sentences),
+            "sentences_with_paths": sum(each[:2] in found for each in sentences),
+            "path_seconds": round(time.monotonic() - started, 1),
+        }
+        new = np.ones(len(sentences), bool)
+        if start and "network.0.weight" in start.state:
+            new = start.lacks("sentences", fingerprints.of_sentences(sentences))
+        self.data = Sentences(
+            hidden_relation(self._encoded.values.shape[1], settings.hidden, settings.dim),
+            torch.tensor([each[:2] for each in self._sentences]),
+            torch.tensor(wordings),
+            torch.from_numpy(self._encoded.values),
+            torch.tensor(paths),
+            torch.tensor([ranges.get((each.subject, each.object), (0, 0)) for each in sentences]),
+            torch.from_numpy(new),
+        )
+
+    @torch.no_grad()
+    def hidden(self) -> Vectors:
+        """f(s), by pattern."""
+        encoded = self.data.encoded[[self._encoded.rows[pattern] for pattern in self._patterns]]
+        return Vectors(self._patterns, self.data.network.cpu()(encoded).numpy())
+
+    def fit_ranker(self, state: Mapping[str, Array], examples: Array) -> dict[str, Array]:
+        """Returns all that a `Predictor` needs besides the vectors and f."""
+        edges = examples[examples[:, 0] != examples[:, 2]].astype(np.int64)
+        edges = edges[np.lexsort(edges.T[::-1])]
+        starts = np.searchsorted(edges[:, 0], np.arange(len(self._known) + 1))
+        knowledge = Knowledge(
+            self._known,
+            self._relations,
+            lambda rows: [edges[starts[row] : starts[row + 1], 1:] for row in rows],
+        )
+        kept = dict(self.encoder.state)
+        if self._settings.encoder != encoders.DOC2VEC:
+            log.info("Encoding names")
+            names = [each.title or each.name for each in self._known]
+            kept["entity_names"] = self.encoder(names).astype(np.float16)
+            kept["relation_names"] = self.encoder(knowledge.relation_names()).astype(np.float16)
+        tables = Tables(
+            state["entity"],
+            state["relation"],
+            knowledge.facts,
+            kept.get("entity_names"),
+            kept.get("relation_names"),
+        )
+        ranker, self.metrics["ranker_loss"] = train.fit(
+            knowledge,
+            tables,
+            self._sentences,
+            dict(zip(self._encoded.keys, self._encoded.values, strict=True)),
+            self._settings.cut_short,
+            np.random.default_rng(self._settings.seed),
+        )
+        if not np.isfinite(self.metrics["ranker_loss"]):
+            raise DivergedError("transfer", self._settings.epochs)
+        kept |= {name: table.numpy(force=True) for name, table in ranker.named_parameters("ranker")}
+        pairs = np.unique(self.data.pairs.numpy(), axis=0)
+        return {**kept, "ranker_vocabulary": pack_keys(ranker.vocabulary), "sentence_pairs": pairs}

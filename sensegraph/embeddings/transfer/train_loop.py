@@ -1,0 +1,186 @@
+"""Descends the sum of the knowledge, sentence and path losses."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sensegraph.core.progress import progress
+from sensegraph.core.vectors import State
+from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.losses import Margin, Softmax
+from sensegraph.embeddings.transfer.model import TransE
+from sensegraph.embeddings.transfer.optimizer import Descent
+from sensegraph.embeddings.warm_start import Checkpoints, replayed
+from sensegraph.errors import DivergedError
+
+LOSSES = ("knowledge", "sentence", "path")
+FEWEST_STEPS = 32
+"""In an epoch. A small graph gets smaller batches, or it would learn nothing."""
+SENTENCES_IN_A_STEP = 64
+
+
+class Sentences(NamedTuple):
+    network: nn.Module
+    """f"""
+    pairs: Tensor
+    """[sentence, 2]: subject and object."""
+    wordings: Tensor
+    """[sentence, 2]: the rows of `encoded` for its pattern, whole and cut short."""
+    encoded: Tensor
+    paths: Tensor
+    """[path, hop]"""
+    path_ranges: Tensor
+    """[sentence, 2]: its first row of `paths`, and how many it has."""
+    new: Tensor
+    """[sentence]: whether every epoch takes it."""
+
+
+class Chosen(NamedTuple):
+    """A step's sentences."""
+
+    rows: Tensor
+    joined: Tensor
+    """The places in `rows` of those that have a path."""
+
+
+class Fitting:
+    """All that a step needs lies on the model's device, and is drawn there. `generator` is of that device."""
+
+    def __init__(
+        self,
+        model: TransE,
+        sentences: Sentences | None,
+        generator: torch.Generator,
+        settings: TransferSettings,
+        ranks: Ranks = ALONE,
+    ) -> None:
+        self._model, self._generator, self._settings, self._ranks = model, generator, settings, ranks
+        self._device = device = model.entity.device
+        self._sentences = sentences and Sentences._make(each.to(device) for each in sentences)
+        self._loss = (Softmax if settings.loss == "softmax" else Margin)(model, settings, self._draw)
+        self._descent = Descent(model, sentences.network if sentences else None, settings)
+
+    def tables(self) -> State:
+        """The parameters and Adagrad's sums. After changing them, hand them to `adopt`."""
+        return {name: table.numpy(force=True) for name, table in self._descent.tables.items()}
+
+    @torch.no_grad()
+    def adopt(self, tables: State) -> None:
+        for name, table in self._descent.tables.items():
+            table.copy_(torch.from_numpy(tables[name]))
+
+    def run(self, facts: Tensor, new: Tensor | None, checkpoints: Checkpoints | None) -> dict[str, float]:
+        """Returns the mean losses of the last epoch.
+
+        A refresh says which facts are `new`. Every epoch takes those, and a share of the rest.
+        """
+        settings, ranks, facts = self._settings, self._ranks, facts.to(self._device)
+        rate = 1 if new is None else settings.refresh_rate
+        picks = self._picker(torch.ones(len(facts), dtype=torch.bool) if new is None else new)
+        sentence_picks = self._picker(self._sentences.new if self._sentences else torch.zeros(0).bool())
+        if settings.normalise:
+            self._model.normalise()
+        epochs_done, sums = np.zeros(1, np.int64), np.zeros((2, len(LOSSES)))
+        reached = self.tables() | {"epochs": epochs_done, "losses": sums}
+        if checkpoints:
+            checkpoints.restore(reached)
+        ranks.spread(reached.values())
+        self.adopt(reached)
+        exchange = ranks.exchange(self._descent.tables)
+        with progress("train transfer", settings.epochs, " epochs") as advance:
+            advance(int(epochs_done[0]))
+            for epoch in range(epochs_done[0], settings.epochs):
+                # Seeded afresh, so that a run can resume at any epoch.
+                seeds = np.random.default_rng([settings.seed, epoch, ranks.own])
+                self._generator.manual_seed(int(seeds.integers(2**63)))
+                batches = self._batches(picks(epoch))
+                chosen = self._sentence_batches(sentence_picks(epoch), len(batches))
+                totals, counts = torch.zeros(len(LOSSES), device=self._device), np.zeros(len(LOSSES))
+                for steps in ranks.rounds(len(batches), settings.exchanges):
+                    for at in steps:
+                        share = rate * (1 - (epoch + at / len(batches)) / settings.epochs)
+                        for name, loss, count in self.step(facts[batches[at]].long(), chosen.get(at), share):
+                            totals[LOSSES.index(name)] += loss.detach()
+                            counts[LOSSES.index(name)] += count
+                        advance(1 / len(batches))
+                    exchange()
+                sums[:], epochs_done[:] = np.stack([totals.numpy(force=True), counts]), epoch + 1
+                ranks.add_up(sums)
+                if checkpoints and np.isfinite(sums).all():
+                    checkpoints.offer(self.tables() | {"epochs": epochs_done, "losses": sums})
+        if settings.normalise and ranks.count > 1:
+            self._model.normalise()
+        means = {
+            f"{name}_loss": float(loss / count)
+            for name, loss, count in zip(LOSSES, *sums, strict=True)
+            if count
+        }
+        untrained = math.log(1 + settings.negatives) if settings.loss == "softmax" else settings.margin + 1
+        # The first steps overshoot, and on a few triples they are all that there is.
+        allowed = untrained * (2 if sums[1, 0] * settings.epochs >= FEWEST_STEPS else 100)
+        if not (means["knowledge_loss"] < allowed and math.isfinite(sum(means.values()))):
+            raise DivergedError("transfer", settings.epochs)
+        return means
+
+    def step(self, facts: Tensor, chosen: Chosen | None, share: float) -> list[tuple[str, Tensor, int]]:
+        """At this share of the learning rates. Returns each loss, and over how many examples."""
+        settings, terms = self._settings, list(self._terms(facts, chosen))
+        weights = {
+            "knowledge": settings.knowledge_weight,
+            "sentence": settings.sentence_weight,
+            "path": settings.path_weight,
+        }
+        torch.autograd.backward(torch.stack([weights[name] * loss for name, loss, _ in terms]).sum())
+        self._descent.step(share)
+        return terms
+
+    def _terms(self, facts: Tensor, chosen: Chosen | None) -> Iterator[tuple[str, Tensor, int]]:
+        yield "knowledge", self._loss.knowledge(*facts.T), len(facts)
+        if chosen is None or (sentences := self._sentences) is None:
+            return
+        short = self._chances(len(chosen.rows)) < self._settings.cut_short
+        hidden = sentences.network(sentences.encoded[sentences.wordings[chosen.rows, short.long()]])
+        subjects, objects = sentences.pairs[chosen.rows].T
+        yield "sentence", self._loss.sentence(subjects, hidden, objects), len(subjects)
+        if len(chosen.joined):
+            first, count = sentences.path_ranges[chosen.rows[chosen.joined]].T
+            paths = sentences.paths[first + (self._chances(len(first)) * count).long()]
+            yield "path", self._loss.path(hidden.index_select(0, chosen.joined), paths), len(paths)
+
+    def _picker(self, new: Tensor) -> Callable[[int], Tensor]:
+        """The rows that an epoch takes on this rank."""
+        new, own = new.to(self._device), slice(self._ranks.own, None, self._ranks.count)
+        always, old = new.nonzero()[own, 0], self._shuffled((~new).nonzero()[own, 0])
+        replay, epochs = self._settings.replay, self._settings.epochs
+        return lambda epoch: torch.cat(
+            [always, old[torch.from_numpy(replayed(len(old), replay, epoch, epochs))]]
+        )
+
+    def _batches(self, rows: Tensor) -> tuple[Tensor, ...]:
+        size = min(self._settings.batch_size, math.ceil(len(rows) / FEWEST_STEPS))
+        return torch.split(self._shuffled(rows), size) if size else ()
+
+    def _sentence_batches(self, rows: Tensor, steps: int) -> dict[int, Chosen]:
+        """An epoch's sentences, by the step that takes them."""
+        if not (self._sentences and len(rows) and steps):
+            return {}
+        order = torch.cat([self._shuffled(rows) for _ in range(self._settings.sentence_passes)])
+        count = min(steps, len(order), max(FEWEST_STEPS, math.ceil(len(order) / SENTENCES_IN_A_STEP)))
+        return {
+            number * steps // count: Chosen(batch, self._sentences.path_ranges[batch, 1].nonzero()[:, 0])
+            for number, batch in enumerate(order.tensor_split(count))
+        }
+
+    def _shuffled(self, rows: Tensor) -> Tensor:
+        return rows[torch.randperm(len(rows), generator=self._generator, device=self._device)]
+
+    def _chances(self, count: int) -> Tensor:
+        return torch.rand(count, generator=self._generator, device=self._device)
+
+    def _draw(self, below: int, *shape: int) -> Tensor:
+        return torch.randint(below, shape, generator=self._generator, device=self._device)

@@ -1,0 +1,61 @@
+"""The graph as objects of gensim, NetworkX and py2neo. Each library is imported when it is asked for."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from sensegraph.errors import UsageError
+from sensegraph.graph import lookup, nearest, vector_export
+from sensegraph.graph.database import Database
+from sensegraph.results import Credentials
+from sensegraph.text import tokenizer
+
+
+def keyed_vectors(database: Database, space: str) -> Any:
+    from gensim.models import KeyedVectors
+
+    keys, rows = zip(*vector_export.vectors(database, space), strict=True)
+    vectors = KeyedVectors(len(rows[0]))
+    vectors.add_vectors(list(keys), np.stack(rows))
+    return vectors
+
+
+def neighbourhood(database: Database, name: str) -> Any:
+    from networkx import MultiDiGraph
+
+    centre, graph = lookup.entity(database, name), MultiDiGraph()
+    graph.add_node(centre.id, **_known(asdict(centre)))
+    for other, outward, type, relation, caption in database.stream("export/edges", id=centre.id):
+        graph.add_node(other["id"], **_known(other))
+        ends = (centre.id, other["id"]) if outward else (other["id"], centre.id)
+        graph.add_edge(
+            *ends, relation or type, **_known({"type": type, "relation": relation, "name": caption})
+        )
+    return graph
+
+
+def senses(database: Database, phrase: str) -> Any:
+    from networkx import MultiDiGraph
+
+    found, graph, text = nearest.senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
+    graph.add_node(mention := f"mention:{text}", name=text)
+    for sense in found:
+        graph.add_node(sense.id, **_known({"title": sense.title, "mid": sense.mid, "name": sense.name}))
+        graph.add_edge(
+            mention, sense.id, "HAS_SENSE", type="HAS_SENSE", anchors=sense.anchors, prior=sense.prior
+        )
+    return graph
+
+
+def py2neo_graph(login: Credentials) -> Any:
+    try:
+        from py2neo import Graph
+    except ImportError as error:
+        raise UsageError('py2neo is not installed. Run `pip install "sensegraph[py2neo]"`.') from error
+    return Graph(login.bolt, name=login.database, auth=(login.username, login.password))
+
+
+def _known(fields: dict[str, Any]) -> dict[str, Any]:
+    """GraphML and GEXF cannot hold None, and the id is the node itself."""
+    return {name: value for name, value in fields.items() if value is not None and name != "id"}

@@ -1,0 +1,86 @@
+"""Writes vectors to the files that other tools read, in memory that does not grow with them."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from sensegraph.core.vectors import Array
+from sensegraph.errors import InputError, UsageError
+from sensegraph.results import Export
+
+Keys = Iterable[bytes]
+DIGITS = "%.9g"
+"""Enough to give a float32 back exactly."""
+
+
+def _text(file: IO[bytes], keys: Keys, rows: Array) -> None:
+    file.write(b"%d %d\n" % rows.shape)
+    line = f"%b {' '.join([DIGITS] * rows.shape[1])}\n".encode()
+    file.writelines(line % (key, *row.tolist()) for key, row in zip(keys, rows, strict=True))
+
+
+def _binary(file: IO[bytes], keys: Keys, rows: Array) -> None:
+    file.write(b"%d %d\n" % rows.shape)
+    file.writelines(b"%b %b\n" % (key, row.tobytes()) for key, row in zip(keys, rows, strict=True))
+
+
+def _safetensors(file: IO[bytes], _: Keys, rows: Array) -> None:
+    """The library's writer would copy all rows into memory first."""
+    header = json.dumps({"vectors": {"dtype": "F32", "shape": rows.shape, "data_offsets": [0, rows.nbytes]}})
+    header += " " * (-len(header) % 8)
+    file.write(len(header).to_bytes(8, "little") + header.encode())
+    file.write(rows.data)
+
+
+FORMATS: dict[str, tuple[Callable[[IO[bytes], Keys, Array], None], str | None]] = {
+    # The writer, and the ending of the file that holds the keys, if that is another.
+    ".txt": (_text, None),
+    ".bin": (_binary, None),
+    ".safetensors": (_safetensors, ".keys.txt"),
+    ".npy": (lambda file, _, rows: np.save(file, rows), ".keys.txt"),
+    ".tsv": (lambda file, _, rows: np.savetxt(file, rows, DIGITS, "\t"), ".metadata.tsv"),
+}
+
+
+def files(path: Path, overwrite: bool) -> list[Path]:
+    """What an export to this path will write: the vectors, and perhaps the keys."""
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"The ending of {path} names no format. Choose from {', '.join(FORMATS)}.")
+    ending = FORMATS[path.suffix.lower()][1]
+    paths = [path, path.with_suffix(ending)] if ending else [path]
+    for each in paths:
+        check_writable(each, overwrite)
+    return paths
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Name another file, or pass --overwrite.")
+
+
+def export(vectors: Iterable[tuple[str, Array]], paths: list[Path]) -> Export:
+    """Headers need the count, so all is spooled first. No file is replaced until every one is whole."""
+    path, count = paths[0], 0
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder, ExitStack() as stack:
+        parts = Path(folder, "vectors"), Path(folder, "keys")
+        out, keys = (stack.enter_context(each.open("w+b")) for each in parts)
+        spool = stack.enter_context(tempfile.TemporaryFile(dir=folder))
+        for key, vector in vectors:
+            keys.write(key.encode() + b"\n")
+            spool.write(vector.tobytes())
+            count += 1
+        spool.flush()
+        keys.seek(0)
+        rows = np.asarray(np.memmap(spool, "<f4", "r")).reshape(count, -1)
+        FORMATS[path.suffix.lower()][0](out, (line[:-1] for line in keys), rows)
+        stack.close()
+        for part, each in zip(parts, paths, strict=False):
+            part.replace(each)
+    return Export([str(each.absolute()) for each in paths], count, rows.shape[1])

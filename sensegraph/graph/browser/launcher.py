@@ -1,0 +1,95 @@
+"""Gets Browser ready for a phrase: its address, its guide and any commands to run first."""
+
+import os
+import shlex
+import subprocess
+import sys
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import psutil
+
+from sensegraph import cypher
+from sensegraph.errors import QueryError
+from sensegraph.graph import nearest
+from sensegraph.graph.browser import assets, guide
+from sensegraph.graph.database import Database
+from sensegraph.graph.server.address import is_listening
+from sensegraph.results import Browsing
+from sensegraph.text import tokenizer
+
+SERVING = Path(__file__).with_name("file_server.py")
+USUAL_PORTS = {"http": 7474, "https": 7473}
+
+
+def prepare(database: Database, phrase: str | None, home: Path, server_folder: Path | None) -> Browsing:
+    """`server_folder` is the managed server's, and None on the user's own."""
+    examples = _examples(database, phrase)
+    folder = assets.our_folder(server_folder) if server_folder else home / "cache" / "browser"
+    guide.write(folder, examples)
+    url = database.credentials.browser or _own_address(database)
+    if phrase is not None:
+        # Browser decodes the argument before it splits the address, and would cut it at an ampersand.
+        query = cypher.filled("senses_picture", {"phrase": examples.phrase}).replace("&", "\\u0026")
+        url += f"&cmd=edit&arg={quote(query, safe='')}"
+    if server_folder:
+        return Browsing(url, f"Run `sensegraph credentials --home {shlex.quote(str(home))}`.", [])
+    # Neo4j lets Browser fetch from the name localhost unless it is told otherwise.
+    served = f"http://localhost:{_serve(folder)}"
+    commands = [f":style {served}/{guide.STYLE}", f":guide {served}/{guide.GUIDE}"]
+    return Browsing(url, "It is your server's, as in NEO4J_PASSWORD.", commands)
+
+
+def show(url: str) -> None:
+    """Without a screen, Python would start a text browser in the terminal, where the page cannot run."""
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        webbrowser.open(url)
+
+
+def _examples(database: Database, phrase: str | None) -> guide.Examples:
+    if phrase is None:
+        phrase = database.value("ambiguous") or database.value("lookup/any_mention")
+    names = [each.title or each.id for each in nearest.senses(database, phrase)] if phrase is not None else []
+    if len(names) < 2:
+        names += [row["name"] for row in database.rows("lookup/examples", name=names[0] if names else None)]
+    usual = guide.Examples()
+    return guide.Examples(tokenizer.mention(phrase or usual.phrase), *[*names, *usual[1:]][:2])
+
+
+def _own_address(database: Database) -> str:
+    login = database.credentials
+    bolt = urlsplit(login.bolt)
+    scheme = "https" if "+s" in bolt.scheme else "http"
+    port = USUAL_PORTS[scheme]
+    # Only an administrator may read settings.
+    with suppress(QueryError):
+        listening = database.value("schema/setting", name=f"server.{scheme}.listen_address")
+        port = urlsplit(f"//{listening}").port or port
+    host = bolt.netloc.rpartition(":")[0] if bolt.port else bolt.netloc
+    arguments = f"dbms={quote(f'{bolt.scheme}://{login.username}@{bolt.netloc}', safe='')}"
+    if login.database:
+        arguments += f"&db={quote(login.database, safe='')}"
+    return f"{scheme}://{host}:{port}/browser/?{arguments}"
+
+
+def _serve(folder: Path) -> int:
+    """The port of the process that serves this folder. It outlives this one, as the managed server does."""
+    command = [sys.executable, "-I", str(SERVING), str(folder)]
+    for process in psutil.process_iter(["cmdline"]):
+        if (process.info["cmdline"] or [])[-2:] == command[-2:]:
+            with suppress(psutil.Error, StopIteration):
+                port = next(each.laddr.port for each in process.net_connections() if each.laddr)
+                if is_listening(port):  # Being asked also gives it another hour.
+                    return port
+    started = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    assert started.stdout
+    with started.stdout as printed:
+        return int(printed.readline())

@@ -1,0 +1,118 @@
+"""One job at a time on a graph, whichever machine it runs on.
+
+The lock is a lease on a node. A job that has lost it can write nothing more, so a lease that is taken
+from a job that was only asleep costs that job's work and no more.
+"""
+
+import getpass
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from sensegraph.errors import BusyError, SensegraphError
+from sensegraph.graph import schema
+from sensegraph.graph.database import Database, Statements
+from sensegraph.results import Job
+
+LEASE_SECONDS = 60
+RENEWALS_IN_A_LEASE = 12
+
+
+class Held(NamedTuple):
+    id: str
+    """That of the last job, if this one is the same command and that one did not finish."""
+    command: str
+    database: Database
+
+
+@contextmanager
+def hold(database: Database, command: str, intent: str) -> Iterator[Held]:
+    """`intent` tells the command's arguments from others."""
+    schema.create(database)
+    token = secrets.token_hex(8)
+    with database.writing() as transaction:
+        last = transaction.value("lease/read")
+        refuse_if(_holder(last))
+        id = last["id"] if last and (last["command"], last["intent"]) == (command, intent) else token
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        own = Job(command, _user(), socket.gethostname(), os.getpid(), started)
+        fields = {"id": id, "token": token, "intent": intent, "machine": _machine()}
+        transaction.rows("lease/take", job=vars(own) | fields)
+
+    def check(transaction: Statements) -> None:
+        if not transaction.value("lease/holds", token=token):
+            raise BusyError(
+                f"This job was silent for over {LEASE_SECONDS} s, and another took the graph over. "
+                "It has written nothing since."
+            )
+
+    ended, finished = threading.Event(), False
+    renewing = threading.Thread(target=_renew, args=(database, token, ended), daemon=True)
+    renewing.start()
+    try:
+        yield Held(id, command, database.guarded(check))
+        finished = True
+    finally:
+        ended.set()
+        renewing.join()
+        with suppress(SensegraphError):
+            database.write("lease/release", token=token, finished=finished)
+
+
+def holder(database: Database) -> Job | None:
+    return _holder(database.value("lease/read"))
+
+
+def refuse_if(job: Job | None) -> None:
+    if job:
+        raise BusyError(
+            f"`{job.command}` has been running on this graph since {job.started}, as process {job.pid} of "
+            f"{job.user} on {job.host}. Wait for it. "
+            f"If it was killed, its lock ends within {LEASE_SECONDS} s.",
+            job,
+        )
+
+
+def _holder(job: Any) -> Job | None:
+    if not job or "token" not in job or job["silent"] > LEASE_SECONDS:
+        return None
+    if job["machine"] == _machine() and not _is_running(job["pid"]):
+        return None
+    return Job(job["command"], job["user"], job["host"], job["pid"], job["started"])
+
+
+def _renew(database: Database, token: str, ended: threading.Event) -> None:
+    while not ended.wait(LEASE_SECONDS / RENEWALS_IN_A_LEASE):
+        with suppress(SensegraphError):  # The server may be restarting.
+            database.rows("lease/renew", token=token)
+
+
+def _machine() -> str:
+    """The same for processes that can see each other's pids. Containers may share a host name."""
+    names = [socket.gethostname()]
+    with suppress(OSError):
+        names += [Path("/proc/sys/kernel/random/boot_id").read_text().strip()]
+        names += [str(Path("/proc/self/ns/pid").readlink())]
+    return " ".join(names)
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "an unnamed user"

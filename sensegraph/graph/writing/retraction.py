@@ -1,0 +1,97 @@
+"""Takes what a source said back out of the graph. A batch is one transaction, as in a load."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sensegraph.core import keys
+from sensegraph.core.batching import batches
+from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
+from sensegraph.graph.database import Database
+from sensegraph.graph.writing import edges, identifiers, pages, sentences
+from sensegraph.graph.writing.transaction import Edit, editing
+
+Said = tuple[str, ...]
+"""What tells a record from the others of its type and source. A page or a name is told by its key alone."""
+RecordType = type[Record]
+
+IN_A_BATCH: dict[RecordType, int] = {
+    Sentence: 5000,
+    Link: 20_000,
+    Triple: 20_000,
+    Article: 200,
+    Name: 2000,
+    Title: 2000,
+    Mediator: 2000,
+    Redirect: 2000,
+}
+"""In the order to withdraw them in: the later ones move whatever edges are left."""
+
+
+def said(record: Record, source: str) -> Said:
+    if isinstance(record, Link):
+        return (edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)),)
+    if isinstance(record, Triple):
+        return edges.claim(source, record.head, record.tail), record.relation
+    if isinstance(record, Sentence):
+        return record.text, record.pattern, sentences.claim(record, source)
+    return (record[0],)
+
+
+def claimed(database: Database, type: RecordType, source: str) -> Iterator[Said]:
+    """All of one type that the graph has from a source. A page may come twice."""
+    return map(tuple, database.stream(f"provenance/{type.__name__.lower()}", source=source))
+
+
+def sources(database: Database, types: Iterable[RecordType] = IN_A_BATCH) -> list[str]:
+    names = {type.__name__ for type in types}
+    return sorted({source for source, name in database.stream("provenance/sources") if name in names})
+
+
+def withdraw(database: Database, type: RecordType, source: str, records: Iterable[Said]) -> None:
+    for batch in batches(records, IN_A_BATCH[type]):
+        with editing(database) as edit:
+            firsts = [record[0] for record in batch]
+            if type in (Article, Redirect):
+                pages.withdraw(edit, firsts, source)
+            elif type in identifiers.FIELDS:
+                identifiers.withdraw(edit, firsts, identifiers.FIELDS[type], source)
+            elif type is Sentence:
+                sentences.withdraw(edit, batch)
+            else:
+                edges.withdraw(edit, [(each[0], each[1] if type is Triple else "") for each in batch])
+
+
+def remove_pages(database: Database, titles: Iterable[str], source: str | None) -> Iterator[tuple[str, bool]]:
+    """From one source, or from all. Yields each title, and whether it was there."""
+    for batch in batches(titles, IN_A_BATCH[Article]):
+        with editing(database) as edit:
+            found = pages.withdraw(edit, batch, source)
+        yield from ((title, title in found) for title in batch)
+
+
+def remove_facts(
+    database: Database, triples: Iterable[Triple], source: str | None
+) -> Iterator[tuple[Triple, bool]]:
+    """As `remove_pages`. A fact goes under whichever of its entities' keys it was loaded."""
+    for batch in batches(triples, IN_A_BATCH[Triple]):
+        with editing(database) as edit:
+            claims = [
+                [(claim, triple.relation) for claim in found if source in (None, claim.partition("\t")[0])]
+                for triple, found in zip(batch, _claims(edit, batch), strict=True)
+            ]
+            edges.withdraw(edit, [each for found in claims for each in found])
+        yield from zip(batch, map(bool, claims), strict=True)
+
+
+def prune_relations(database: Database) -> None:
+    database.write("provenance/prune_relations")
+
+
+def prune_mined(database: Database) -> None:
+    """A mined sentence goes when its article no longer holds it."""
+    withdraw(database, Sentence, "", map(tuple, database.rows("provenance/unfounded")))
+
+
+def _claims(edit: Edit, triples: Sequence[Triple]) -> list[list[str]]:
+    nodes = edit.locate(key for head, _, tail in triples for key in (head, tail))
+    rows = [[nodes.get(head), relation, nodes.get(tail)] for head, relation, tail in triples]
+    return [row["claims"] for row in edit.transaction.rows("load/read_facts", facts=rows)]

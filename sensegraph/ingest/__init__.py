@@ -1,0 +1,1 @@
+"""The jobs that put data into the graph and take it out again: `load` and `remove`."""

@@ -1,0 +1,182 @@
+"""Takes records from files to the graph."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sensegraph.core import keys
+from sensegraph.core.batching import batches, look_ahead, read_ahead
+from sensegraph.core.ledger import Ledger, ledger
+from sensegraph.core.progress import log, progress
+from sensegraph.core.records import KINDS, Article, Batch, Page, Record
+from sensegraph.errors import InputError, UsageError
+from sensegraph.graph import schema
+from sensegraph.graph.database import Database
+from sensegraph.graph.importing import importer
+from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.graph.writing import retraction
+from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
+from sensegraph.ingest import remove
+from sensegraph.ingest.extraction import plain_text
+from sensegraph.ingest.triple_filter import Selection
+from sensegraph.loaders import dispatch
+from sensegraph.loaders.documents import read_documents
+from sensegraph.loaders.files import BadLineError, InputFile
+from sensegraph.loaders.json_lines import holds_json
+from sensegraph.results import LoadReport, MiningReport, ReplaceReport
+
+if TYPE_CHECKING:
+    from sensegraph.linking.linker import Linker
+
+BAD_LINES_SHOWN = 10
+BATCHES_TO_IMPORT = 4
+"""From here on, the offline importer repays its start and the server's."""
+
+
+def checked_source(name: str) -> str:
+    try:
+        return keys.checked(name, "source")
+    except ValueError as error:
+        raise UsageError(f"Give another name with --source: {error}.") from error
+
+
+@dataclass(frozen=True)
+class Target:
+    connect: Callable[[], Database]
+    disconnect: Callable[[], None]
+    linker: Callable[[], "Linker"]
+    server: ManagedServer | None
+    """None for the user's own."""
+
+
+class Load:
+    """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
+
+    def __init__(
+        self,
+        kind: str,
+        paths: Sequence[str | os.PathLike[str]],
+        source: str | None,
+        skip_bad_lines: bool,
+        selection: Selection,
+        language: str,
+    ) -> None:
+        if kind not in KINDS:
+            raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
+        if not paths:
+            mining = ", or pass --from-articles" if kind == "sentences" else ""
+            raise UsageError(f"Name one or more files to load{mining}.")
+        if selection.is_asked_for and kind != "triples":
+            raise UsageError("--relations and --min-degree go with `load triples`.")
+        if list(paths).count("-") > 1:
+            raise UsageError("Standard input can be read only once.")
+        self._kind, self._selection = kind, selection
+        self._read = self._loaded = self._added = self._bad = 0
+        self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
+        self._sources = [checked_source(file.path.name if source is None else source) for file in self._files]
+        with self._telling():
+            self._records = [dispatch.read(kind, file, language) for file in self._files]
+        self._dropped: dict[str, int] = {}
+        self._named, self._lenient = source is not None, skip_bad_lines
+
+    def into(self, target: Target, importing: bool | None) -> LoadReport:
+        """`importing` says whether to use the offline importer. None leaves it to the size."""
+        self._load(target, importing, None)
+        if self._kind in ("wikipedia", "redirects"):
+            remove.tidy(target.connect(), [Article])
+        return self._report()
+
+    def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
+        """The files become all that their sources say of this kind. Nothing goes until all are read."""
+        if self._lenient:
+            raise UsageError("--replace would remove what a skipped line holds. Leave out --skip-bad-lines.")
+        types = {type for file in self._files for type in dispatch.record_types(self._kind, file)}
+        schema.create(target.connect())
+        if not self._named:
+            known = retraction.sources(target.connect(), types)
+            if known and not set(known) & set(self._sources):
+                raise UsageError(
+                    f'The graph has nothing from "{self._sources[0]}" to replace. '
+                    f"Say with --source which source the files stand for: {', '.join(known)}."
+                )
+        with ledger() as seen:
+            stale = () if self._load(target, importing, seen) else set(self._sources)
+            removed = sum(remove.sweep(target.connect(), each, types, seen) for each in stale)
+        report = self._report()
+        return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed)
+
+    def _load(self, target: Target, importing: bool | None, seen: Ledger | None) -> bool:
+        """Returns whether it went through the importer."""
+        server = target.server
+        with self._telling(), importer.first_load(server) if server else nullcontext(False) as first:
+            possible = first and self._kind != "sentences"
+            if importing and not possible:
+                raise UsageError("--importer needs an empty managed database, and takes no sentences.")
+            read = read_ahead(self._batches(target))
+            if self._selection.is_asked_for:
+                read = self._selection.of(read)
+            if possible and importing is None:
+                importing, read = look_ahead(read, BATCHES_TO_IMPORT)
+            if server and importing:
+                with importer.imported(server, read) as (self._added, later):
+                    self._loaded = self._added
+                    target.disconnect()  # The server was restarted.
+                    self._write(target.connect(), later, None)
+                return True
+            self._write(target.connect(), read, seen)
+            return False
+
+    def _batches(self, target: Target) -> Iterator[Batch]:
+        for file, records, source in zip(self._files, self._records, self._sources, strict=True):
+            if self._kind == "sentences" and not holds_json(file):
+                self._dropped = self._dropped or dict.fromkeys(plain_text.RULES, 0)
+                documents = (each for _, each in read_documents(file))
+                records = plain_text.sentences(target.linker(), documents, self._dropped)
+            position, read_before = 0, self._read
+            with progress(file.path.name, file.path.size, "B") as advance:
+                for batch in batches(records, BATCH_WEIGHT, weight):
+                    self._read += len(batch)
+                    yield source, batch
+                    advance(-position + (position := file.position))
+            if self._read == read_before:
+                why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
+                raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
+
+    def _write(self, database: Database, read: Iterable[Batch], seen: Ledger | None) -> None:
+        schema.create(database)
+        for source, batch in read:
+            overruling = () if seen is None else _first_seen(batch, source, seen)
+            self._added += write_batch(database, batch, source, overruling)
+            self._loaded += len(batch)
+
+    @contextmanager
+    def _telling(self) -> Iterator[None]:
+        """Adds to a complaint about the input what was loaded."""
+        try:
+            yield
+        except InputError as error:
+            loaded = f"{self._loaded:,} records were loaded." if self._loaded else "Nothing was loaded."
+            advice = "\nFix the line and load the file again, or pass --skip-bad-lines."
+            raise InputError(
+                f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
+            ) from error
+
+    def _report(self) -> LoadReport:
+        read = self._read + self._bad + sum(self._dropped.values())
+        if self._dropped:
+            return MiningReport(read, self._added, read - self._added, self._bad, self._dropped)
+        return LoadReport(read, self._added, read - self._added, self._bad)
+
+    def _skip(self, error: BadLineError) -> None:
+        self._bad += 1
+        if self._bad <= BAD_LINES_SHOWN:
+            log.warning("Skipped %s", error)
+
+
+def _first_seen(batch: list[Record], source: str, seen: Ledger) -> set[str]:
+    """Notes the records. Returns the titles that come for the first time: they beat an earlier load's."""
+    titles = {page.title for page in batch if isinstance(page, Page) and (source, page.title) not in seen}
+    seen.update([*((source, title) for title in titles), *(remove.entry(record, source) for record in batch)])
+    return titles

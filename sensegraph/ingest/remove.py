@@ -1,0 +1,119 @@
+"""Takes data out of the graph: what is named, a whole source, or what a source's new files no longer hold."""
+
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from sensegraph.core import keys
+from sensegraph.core.ledger import Entry, ledger
+from sensegraph.core.progress import counted
+from sensegraph.core.records import REMOVABLE, Article, Record, Redirect, Triple
+from sensegraph.errors import InputError, UnknownNameError, UsageError
+from sensegraph.graph import schema
+from sensegraph.graph.database import Database
+from sensegraph.graph.writing import retraction
+from sensegraph.graph.writing.retraction import RecordType
+from sensegraph.loaders import dispatch, title_list
+from sensegraph.loaders.files import InputFile
+from sensegraph.results import RemoveReport
+
+MISSING_SHOWN = 20
+
+
+def remove(
+    connect: Callable[[], Database], kind: str, names: Sequence[str], file: Path | None, source: str | None
+) -> RemoveReport:
+    if kind not in REMOVABLE:
+        raise UsageError(f'There is no "{kind}" to remove. Choose from {", ".join(REMOVABLE)}.')
+    if kind == "source":
+        if file or source is not None or not names:
+            raise UsageError("`remove source` takes the names of sources, and no --file or --source.")
+        return _remove_sources(_writable(connect), names)
+    if bool(names) == bool(file):
+        raise UsageError(f"Either name the {kind} to remove, or list them in a file with --file.")
+    with ledger() as wanted:
+        # All are read before any is removed, so that a bad line costs nothing.
+        try:
+            wanted.update(_listed(kind, InputFile(file)) if file else _named(kind, names))
+        except InputError as error:
+            raise InputError(f"{error} Nothing was removed.") from error
+        if not wanted:
+            raise InputError(f"{file} lists no {kind}.")
+        database, entries = _writable(connect), counted(f"remove {kind}", wanted)
+        if kind == "articles":
+            report = _report(retraction.remove_pages(database, (title for (title,) in entries), source))
+        else:
+            facts = retraction.remove_facts(database, map(Triple._make, entries), source)
+            report = _report((" ".join(triple), found) for triple, found in facts)
+    tidy(database, [Article if kind == "articles" else Triple])
+    if not report.removed:
+        origin = f' from the source "{source}"' if source else ""
+        raise UnknownNameError(
+            f"Nothing was removed. The graph has no such {kind}{origin}: {'; '.join(report.missing)}"
+        )
+    return report
+
+
+def sweep(database: Database, source: str, types: Collection[RecordType], kept: Container[Entry] = ()) -> int:
+    """Withdraws the source's records of these types, but for those in `kept`. Returns how many."""
+    removed = 0
+    for type in (each for each in retraction.IN_A_BATCH if each in types):
+        with ledger() as stale:
+            claimed = retraction.claimed(database, type, source)
+            stale.update(said for said in claimed if (source, type.__name__, *said) not in kept)
+            retraction.withdraw(database, type, source, counted(f"remove {type.__name__.lower()}s", stale))
+            removed += len(stale)
+    tidy(database, types)
+    return removed
+
+
+def entry(record: Record, source: str) -> Entry:
+    """How `sweep` looks for a record in `kept`."""
+    return source, type(record).__name__, *retraction.said(record, source)
+
+
+def tidy(database: Database, types: Collection[RecordType]) -> None:
+    """Removes what only records of these types had kept in the graph."""
+    if Article in types or Redirect in types:
+        retraction.prune_mined(database)
+    if Triple in types:
+        retraction.prune_relations(database)
+
+
+def _remove_sources(database: Database, names: Sequence[str]) -> RemoveReport:
+    known = retraction.sources(database)
+    if unknown := [name for name in names if name not in known]:
+        tidy(database, retraction.IN_A_BATCH)  # All that a killed `remove` of it may have left to do.
+        raise UnknownNameError(f'Nothing is from the source "{unknown[0]}", so nothing was removed.', known)
+    return RemoveReport(sum(sweep(database, name, retraction.IN_A_BATCH) for name in names), 0, [])
+
+
+def _writable(connect: Callable[[], Database]) -> Database:
+    schema.create(database := connect())
+    return database
+
+
+def _named(kind: str, names: Sequence[str]) -> list[Entry]:
+    if kind == "triples" and len(names) % 3:
+        raise UsageError("Name each triple by its head, its relation and its tail.")
+    try:
+        if kind == "articles":
+            return [(keys.title(name.removeprefix(keys.TITLE_PREFIX)),) for name in names]
+        parts = zip(names[::3], names[1::3], names[2::3], strict=True)
+        return [(keys.key(head), keys.relation(relation), keys.key(tail)) for head, relation, tail in parts]
+    except ValueError as error:
+        raise UsageError(f"Nothing was removed: {error}.") from error
+
+
+def _listed(kind: str, file: InputFile) -> Iterator[Entry]:
+    if kind == "triples":
+        return (record for record in dispatch.read("triples", file) if isinstance(record, Triple))
+    return ((title,) for title in title_list.read_titles(file))
+
+
+def _report(outcomes: Iterable[tuple[str, bool]]) -> RemoveReport:
+    removed, skipped, missing = 0, 0, []
+    for name, found in outcomes:
+        removed, skipped = removed + found, skipped + (not found)
+        if not found and skipped <= MISSING_SHOWN:
+            missing.append(name)
+    return RemoveReport(removed, skipped, missing)

@@ -1,0 +1,87 @@
+"""Link probabilities: of the articles that hold a mention's phrase, the share that link it."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sensegraph.core.batching import batches
+from sensegraph.core.records import Article
+from sensegraph.core.vectors import Array
+from sensegraph.text import tokenizer
+from sensegraph.text.bulk_tokenizer import Scanner
+from sensegraph.text.casing import CASES, LONGEST, case, case_of
+
+MENTIONS_AT_ONCE = 10_000
+_MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
+
+
+def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, Array]:
+    """The articles that link each mention, and those that hold it. Both are [mention, case]."""
+    scanner = Scanner(_code)
+    phrases = _Phrases(mentions, scanner)
+    rows = {mention: row for row, mention in enumerate(mentions)}
+    anchor = lru_cache(1 << 20)(lambda phrase: (rows.get(tokenizer.mention(phrase), -1), case_of(phrase)))
+    # The last row takes the anchors that are no mention.
+    linked = np.zeros((len(mentions) + 1, len(CASES)), np.int64)
+    found = np.zeros((len(phrases.known), len(CASES)), np.int64)
+    for article in articles:
+        found[phrases.occurrences(scanner(article.text)[0].view(np.uint64))] += 1  # A repeat adds once.
+        if pairs := [anchor(article.text[start:end]) for start, end, _ in article.anchors]:
+            linked[tuple(zip(*pairs, strict=True))] += 1
+    # An anchor may be part of a word, or longer than any phrase that is looked for.
+    return linked[:-1], np.maximum(linked[:-1], found[phrases.of_mentions])
+
+
+class _Phrases:
+    """Mentions and their beginnings, by a rolling hash that is matched at all places in a text at once."""
+
+    def __init__(self, mentions: Sequence[str], scanner: Scanner) -> None:
+        wholes, beginnings = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
+        for batch in batches(mentions, MENTIONS_AT_ONCE):
+            codes, starts = scanner(" ".join(batch))
+            ends = np.searchsorted(starts, np.cumsum([len(each) + 1 for each in batch]))
+            lengths, rolled = np.diff(ends, prepend=0), np.zeros(len(batch), np.uint64)
+            for length in range(lengths.max()):
+                going = np.flatnonzero(lengths > length)
+                if 0 < length < LONGEST:
+                    beginnings.append(rolled[going])
+                rolled[going] = _rolled(
+                    rolled[going], codes.view(np.uint64)[(ends - lengths)[going] + length]
+                )
+            wholes.append(rolled)
+        self.known = np.unique(np.concatenate([*wholes, *beginnings, np.array([_LAST])]))
+        self.of_mentions = np.searchsorted(self.known, np.concatenate(wholes))
+        self._goes_on = np.zeros(len(self.known), bool)
+        self._goes_on[np.searchsorted(self.known, np.concatenate(beginnings))] = True
+        # Hashes are spread evenly, so their top bits say about where to look.
+        bits = len(self.known).bit_length() + 2
+        self._shift = np.uint64(64 - bits)
+        self._buckets = np.searchsorted(self.known, np.arange(1 << bits, dtype=np.uint64) << self._shift)
+
+    def occurrences(self, codes: Array) -> tuple[Array, Array]:
+        """The place in `known` and the case of every run of pieces that is there."""
+        starts, rolled = np.arange(len(codes)), np.zeros(len(codes), np.uint64)
+        places, firsts = [starts[:0]], [starts[:0]]
+        while len(starts):
+            length = len(places) - 1
+            rolled = _rolled(rolled, codes.take(starts + length))
+            place = self._buckets.take((rolled >> self._shift).view(np.int64))
+            further = np.flatnonzero(self.known.take(place) < rolled)
+            place[further] = np.searchsorted(self.known, rolled[further])
+            hit = self.known.take(place) == rolled
+            places.append(place[hit])
+            firsts.append(starts[hit])
+            going = hit & self._goes_on.take(place) & (starts + length + 1 < len(codes))
+            starts, rolled = starts[going], rolled[going]
+        return np.concatenate(places), (codes[np.concatenate(firsts)] & np.uint64(3)).view(np.int64)
+
+
+def _rolled(rolled: Array, codes: Array) -> Array:
+    longer: Array = (rolled + (codes >> np.uint64(2))) * _MULTIPLIER
+    return longer
+
+
+def _code(piece: str) -> int:
+    """Its hash in any letter case, and its case in the two lowest bits."""
+    return hash(tokenizer.mention(piece)) & ~3 | case(piece)

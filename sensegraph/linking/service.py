@@ -1,0 +1,72 @@
+"""`link`: from what a user gives to the links that are good enough to return."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import tee
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sensegraph.core.progress import progress
+from sensegraph.core.records import checked_document
+from sensegraph.errors import InputError, UsageError
+from sensegraph.linking import METHODS, MIN_SCORE
+from sensegraph.loaders.documents import read_documents
+from sensegraph.loaders.files import InputFile
+from sensegraph.results import Link, LinkedDocument
+
+if TYPE_CHECKING:
+    from sensegraph.linking.linker import Linker, Scored
+
+
+def check(method: str, exponent: float, min_score: float = MIN_SCORE) -> None:
+    if method not in METHODS:
+        raise UsageError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
+    for name, value in (("exponent", exponent), ("min_score", min_score)):
+        if not isinstance(value, Real) or not 0 <= value <= 1:
+            raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
+
+
+def link_text(
+    linker: Callable[[], "Linker"],
+    text: str,
+    spans: Iterable[Any] | None,
+    method: str,
+    exponent: float,
+    min_score: float,
+) -> list[Link]:
+    try:
+        document = checked_document(text, spans)
+    except ValueError as error:
+        raise UsageError(f"Cannot link that: {error}.") from error
+    [scored] = linker().scored([document], method, exponent)
+    return links(text, scored, min_score)
+
+
+def link_file(
+    linker: Callable[[], "Linker"], path: Path, method: str, exponent: float, min_score: float
+) -> Iterator[LinkedDocument]:
+    """The file is read through once first, so that a bad line is reported before any result."""
+    file = InputFile(path)
+    if not (total := sum(1 for _ in read_documents(file))):
+        raise InputError(f"{path} holds no documents.")
+    numbered, ahead = tee(read_documents(file))
+    results = linker().scored((document for _, document in ahead), method, exponent)
+
+    def linked() -> Iterator[LinkedDocument]:
+        with progress(path.name, total, " documents") as advance:
+            for (line, document), scored in zip(numbered, results, strict=True):
+                yield LinkedDocument(line, document.title, links(document.text, scored, min_score))
+                advance(1)
+
+    return linked()
+
+
+def links(text: str, scored: Iterable["Scored"], min_score: float = MIN_SCORE) -> list[Link]:
+    found = []
+    for (start, end, _, _, candidates), scores in scored:
+        if candidates and scores.max() >= min_score:
+            entity = candidates[int(scores.argmax())].profile.entity
+            found.append(
+                Link(**vars(entity), start=start, end=end, text=text[start:end], score=float(scores.max()))
+            )
+    return found

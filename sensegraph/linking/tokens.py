@@ -1,0 +1,58 @@
+"""A text as pieces, with what their capitals tell."""
+
+import re
+
+from sensegraph.text import tokenizer
+from sensegraph.text.casing import CAPITALS, LOWER, OPENERS, PIECE, case
+
+_WORD = re.compile(r"\w")
+
+
+class Pieces:
+    """A run of pieces is given by its first and its last."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spans = tokenizer.spans(text, PIECE)
+        self.written = [text[start:end] for start, end in self.spans]
+        self.cases = list(map(case, self.written))
+
+    def phrase(self, first: int, last: int) -> str:
+        return self.text[self.spans[first][0] : self.spans[last][1]]
+
+    def gap(self, before: int) -> str:
+        """What stands before this piece. The ends of the text count as ends of a line."""
+        if 0 < before < len(self.spans):
+            return self.text[self.spans[before - 1][1] : self.spans[before][0]]
+        return "\n"
+
+    def can_start(self, at: int) -> bool:
+        """A word, or the dot of ".NET"."""
+        return bool(
+            _WORD.match(self.written[at])
+            or (self.written[at] == "." and self.gap(at) and not self.gap(at + 1))
+        )
+
+    def goes_on(self, last: int) -> bool:
+        """A phrase may be wrapped onto the next line, and ends with its paragraph."""
+        return last + 1 < len(self.spans) and self.gap(last + 1).count("\n") < 2
+
+    def opens_sentence(self, at: int) -> bool:
+        return "\n" in self.gap(at) or self.written[at - 1] in (".", "!", "?", ":", '"', "“")
+
+    def is_shouted(self, first: int, last: int) -> bool:
+        """In capitals, as a headline is, and not as an acronym is."""
+        if self.cases[first] != CAPITALS:
+            return False
+        beside = [
+            at for at in (first - 1, last + 1) if 0 <= at < len(self.cases) and self.written[at].isalpha()
+        ]
+        return len(self.written[first]) > 5 or {self.cases[at] for at in beside} == {CAPITALS}
+
+    def is_opener(self, first: int, last: int) -> bool:
+        """Words such as "The" and "It", but not "US" or "IT"."""
+        plain = self.cases[first] != CAPITALS or self.is_shouted(first, last)
+        return plain and all(piece.lower() in OPENERS for piece in self.written[first : last + 1])
+
+    def has_capital(self, first: int, last: int) -> bool:
+        return self.cases[first] != LOWER or self.cases[last] != LOWER

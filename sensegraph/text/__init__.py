@@ -1,0 +1,1 @@
+"""Tokenisation, sentence patterns and phrase matching. Nothing here knows about the graph."""

@@ -1,0 +1,70 @@
+"""Cuts a whole corpus into pieces, as `tokenizer` would, without making a string of each."""
+
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from sensegraph.core.vectors import Array
+from sensegraph.text import tokenizer
+from sensegraph.text.tokenizer import MAX_WORD_LENGTH, WORD_PATTERN
+
+SPACE, MARK, LETTER = range(3)
+SLOT_BITS = 22
+_WEIGHTS = np.random.default_rng(0).integers(2**64, size=MAX_WORD_LENGTH, dtype=np.uint64) | np.uint64(1)
+_NO_CUTS = np.empty(0, np.int64)
+
+
+class Scanner:
+    """A piece is a word or a mark. What `value` says of one is remembered by its hash, in bounded memory."""
+
+    def __init__(self, value: Callable[[str], int]) -> None:
+        self._value = value
+        self._hashes, self._values = np.zeros(1 << SLOT_BITS, np.uint64), np.zeros(1 << SLOT_BITS, np.int64)
+
+    def __call__(self, text: str, cuts: Array = _NO_CUTS) -> tuple[Array, Array]:
+        """Each piece's value, and where it starts. No piece reaches across a cut."""
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        kinds = _kinds().take(codes)
+        begins = kinds == MARK
+        begins[1:] |= kinds[1:] > kinds[:-1]
+        begins[:1] = kinds[:1]
+        cuts = np.append(cuts, np.array(tokenizer.cuts(text), np.int64))
+        begins[cuts[cuts < len(codes)]] = True
+        places = np.flatnonzero(kinds)
+        firsts, lengths = _pieces(begins[places])
+        if not len(firsts):
+            return firsts, firsts
+        offsets = np.arange(len(places)) - np.repeat(firsts, lengths)
+        if lengths.max() > MAX_WORD_LENGTH:
+            offsets %= MAX_WORD_LENGTH
+            firsts, lengths = _pieces(offsets == 0)
+        hashes = np.add.reduceat(_WEIGHTS.take(offsets) * (codes.take(places) + np.uint32(1)), firsts)
+        starts, slots = places[firsts], (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
+        values = self._values.take(slots)
+        if len(new := np.flatnonzero(self._hashes.take(slots) != hashes)):
+            _, once, repeats = np.unique(hashes[new], return_index=True, return_inverse=True)
+            spans = zip(starts[new[once]].tolist(), lengths[new[once]].tolist(), strict=True)
+            values[new] = np.array([self._value(text[at : at + length]) for at, length in spans])[repeats]
+            # Of two new pieces with one slot, the same must get both of its halves.
+            kept = new[np.unique(slots[new], return_index=True)[1]]
+            self._hashes[slots[kept]], self._values[slots[kept]] = hashes[kept], values[kept]
+        return values, starts
+
+
+def _pieces(begins: Array) -> tuple[Array, Array]:
+    firsts = np.flatnonzero(begins)
+    return firsts, np.diff(firsts, append=len(begins))
+
+
+@cache
+def _kinds() -> Array:
+    """By code point."""
+    kinds = np.full(sys.maxunicode + 1, MARK, np.uint8)
+    characters = np.arange(len(kinds), dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    for kind, pattern in ((SPACE, r"\s+"), (LETTER, WORD_PATTERN)):
+        for run in re.finditer(pattern, characters):
+            kinds[run.start() : run.end()] = kind
+    return kinds
