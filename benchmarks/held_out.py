@@ -23,7 +23,7 @@ from scipy import sparse
 from scipy.stats import spearmanr
 
 import sensegraph
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Vectors, unpack_keys
 from sensegraph.embeddings.mpme import corpus, state
@@ -65,7 +65,7 @@ def score(vectors: Vectors, cases: dict[str, dict[str, float]]) -> str:
     return f"link MRR {np.mean(reciprocal_ranks):.3f}  salience {np.mean(correlations):.3f}"
 
 
-def inlinks_only(outlinks: Iterable[Outlinks], entities: Numbering) -> sparse.csr_array:
+def inlinks_only(outlinks: Iterable[Outlinks], entities: IdMap) -> sparse.csr_array:
     pairs = np.array([(entities[tail], entities[head]) for head, tails in outlinks for tail in tails])
     return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(entities),) * 2)
 

@@ -158,7 +158,7 @@ class Graph:
         """
         from sensegraph.ingest.extraction.rules import mine
         from sensegraph.ingest.load import Load, Target
-        from sensegraph.ingest.triple_filter import Selection
+        from sensegraph.ingest.triple_filter import TripleFilter
 
         self._kept = None
         if from_articles:
@@ -167,7 +167,9 @@ class Graph:
             return mine(self._loaded(), source, min_sentences)
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
-        load = Load(kind, _listed(*files), source, skip_bad_lines, Selection(relations, min_degree), language)
+        load = Load(
+            kind, _listed(*files), source, skip_bad_lines, TripleFilter(relations, min_degree), language
+        )
         target = Target(
             self._database, self.close, self._ready_linker, self._server if self.managed else None
         )
@@ -214,7 +216,7 @@ class Graph:
             return running.train_linker(self._loaded, _paths(*files), settings)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
-        order = running.Order("train", planning.plan(model, settings, _path(config)), gate)
+        order = running.TrainingRequest("train", planning.plan(model, settings, _path(config)), gate)
         done = running.run(self._graph, order, self.home / "cache", distributed)
         return done[0] if model else done
 
@@ -236,7 +238,7 @@ class Graph:
         from sensegraph.training import job as running
 
         _check_model(model, MODELS)
-        order = running.Order("refresh", planning.plan(model, settings, _path(config)), gate, force)
+        order = running.TrainingRequest("refresh", planning.plan(model, settings, _path(config)), gate, force)
         return running.run(self._graph, order, self.home / "cache", distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:

@@ -8,7 +8,7 @@ from sensegraph import SensegraphError, UnknownNameError
 from sensegraph.completion import cloze
 from sensegraph.core.records import Known
 from sensegraph.text import patterns
-from sensegraph.text.gazetteer import Names
+from sensegraph.text.gazetteer import Gazetteer
 
 FACTS = {
     "Barack Obama": 50,
@@ -25,7 +25,7 @@ FACTS = {
     "United States": 2000,
 }
 TITLES = list(FACTS)
-NAMES = Names([Known(t, t, None, t, ["US"] * (t == "United States"), [], n) for t, n in FACTS.items()])
+NAMES = Gazetteer([Known(t, t, None, t, ["US"] * (t == "United States"), [], n) for t, n in FACTS.items()])
 
 
 def read(text, given=None):

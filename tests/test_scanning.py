@@ -15,7 +15,7 @@ texts = st.lists(st.text("ab_ .\n\0é́İ語😀\x1c") | st.text() | st.just("x"
 def test_the_scanner_finds_the_pieces_that_the_pattern_does(cases):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bulk_tokenizer, "SLOT_BITS", 2)
-        scanner = bulk_tokenizer.Scanner(hash)
+        scanner = bulk_tokenizer.BulkTokenizer(hash)
         for text, cuts in cases:
             parts = pairwise([0, *sorted(cuts + tokenizer.cuts(text)), len(text)])
             expected = [

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sensegraph.core.records import Blank
 from sensegraph.errors import UnknownNameError, UsageError
 from sensegraph.text import patterns
-from sensegraph.text.gazetteer import Found, Names, phrases
+from sensegraph.text.gazetteer import Found, Gazetteer, phrases
 
 Find = Callable[[str], list[Found]]
 BLANK = "___"
@@ -44,7 +44,7 @@ def question(text: str) -> str:
 
 
 def sentence_pattern(
-    text: str, names: Names, given: int | None, as_named: str, find: Find | None = None
+    text: str, names: Gazetteer, given: int | None, as_named: str, find: Find | None = None
 ) -> Blank:
     """Of the known entity and the blank, the one that comes first is the subject."""
     masked = text.replace(BLANK, patterns.MASK * len(BLANK))
@@ -64,7 +64,7 @@ def sentence_pattern(
 
 
 def question_pattern(
-    text: str, names: Names, given: int | None, as_named: str, find: Find | None = None
+    text: str, names: Gazetteer, given: int | None, as_named: str, find: Find | None = None
 ) -> Blank:
     """Of several names, the longest is taken for the topic."""
     if given is None:

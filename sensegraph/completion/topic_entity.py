@@ -5,20 +5,20 @@ from collections.abc import Mapping
 import numpy as np
 
 from sensegraph.core.records import Document
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking import MIN_SCORE
 from sensegraph.linking.detection import detect
 from sensegraph.linking.linker import Linker
-from sensegraph.text.gazetteer import Found, Names, longest
+from sensegraph.text.gazetteer import Found, Gazetteer, longest
 
 
-def find(text: str, names: Names, rows: Mapping[str, int], linker: Linker) -> list[Found]:
+def find(text: str, names: Gazetteer, rows: Mapping[str, int], linker: Linker) -> list[Found]:
     """The linker chooses. Without MPME, or a good candidate that has a vector, the name alone does."""
     named = names.find(text)
     if linker.vectors is None:
         return named
     by_span = {(each.start, each.end): each for each in named}
-    dictionary = Dictionary(linker.database)
+    dictionary = AliasTable(linker.database)
     [detected] = detect(dictionary, [text], linker.ranker.taught)
     spans = sorted({*by_span, *detected})
     # Beside a name, a phrase in lower case is never the known entity.

@@ -9,7 +9,7 @@ import numpy as np
 from sensegraph.core.vectors import Array
 
 
-class Numbering(defaultdict[str, int]):
+class IdMap(defaultdict[str, int]):
     def __init__(self) -> None:
         super().__init__(itertools.count().__next__)
 

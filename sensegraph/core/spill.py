@@ -1,16 +1,20 @@
-"""A database on disk for the length of one job, so that memory does not grow with a file."""
+"""Temporary storage on disk, for work whose memory must not grow with the size of a file."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+
+Entry = tuple[str, ...]
 
 
 @contextmanager
-def scratch() -> Iterator[sqlite3.Connection]:
-    # A database without a name spills into a temporary file, which goes when the process does.
+def temporary_database() -> Iterator[sqlite3.Connection]:
+    """Opens an empty SQLite database that lasts until the block ends."""
+    # A database without a name spills into a temporary file, which is deleted even if the process is killed.
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000")
-        # Python sees Ctrl-C only when it runs, and a sort may take an hour.
+        # Python notices Ctrl-C only while Python code runs, and one sort may take an hour.
         database.set_progress_handler(lambda: 0, 1_000_000)
         try:
             yield database
@@ -20,3 +24,33 @@ def scratch() -> Iterator[sqlite3.Connection]:
             raise OSError(
                 f"A temporary file cannot be written: {error}. Free space, or set TMPDIR."
             ) from error
+
+
+class DiskSet:
+    """A set of tuples of strings that is kept on disk. `disk_set` makes one."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._database.execute("CREATE TABLE entries (entry TEXT PRIMARY KEY) WITHOUT ROWID")
+
+    def update(self, entries: Iterable[Entry]) -> None:
+        rows = ((json.dumps(entry),) for entry in entries)
+        self._database.executemany("INSERT OR IGNORE INTO entries VALUES (?)", rows)
+
+    def __contains__(self, entry: object) -> bool:
+        found = self._database.execute("SELECT 1 FROM entries WHERE entry = ?", (json.dumps(entry),))
+        return found.fetchone() is not None
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (tuple(json.loads(text)) for (text,) in self._database.execute("SELECT entry FROM entries"))
+
+    def __len__(self) -> int:
+        count: int = self._database.execute("SELECT count(*) FROM entries").fetchone()[0]
+        return count
+
+
+@contextmanager
+def disk_set() -> Iterator[DiskSet]:
+    """Opens an empty `DiskSet` that lasts until the block ends."""
+    with temporary_database() as database:
+        yield DiskSet(database)

@@ -25,7 +25,7 @@ class Checkpoints(Protocol):
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveRun:
     """The run whose vectors are in the graph, and whose space a new run is rotated onto."""
 
     state: Mapping[str, Array]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 COMPLETION_HITS, ANSWER_HITS = (1, 3, 5, 10), range(1, 21)
 
 
-class Exam:
+class CompletionEvaluator:
     """`rows` gives the predictor's row for each key that has one."""
 
     def __init__(self, predictor: "Predictor", rows: Mapping[str, int], use_paths: bool) -> None:

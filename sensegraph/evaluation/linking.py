@@ -9,7 +9,7 @@ from sensegraph.core.progress import counted
 from sensegraph.core.records import Document
 from sensegraph.embeddings.settings import LinkerSettings
 from sensegraph.errors import UsageError
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking import service
 from sensegraph.linking import train as lessons
 from sensegraph.linking.linker import Linker, Scored
@@ -33,7 +33,7 @@ def evaluate_linking(
 
 
 def _linking(linker: Linker, documents: Sequence[Document], method: str, exponent: float) -> dict[str, float]:
-    ids = Dictionary(linker.database).ids(target for each in documents for target in each.targets)
+    ids = AliasTable(linker.database).ids(target for each in documents for target in each.targets)
     targets = [ids.get(target, target) for each in documents for target in each.targets]
     owners = np.repeat(np.arange(len(documents)), [len(each.targets) for each in documents])
 

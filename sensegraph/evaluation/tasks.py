@@ -11,7 +11,7 @@ from sensegraph.core.records import Sentence, Triple
 from sensegraph.errors import InputError, NoVectorError, UsageError
 from sensegraph.evaluation import TASKS
 from sensegraph.evaluation.analogy import analogy
-from sensegraph.evaluation.completion import Exam
+from sensegraph.evaluation.completion import CompletionEvaluator
 from sensegraph.evaluation.relatedness import relatedness
 from sensegraph.evaluation.triples import Numbered, link_prediction
 from sensegraph.graph import lookup, nearest, streaming, vector_read
@@ -84,7 +84,9 @@ def _blanks(
         completer.database, {key for line in lines for sentence in line for key in sentence[:2]}
     )
     rows = completer.predictor.rows
-    exam = Exam(completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths)
+    exam = CompletionEvaluator(
+        completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths
+    )
     return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
 
 

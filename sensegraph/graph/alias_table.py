@@ -66,7 +66,7 @@ class Table(Generic[T]):
         return {key: self._found[key] for key in asked & self._found.keys()}
 
 
-class Dictionary:
+class AliasTable:
     """Serves one job. What it remembers does not follow later changes to the graph."""
 
     def __init__(self, database: Database) -> None:

@@ -26,7 +26,7 @@ LEASE_SECONDS = 60
 RENEWALS_IN_A_LEASE = 12
 
 
-class Held(NamedTuple):
+class Lease(NamedTuple):
     id: str
     """That of the last job, if this one is the same command and that one did not finish."""
     command: str
@@ -34,7 +34,7 @@ class Held(NamedTuple):
 
 
 @contextmanager
-def hold(database: Database, command: str, intent: str) -> Iterator[Held]:
+def hold(database: Database, command: str, intent: str) -> Iterator[Lease]:
     """`intent` tells the command's arguments from others."""
     schema.create(database)
     token = secrets.token_hex(8)
@@ -58,7 +58,7 @@ def hold(database: Database, command: str, intent: str) -> Iterator[Held]:
     renewing = threading.Thread(target=_renew, args=(database, token, ended), daemon=True)
     renewing.start()
     try:
-        yield Held(id, command, database.guarded(check))
+        yield Lease(id, command, database.guarded(check))
         finished = True
     finally:
         ended.set()

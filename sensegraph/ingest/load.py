@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches, look_ahead, read_ahead
-from sensegraph.core.ledger import Ledger, ledger
 from sensegraph.core.progress import log, progress
 from sensegraph.core.records import KINDS, Article, Batch, Page, Record
+from sensegraph.core.spill import DiskSet, disk_set
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import schema
 from sensegraph.graph.database import Database
@@ -20,7 +20,7 @@ from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.ingest import remove
 from sensegraph.ingest.extraction import plain_text
-from sensegraph.ingest.triple_filter import Selection
+from sensegraph.ingest.triple_filter import TripleFilter
 from sensegraph.loaders import dispatch
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import BadLineError, InputFile
@@ -60,7 +60,7 @@ class Load:
         paths: Sequence[str | os.PathLike[str]],
         source: str | None,
         skip_bad_lines: bool,
-        selection: Selection,
+        selection: TripleFilter,
         language: str,
     ) -> None:
         if kind not in KINDS:
@@ -101,13 +101,13 @@ class Load:
                     f'The graph has nothing from "{self._sources[0]}" to replace. '
                     f"Say with --source which source the files stand for: {', '.join(known)}."
                 )
-        with ledger() as seen:
+        with disk_set() as seen:
             stale = () if self._load(target, importing, seen) else set(self._sources)
             removed = sum(remove.sweep(target.connect(), each, types, seen) for each in stale)
         report = self._report()
         return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed)
 
-    def _load(self, target: Target, importing: bool | None, seen: Ledger | None) -> bool:
+    def _load(self, target: Target, importing: bool | None, seen: DiskSet | None) -> bool:
         """Returns whether it went through the importer."""
         server = target.server
         with self._telling(), importer.first_load(server) if server else nullcontext(False) as first:
@@ -144,7 +144,7 @@ class Load:
                 why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
                 raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
 
-    def _write(self, database: Database, read: Iterable[Batch], seen: Ledger | None) -> None:
+    def _write(self, database: Database, read: Iterable[Batch], seen: DiskSet | None) -> None:
         schema.create(database)
         for source, batch in read:
             overruling = () if seen is None else _first_seen(batch, source, seen)
@@ -175,7 +175,7 @@ class Load:
             log.warning("Skipped %s", error)
 
 
-def _first_seen(batch: list[Record], source: str, seen: Ledger) -> set[str]:
+def _first_seen(batch: list[Record], source: str, seen: DiskSet) -> set[str]:
     """Notes the records. Returns the titles that come for the first time: they beat an earlier load's."""
     titles = {page.title for page in batch if isinstance(page, Page) and (source, page.title) not in seen}
     seen.update([*((source, title) for title in titles), *(remove.entry(record, source) for record in batch)])

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from pathlib import Path
 
 from sensegraph.core import keys
-from sensegraph.core.ledger import Entry, ledger
 from sensegraph.core.progress import counted
 from sensegraph.core.records import REMOVABLE, Article, Record, Redirect, Triple
+from sensegraph.core.spill import Entry, disk_set
 from sensegraph.errors import InputError, UnknownNameError, UsageError
 from sensegraph.graph import schema
 from sensegraph.graph.database import Database
@@ -30,7 +30,7 @@ def remove(
         return _remove_sources(_writable(connect), names)
     if bool(names) == bool(file):
         raise UsageError(f"Either name the {kind} to remove, or list them in a file with --file.")
-    with ledger() as wanted:
+    with disk_set() as wanted:
         # All are read before any is removed, so that a bad line costs nothing.
         try:
             wanted.update(_listed(kind, InputFile(file)) if file else _named(kind, names))
@@ -57,7 +57,7 @@ def sweep(database: Database, source: str, types: Collection[RecordType], kept: 
     """Withdraws the source's records of these types, but for those in `kept`. Returns how many."""
     removed = 0
     for type in (each for each in retraction.IN_A_BATCH if each in types):
-        with ledger() as stale:
+        with disk_set() as stale:
             claimed = retraction.claimed(database, type, source)
             stale.update(said for said in claimed if (source, type.__name__, *said) not in kept)
             retraction.withdraw(database, type, source, counted(f"remove {type.__name__.lower()}s", stale))

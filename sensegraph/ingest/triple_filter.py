@@ -11,7 +11,7 @@ from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.core.progress import log
 from sensegraph.core.records import Batch, Mediator, Name, Record, Title, Triple
-from sensegraph.core.spill import scratch
+from sensegraph.core.spill import temporary_database
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight
 
@@ -44,7 +44,7 @@ _KEPT = (
 )
 
 
-class Selection:
+class TripleFilter:
     def __init__(self, relations: str | Iterable[str] | None, min_degree: int | None) -> None:
         if min_degree is not None and (not isinstance(min_degree, int) or min_degree < 1):
             raise UsageError(f"min_degree must be a whole number from 1 up, not {min_degree!r}.")
@@ -64,7 +64,7 @@ class Selection:
     def of(self, read: Iterable[Batch]) -> Iterator[Batch]:
         """Names and titles stay for the entities that keep a fact. Nothing comes until all is read."""
         wanted = lru_cache(1 << 16)(self._is_wanted)
-        with scratch() as database:
+        with temporary_database() as database:
             database.executescript(_TABLES)
             for source, records in read:
                 facts = [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sensegraph.core import keys
 from sensegraph.core.records import Document
-from sensegraph.graph.alias_table import Dictionary, Profile, Uses
+from sensegraph.graph.alias_table import AliasTable, Profile, Uses
 from sensegraph.results import Entity
 from sensegraph.text import tokenizer
 from sensegraph.text.casing import LOWER, case_of, spellings
@@ -53,7 +53,7 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Own:
+class LeaveOneOut:
     """What an article in the graph has added to the counts. Without it, the article looks like a new text."""
 
     node: int = -1
@@ -88,10 +88,10 @@ class Own:
         )
 
 
-class Gathering:
+class CandidateGenerator:
     """Asks the graph once for a batch of documents."""
 
-    def __init__(self, dictionary: Dictionary, documents: Sequence[Document], taught: Taught) -> None:
+    def __init__(self, dictionary: AliasTable, documents: Sequence[Document], taught: Taught) -> None:
         written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
         written |= set(map(_other_number, written))
         self._phrases = {each: tokenizer.mention(each) for each in written}
@@ -110,11 +110,11 @@ class Gathering:
         self._profiles = dictionary.profiles(ids)
 
     def passages(
-        self, document: Document, own: Own | None = None, taught: Taught | None = None
+        self, document: Document, own: LeaveOneOut | None = None, taught: Taught | None = None
     ) -> list[Passage]:
         """The document's spans must be in order. `taught` is a part of the batch's, to use in its place."""
         taught = self._taught if taught is None else taught
-        own, text, spans = own or Own(), document.text, document.spans or ()
+        own, text, spans = own or LeaveOneOut(), document.text, document.spans or ()
         by_phrase = {
             written: self._candidates(written, own, taught)
             for written in {text[start:end] for start, end in spans}
@@ -144,7 +144,7 @@ class Gathering:
             mentions.append(Mention(start, end, self._phrases[text[start:end]], anchors, listed))
         return _passages(text, mentions)
 
-    def _candidates(self, written: str, own: Own, taught: Taught) -> tuple[int, dict[str, Candidate]]:
+    def _candidates(self, written: str, own: LeaveOneOut, taught: Taught) -> tuple[int, dict[str, Candidate]]:
         anchors, found = self._direct(written, own)
         for id, share in _shares(lent := self._direct(_other_number(written), own)[1])[:LENT]:
             found.setdefault(id, Candidate(lent[id].profile)).other_number = share
@@ -155,7 +155,7 @@ class Gathering:
                 found[id] = Candidate(profile)
         return anchors, found
 
-    def _direct(self, written: str, own: Own) -> tuple[int, dict[str, Candidate]]:
+    def _direct(self, written: str, own: LeaveOneOut) -> tuple[int, dict[str, Candidate]]:
         phrase = self._phrases[written]
         uses = own.uses_without(phrase, self._uses.get(phrase, _UNUSED))
         named = {id for spelling in self._spellings[written] for id in self._named.get(spelling, ())}
@@ -165,7 +165,7 @@ class Gathering:
             if (profile := self._profile(id, own))
         }
 
-    def _profile(self, id: str, own: Own) -> Profile | None:
+    def _profile(self, id: str, own: LeaveOneOut) -> Profile | None:
         return own.profile_without(self._profiles[id]) if id in self._profiles else None
 
     def _given(self, key: str) -> Profile:

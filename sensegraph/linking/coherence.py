@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.vectors import Array
 from sensegraph.linking.context import stacked
-from sensegraph.linking.features import Sheet
+from sensegraph.linking.features import FeatureMatrix
 
 REACH = 3
 """A mention this many away counts half, among a mention's neighbours."""
 
 
-def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
+def coherence(sheet: FeatureMatrix, beliefs: Array) -> dict[str, Array]:
     """`beliefs` is a probability for each row of the sheet."""
     mentions, rows = sheet.passage.mentions, np.arange(len(beliefs))
-    phrases = Numbering().numbers([mention.phrase for mention in mentions])
-    entities = Numbering().numbers([each.profile.entity.id for each in sheet.candidates])
+    phrases = IdMap().numbers([mention.phrase for mention in mentions])
+    entities = IdMap().numbers([each.profile.entity.id for each in sheet.candidates])
     profiles = [sheet.candidates[row].profile for row in np.unique(entities, return_index=True)[1]]
     believed = sparse.csr_array((beliefs, (sheet.owners, entities)), (len(mentions), len(profiles)))
     by_row = sparse.csr_array((beliefs, (sheet.owners, rows)), (len(mentions), len(rows)))
@@ -44,7 +44,7 @@ def coherence(sheet: Sheet, beliefs: Array) -> dict[str, Array]:
         ("kind", [[each.kind] for each in sheet.wordings]),
         ("extra", [each.extra for each in sheet.wordings]),
     ):
-        numbers = Numbering().numbers([key for bag in bags for key in bag])
+        numbers = IdMap().numbers([key for bag in bags for key in bag])
         table = _unit_rows(_incidence(np.split(numbers, np.cumsum(list(map(len, bags)))[:-1])))
         likeness[name] = (table @ (by_row @ table).T).toarray()
 

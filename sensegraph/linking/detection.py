@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sensegraph.core.records import Span
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking.candidates import PART_WORDS, parts
-from sensegraph.linking.tokens import Pieces
+from sensegraph.linking.tokens import Tokens
 from sensegraph.text import tokenizer
 from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LONGEST, LOWER
 
@@ -38,11 +38,11 @@ class Counts(NamedTuple):
         return self.found[LOWER] > self.found[CAPITALISED] / 2
 
 
-def detect(dictionary: Dictionary, texts: Sequence[str], taught: Collection[str]) -> list[list[Span]]:
+def detect(dictionary: AliasTable, texts: Sequence[str], taught: Collection[str]) -> list[list[Span]]:
     """For each text, spans in order and without overlaps. `taught` are the phrases of users' labels."""
     if not texts:
         return []
-    pieces = list(map(Pieces, texts))
+    pieces = list(map(Tokens, texts))
     mentions, labelled = _mentions(dictionary, pieces, sorted(taught))
     worth: list[set[Run]] = [set() for _ in texts]
     common: list[set[int]] = [set() for _ in texts]
@@ -58,7 +58,7 @@ def detect(dictionary: Dictionary, texts: Sequence[str], taught: Collection[str]
 
 
 def _mentions(
-    dictionary: Dictionary, pieces: list[Pieces], taught: list[str]
+    dictionary: AliasTable, pieces: list[Tokens], taught: list[str]
 ) -> tuple[dict[Run, Counts], list[Run]]:
     """The runs that are counted mentions, and the names among the taught ones.
 
@@ -87,7 +87,7 @@ def _mentions(
     return found, labelled
 
 
-def _is_worth(text: Pieces, first: int, last: int, counts: Counts) -> bool:
+def _is_worth(text: Tokens, first: int, last: int, counts: Counts) -> bool:
     (linked, found), written = counts, text.cases[first]
     overall = sum(linked) / (sum(found) + DOUBT)
     # Any word has capitals at the start of a sentence, or in a headline.
@@ -104,7 +104,7 @@ def _is_worth(text: Pieces, first: int, last: int, counts: Counts) -> bool:
     return probability >= (FOR_ACRONYMS if is_acronym and not explained else FOR_NAMES)
 
 
-def _names(dictionary: Dictionary, pieces: list[Pieces], mentions: Mapping[Run, Counts]) -> list[Run]:
+def _names(dictionary: AliasTable, pieces: list[Tokens], mentions: Mapping[Run, Counts]) -> list[Run]:
     """Capitalised runs that name an entity, and that no counts speak for or against."""
     runs = {}
     for number, text in enumerate(pieces):
@@ -131,7 +131,7 @@ def _names(dictionary: Dictionary, pieces: list[Pieces], mentions: Mapping[Run, 
     return [run for run in found if not is_word(run)]
 
 
-def _choose(text: Pieces, runs: set[Run], common: set[int]) -> list[Span]:
+def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
     """A name that is short for one of the runs is a mention too. Of those that overlap, the longest wins."""
     taken, chosen = [False] * len(text.spans), []
 

@@ -19,7 +19,7 @@ _COUNTS = "uses named other_number borrowed has_article redirects facts inlinks 
 _OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split()
 
 
-class Sheet:
+class FeatureMatrix:
     """A row for each candidate of each mention. Every column is a number, and NaN where it is unknown."""
 
     def __init__(self, passage: Passage, vocabulary: Vocabulary) -> None:

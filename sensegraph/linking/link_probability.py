@@ -9,7 +9,7 @@ from sensegraph.core.batching import batches
 from sensegraph.core.records import Article
 from sensegraph.core.vectors import Array
 from sensegraph.text import tokenizer
-from sensegraph.text.bulk_tokenizer import Scanner
+from sensegraph.text.bulk_tokenizer import BulkTokenizer
 from sensegraph.text.casing import CASES, LONGEST, case, case_of
 
 MENTIONS_AT_ONCE = 10_000
@@ -18,7 +18,7 @@ _MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
 
 def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, Array]:
     """The articles that link each mention, and those that hold it. Both are [mention, case]."""
-    scanner = Scanner(_code)
+    scanner = BulkTokenizer(_code)
     phrases = _Phrases(mentions, scanner)
     rows = {mention: row for row, mention in enumerate(mentions)}
     anchor = lru_cache(1 << 20)(lambda phrase: (rows.get(tokenizer.mention(phrase), -1), case_of(phrase)))
@@ -36,7 +36,7 @@ def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, 
 class _Phrases:
     """Mentions and their beginnings, by a rolling hash that is matched at all places in a text at once."""
 
-    def __init__(self, mentions: Sequence[str], scanner: Scanner) -> None:
+    def __init__(self, mentions: Sequence[str], scanner: BulkTokenizer) -> None:
         wholes, beginnings = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
         for batch in batches(mentions, MENTIONS_AT_ONCE):
             codes, starts = scanner(" ".join(batch))

@@ -10,13 +10,13 @@ from sensegraph.core.records import Document
 from sensegraph.core.vectors import Array
 from sensegraph.errors import NoVectorError, ResizingError
 from sensegraph.graph import runs, streaming
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import EXPONENT, unsupervised
-from sensegraph.linking.candidates import Gathering, Mention, Passage
+from sensegraph.linking.candidates import CandidateGenerator, Mention, Passage
 from sensegraph.linking.context import Vocabulary, in_sight
 from sensegraph.linking.detection import detect
-from sensegraph.linking.features import Sheet
+from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.ranker import Ranker
 from sensegraph.text import tokenizer
 
@@ -54,16 +54,16 @@ class Linker:
         documents: Iterable[Document],
         method: str = "ranker",
         exponent: float = EXPONENT,
-        dictionary: Dictionary | None = None,
+        dictionary: AliasTable | None = None,
     ) -> Iterator[list[Scored]]:
         """For each document, its mentions in order. They are found where it has no spans."""
-        dictionary = dictionary or Dictionary(self.database)
+        dictionary = dictionary or AliasTable(self.database)
         for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
             found = iter(
                 detect(dictionary, [each.text for each in batch if each.spans is None], self.ranker.taught)
             )
             batch = [each._replace(spans=next(found)) if each.spans is None else each for each in batch]
-            gathering = Gathering(dictionary, batch, self.ranker.taught)
+            gathering = CandidateGenerator(dictionary, batch, self.ranker.taught)
             by_document = list(map(gathering.passages, batch))
             # The prior reads no words.
             read = [] if method == "prior" else [each for passages in by_document for each in passages]
@@ -77,7 +77,7 @@ class Linker:
                     )
                 ]
 
-    def vocabulary(self, dictionary: Dictionary, passages: Sequence[Passage]) -> Vocabulary:
+    def vocabulary(self, dictionary: AliasTable, passages: Sequence[Passage]) -> Vocabulary:
         names = {
             each.profile.entity.title or each.profile.entity.name
             for passage in passages
@@ -93,7 +93,7 @@ class Linker:
         if method == "prior" or not any(mention.candidates for mention in passage.mentions):
             return unsupervised.by_prior(passage)
         if method == "ranker":
-            sheet = Sheet(passage, vocabulary)
+            sheet = FeatureMatrix(passage, vocabulary)
             return np.split(self.ranker.probabilities(sheet), np.cumsum(sheet.sizes)[:-1])
         window = self.vectors.settings["window"] if self.vectors else 0
         return unsupervised.in_order(passage, vocabulary, window, exponent, method == "s2c")

@@ -14,8 +14,8 @@ from sensegraph.core.progress import counted, progress
 from sensegraph.core.vectors import Array, pack_keys, unpack_keys
 from sensegraph.linking.candidates import Taught
 from sensegraph.linking.coherence import coherence
-from sensegraph.linking.features import Sheet
-from sensegraph.linking.target_encoding import Precedents
+from sensegraph.linking.features import FeatureMatrix
+from sensegraph.linking.target_encoding import TargetEncoder
 
 FORMULA = {
     "uses": 1.0,
@@ -51,13 +51,13 @@ class Ranker:
         if state:
             import lightgbm
 
-            self._precedents = Precedents(state)
+            self._precedents = TargetEncoder(state)
             self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
             self.taught = json.loads(state["taught"].tobytes())
 
-    def probabilities(self, sheet: Sheet) -> Array:
+    def probabilities(self, sheet: FeatureMatrix) -> Array:
         scores = _formula(sheet)
         if self._trees:
             table = _table(sheet, _columns(sheet, self._precedents), self._names)
@@ -66,7 +66,7 @@ class Ranker:
 
 
 def fit(
-    sheets: Sequence[Sheet],
+    sheets: Sequence[FeatureMatrix],
     labels: Sequence[Array],
     folds: Sequence[int],
     taught: Taught,
@@ -79,7 +79,7 @@ def fit(
     """
     import lightgbm
 
-    precedents = Precedents.of(sheets, labels)
+    precedents = TargetEncoder.of(sheets, labels)
     names = list(_columns(sheets[0], precedents))
     table = np.concatenate(
         [
@@ -114,18 +114,18 @@ def softmax(scores: Array, sizes: Array) -> Array:
     return chances
 
 
-def _formula(sheet: Sheet) -> Array:
+def _formula(sheet: FeatureMatrix) -> Array:
     terms = np.nan_to_num(np.stack([sheet.columns[name] for name in FORMULA], axis=1))
     scores: Array = FORMULA_BIAS + terms @ np.array(list(FORMULA.values()))
     return scores
 
 
-def _columns(sheet: Sheet, precedents: Precedents, hidden: slice = slice(0)) -> dict[str, Array]:
+def _columns(sheet: FeatureMatrix, precedents: TargetEncoder, hidden: slice = slice(0)) -> dict[str, Array]:
     beliefs = softmax(_formula(sheet), sheet.sizes)
     return sheet.columns | precedents.columns(sheet, hidden) | coherence(sheet, beliefs)
 
 
-def _table(sheet: Sheet, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
+def _table(sheet: FeatureMatrix, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
     """Each column, and how far it is behind the mention's best: trees see one row at a time."""
     table = np.stack([columns[name] for name in names], axis=1, dtype=np.float32)
     sizes = sheet.sizes[sheet.sizes > 0]

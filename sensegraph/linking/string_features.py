@@ -15,7 +15,7 @@ FEATURES = (
 ).split()
 
 
-class Wording(NamedTuple):
+class StringFeatures(NamedTuple):
     features: tuple[float, ...]
     base: str
     """The title's words, without its qualifier."""
@@ -26,7 +26,7 @@ class Wording(NamedTuple):
 
 
 @lru_cache(1 << 16)
-def compare(written: str, title: str) -> Wording:
+def compare(written: str, title: str) -> StringFeatures:
     qualified = _QUALIFIED.fullmatch(title)
     written_base = qualified[1] if qualified else title
     phrase, whole, base = map(tokenizer.mention, (written, title, written_base))
@@ -56,4 +56,4 @@ def compare(written: str, title: str) -> Wording:
     # "Russian" leaves a gap in "Russia", and any year is like another.
     stems = {word[:4] for word in words}
     kind = " ".join("_" if word[:4] in stems else "0" if word.isdigit() else word for word in title_words)
-    return Wording(features, " ".join(tokenizer.words(base)), extra, re.sub("_( _)+", "_", kind))
+    return StringFeatures(features, " ".join(tokenizer.words(base)), extra, re.sub("_( _)+", "_", kind))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sensegraph.core.vectors import Array
-from sensegraph.linking.features import Sheet
+from sensegraph.linking.features import FeatureMatrix
 
 CUES = ("entity", "pair", "kind", "last", "kind_before", "kind_after", "entity_before", "entity_after")
 """What can recur: an entity, it with its phrase, a kind of title, a title's last word, and pieces beside."""
@@ -16,7 +16,7 @@ ALIKE = 20
 """Passages that count as being on the same subject."""
 
 
-class Precedents:
+class TargetEncoder:
     """Three tables of [passage, key]: its words, the cues that it was offered, and those that were right.
 
     Keys are 32-bit hashes, so the state holds no text.
@@ -37,7 +37,7 @@ class Precedents:
         self._lengths = np.sqrt((self._words * self._words) @ self._rarity**2).clip(1e-9)
 
     @classmethod
-    def of(cls, sheets: Sequence[Sheet], labels: Sequence[Array]) -> "Precedents":
+    def of(cls, sheets: Sequence[FeatureMatrix], labels: Sequence[Array]) -> "TargetEncoder":
         words, offered, right = [], [], []
         for sheet, label in zip(sheets, labels, strict=True):
             words.append(_words(sheet))
@@ -68,7 +68,7 @@ class Precedents:
             state[f"{name}_starts"] = table.indptr.astype(np.int32)
         return cls(state)
 
-    def columns(self, sheet: Sheet, hidden: slice = slice(0)) -> dict[str, Array]:
+    def columns(self, sheet: FeatureMatrix, hidden: slice = slice(0)) -> dict[str, Array]:
         """`hidden` passages are not consulted: those around a training passage give its answers away."""
         keys, counts = _words(sheet)
         places = _places(self.state["words_keys"], keys)
@@ -93,7 +93,7 @@ class Precedents:
         return columns
 
 
-def _cues(sheet: Sheet) -> Array:
+def _cues(sheet: FeatureMatrix) -> Array:
     """[row, cue]"""
     keys: list[str] = []
     for candidate, wording, owner in zip(
@@ -115,7 +115,7 @@ def _cues(sheet: Sheet) -> Array:
     return _hashes(keys).reshape(-1, len(CUES))
 
 
-def _words(sheet: Sheet) -> tuple[Array, Array]:
+def _words(sheet: FeatureMatrix) -> tuple[Array, Array]:
     words = [word for word in sheet.words if not word.isdigit()]
     return _hashes(words), 1 + np.log(np.array([sheet.words[word] for word in words], np.float32))
 

@@ -8,7 +8,7 @@ from sensegraph.text.casing import CAPITALS, LOWER, OPENERS, PIECE, case
 _WORD = re.compile(r"\w")
 
 
-class Pieces:
+class Tokens:
     """A run of pieces is given by its first and its last."""
 
     def __init__(self, text: str) -> None:

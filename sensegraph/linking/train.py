@@ -17,12 +17,12 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings.settings import LinkerSettings
 from sensegraph.errors import TrainingError
 from sensegraph.graph import runs, streaming
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
-from sensegraph.linking.candidates import Gathering, Own, Passage, Taught
+from sensegraph.linking.candidates import CandidateGenerator, LeaveOneOut, Passage, Taught
 from sensegraph.linking.context import Vocabulary
-from sensegraph.linking.features import Sheet
+from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
 from sensegraph.results import Run
 from sensegraph.text import tokenizer
@@ -33,42 +33,42 @@ FOLDS = 4
 """Each is a run of documents, since neighbours in a file are often about the same event."""
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     document: Document
-    own: Own | None = None
+    own: LeaveOneOut | None = None
 
 
-def held_out(database: Database, seed: int) -> list[Lesson]:
+def held_out(database: Database, seed: int) -> list[TrainingExample]:
     articles, total = [], 0
     for id in np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist():
         articles.append(database.rows("link/article", id=id)[0])
         if (total := total + len(articles[-1][2])) >= MOST_ANCHORS:
             break
-    ids = Dictionary(database).ids(keys.of_title(title) for each in articles for title in each[4])
+    ids = AliasTable(database).ids(keys.of_title(title) for each in articles for title in each[4])
     lessons = []
     for title, text, starts, ends, titles, node, outlinks in articles:
         targets = list(map(keys.of_title, titles))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for start, end, target in zip(starts, ends, targets, strict=True):
             uses[tokenizer.mention(text[start:end])][ids[target]] += 1
-        own = Own(node, frozenset(outlinks), dict(uses), Counter(map(ids.__getitem__, targets)))
+        own = LeaveOneOut(node, frozenset(outlinks), dict(uses), Counter(map(ids.__getitem__, targets)))
         lessons.append(
-            Lesson(Document(text, list(zip(starts, ends, strict=True)), targets, None, title), own)
+            TrainingExample(Document(text, list(zip(starts, ends, strict=True)), targets, None, title), own)
         )
     return lessons
 
 
-def labelled(documents: Sequence[Document]) -> list[Lesson]:
+def labelled(documents: Sequence[Document]) -> list[TrainingExample]:
     """One with candidates of its own is also taught with the graph's, which are what `link` will offer."""
     return [
-        Lesson(variant)
+        TrainingExample(variant)
         for document in documents
         for variant in ([document, document._replace(candidates=None)] if document.candidates else [document])
     ]
 
 
 def learn(
-    database: Database, lessons: Sequence[Lesson], settings: LinkerSettings
+    database: Database, lessons: Sequence[TrainingExample], settings: LinkerSettings
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     started = time.monotonic()
     taught = _taught(lessons)
@@ -104,7 +104,7 @@ def train(
     return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, fitted.state))
 
 
-def _taught(lessons: Iterable[Lesson]) -> dict[str, list[str]]:
+def _taught(lessons: Iterable[TrainingExample]) -> dict[str, list[str]]:
     pairs = {
         (tokenizer.mention(document.text[start:end]), target)
         for document, own in lessons
@@ -118,18 +118,18 @@ def _taught(lessons: Iterable[Lesson]) -> dict[str, list[str]]:
 
 
 def _sheets(
-    database: Database, lessons: Sequence[Lesson], taught: Taught
-) -> Iterator[tuple[Sheet, Array, int]]:
+    database: Database, lessons: Sequence[TrainingExample], taught: Taught
+) -> Iterator[tuple[FeatureMatrix, Array, int]]:
     """Each passage, its right rows and its fold. It is offered only what the other folds' labels teach."""
-    dictionary, linker = Dictionary(database), Linker(database, ranker.Ranker())
+    dictionary, linker = AliasTable(database), Linker(database, ranker.Ranker())
     folded = [(lesson, at * FOLDS // len(lessons)) for at, lesson in enumerate(lessons)]
     others = [_taught(lesson for lesson, its in folded if its != fold) for fold in range(FOLDS)]
 
     def gathered(
-        batch: list[tuple[Lesson, int]],
+        batch: list[tuple[TrainingExample, int]],
     ) -> tuple[Mapping[str, str], list[list[Passage]], Vocabulary]:
         documents = [lesson.document for lesson, _ in batch]
-        gathering = Gathering(dictionary, documents, taught)
+        gathering = CandidateGenerator(dictionary, documents, taught)
         ids = dictionary.ids(target for each in documents for target in each.targets)
         by_lesson = [gathering.passages(*lesson, others[fold]) for lesson, fold in batch]
         return ids, by_lesson, linker.vocabulary(dictionary, list(chain(*by_lesson)))
@@ -148,4 +148,4 @@ def _sheets(
                     for each in mention.candidates
                 ]
                 if label:
-                    yield Sheet(passage, vocabulary), np.array(label, np.float32), fold
+                    yield FeatureMatrix(passage, vocabulary), np.array(label, np.float32), fold

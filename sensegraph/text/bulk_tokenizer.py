@@ -17,7 +17,7 @@ _WEIGHTS = np.random.default_rng(0).integers(2**64, size=MAX_WORD_LENGTH, dtype=
 _NO_CUTS = np.empty(0, np.int64)
 
 
-class Scanner:
+class BulkTokenizer:
     """A piece is a word or a mark. What `value` says of one is remembered by its hash, in bounded memory."""
 
     def __init__(self, value: Callable[[str], int]) -> None:

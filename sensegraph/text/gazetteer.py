@@ -23,7 +23,7 @@ class Found(NamedTuple):
     """Written as a name is, with a capital."""
 
 
-class Names:
+class Gazetteer:
     """An entity is its place in the list. Of those that share a name, the best connected has it."""
 
     def __init__(self, entities: Sequence[Known]) -> None:

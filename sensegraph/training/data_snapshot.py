@@ -18,14 +18,14 @@ EDGES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
-class Inventory:
+class DataSnapshot:
     seen: dict[str, Array]
     """By kind, sorted. An article is in `titles`, and its present version in `articles`."""
     articles: list[str] = field(default_factory=list)
     """The entity of each of `seen["articles"]`."""
 
     @classmethod
-    def of(cls, database: Database, model: str) -> "Inventory":
+    def of(cls, database: Database, model: str) -> "DataSnapshot":
         if model == "transfer":
             sentences = np.sort(fingerprints.of_sentences(streaming.sentences(database)))
             return cls({"facts": _edges(streaming.facts(database)), "sentences": sentences})

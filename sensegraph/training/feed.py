@@ -9,13 +9,13 @@ from typing import NamedTuple
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Route
 from sensegraph.core.vectors import Trained
-from sensegraph.embeddings.distributed.group import Ranks
+from sensegraph.embeddings.distributed.group import ProcessGroup
 from sensegraph.embeddings.settings import MpmeSettings, TransferSettings
-from sensegraph.embeddings.warm_start import Checkpoints, Live
+from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT
-from sensegraph.training.data_snapshot import Inventory
+from sensegraph.training.data_snapshot import DataSnapshot
 
 PATHS_OF_A_PAIR = 20
 
@@ -24,16 +24,16 @@ PATHS_OF_A_PAIR = 20
 
 class Learning(NamedTuple):
     database: Database
-    ranks: Ranks
+    ranks: ProcessGroup
     cache: Path
-    live: Live | None
+    live: LiveRun | None
     gated: bool
-    inventory: Inventory | None = None
+    inventory: DataSnapshot | None = None
     checkpoints: Checkpoints | None = None
     """These two are rank 0's alone."""
 
     def run(self, settings: MpmeSettings | TransferSettings) -> Trained:
-        share = streaming.Share(self.ranks.own, self.ranks.count)
+        share = streaming.Share(self.ranks.rank, self.ranks.world_size)
         if isinstance(settings, MpmeSettings):
             return self._mpme(settings, share)
         return self._transfer(settings, share)
@@ -41,7 +41,7 @@ class Learning(NamedTuple):
     def _mpme(self, settings: MpmeSettings, share: streaming.Share) -> Trained:
         from sensegraph.embeddings.mpme.trainer import train
 
-        held_out, changed = map(set, self.ranks.gathered(self._special_articles(settings))[0])
+        held_out, changed = map(set, self.ranks.all_gather(self._special_articles(settings))[0])
         self.cache.mkdir(parents=True, exist_ok=True)
         # The file has no name, so the system frees it even if this process is killed.
         with tempfile.TemporaryFile(dir=self.cache) as tokens:
@@ -66,14 +66,14 @@ class Learning(NamedTuple):
         return held_out * (len(held_out) >= FEWEST_HELD_OUT), list(compress(self.inventory.articles, new))
 
     def _transfer(self, settings: TransferSettings, share: streaming.Share) -> Trained:
-        from sensegraph.embeddings.transfer.sentence_data import Language
+        from sensegraph.embeddings.transfer.sentence_data import SentenceStreams
         from sensegraph.embeddings.transfer.trainer import train
 
-        known = streaming.known(self.database) if self.ranks.leads else ()  # Only the ranker reads names.
+        known = streaming.known(self.database) if self.ranks.is_main else ()  # Only the ranker reads names.
         return train(
             streaming.facts(self.database, share),
             settings,
-            Language(streaming.sentences(self.database, share), known, self._paths),
+            SentenceStreams(streaming.sentences(self.database, share), known, self._paths),
             live=self.live,
             gated=self.gated,
             checkpoints=self.checkpoints,
@@ -81,6 +81,8 @@ class Learning(NamedTuple):
         )
 
     def _paths(self, pairs: Sequence[paths.Pair]) -> dict[paths.Pair, list[Route]]:
-        own = counted("find paths", pairs[self.ranks.own :: self.ranks.count], " pairs")
+        own = counted("find paths", pairs[self.ranks.rank :: self.ranks.world_size], " pairs")
         found = paths.shortest(self.database, own, PATHS_OF_A_PAIR).items()
-        return dict(self.ranks.pooled(found, lambda row: (tuple(row[0]), list(map(Route._make, row[1])))))
+        return dict(
+            self.ranks.all_gather_rows(found, lambda row: (tuple(row[0]), list(map(Route._make, row[1]))))
+        )

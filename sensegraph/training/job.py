@@ -11,9 +11,9 @@ import numpy as np
 
 from sensegraph.core.progress import log
 from sensegraph.core.vectors import State, Trained
-from sensegraph.embeddings.distributed.group import Ranks
+from sensegraph.embeddings.distributed.group import ProcessGroup
 from sensegraph.embeddings.settings import LinkerSettings
-from sensegraph.embeddings.warm_start import Live
+from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import DivergedError, RejectedError, TrainingError
 from sensegraph.graph import lease, runs, streaming
 from sensegraph.graph.database import Database
@@ -22,7 +22,7 @@ from sensegraph.results import Run
 from sensegraph.training import config, coordinator, drift, gate, promotion
 from sensegraph.training.checkpoints import CheckpointFile
 from sensegraph.training.config import Given, ModelSettings
-from sensegraph.training.data_snapshot import Inventory
+from sensegraph.training.data_snapshot import DataSnapshot
 from sensegraph.training.feed import Learning
 
 NEEDS = {"mpme": ("articles", "links"), "transfer": ("facts",)}
@@ -34,7 +34,7 @@ INTERRUPTED = {
 
 
 @dataclass(frozen=True)
-class Order:
+class TrainingRequest:
     command: str
     """`train` or `refresh`"""
     given: dict[str, Given]
@@ -42,11 +42,11 @@ class Order:
     force: bool = True
 
 
-def run(connect: Callable[[], Database], order: Order, cache: Path, distributed: bool) -> list[Run]:
+def run(connect: Callable[[], Database], order: TrainingRequest, cache: Path, distributed: bool) -> list[Run]:
     with coordinator.team(distributed) as ranks:
         if distributed:
             order = replace(order, given=coordinator.with_workers(order.given))
-        if not ranks.leads:
+        if not ranks.is_main:
             return coordinator.follow(ranks, connect(), order.given, cache)
         coordinator.dismiss(ranks, done := _lead(connect(), order, cache, ranks))
     if any(each.status == "rejected" for each in done):
@@ -54,7 +54,7 @@ def run(connect: Callable[[], Database], order: Order, cache: Path, distributed:
     return done
 
 
-def _lead(database: Database, order: Order, cache: Path, ranks: Ranks) -> list[Run]:
+def _lead(database: Database, order: TrainingRequest, cache: Path, ranks: ProcessGroup) -> list[Run]:
     """A model that the graph has no data for is left out, unless that leaves none."""
     counts = streaming.counts(database)
     fed = [model for model in order.given if any(counts[kind] for kind in NEEDS[model])]
@@ -92,7 +92,13 @@ class _Training:
     """Of one model. Its settings are checked when this is made."""
 
     def __init__(
-        self, held: lease.Held, order: Order, model: str, fed: bool, cache: Path, ranks: Ranks
+        self,
+        held: lease.Lease,
+        order: TrainingRequest,
+        model: str,
+        fed: bool,
+        cache: Path,
+        ranks: ProcessGroup,
     ) -> None:
         self._held, self._database, self._order = held, held.database, order
         self._model, self._fed, self._cache, self._ranks = model, fed, cache, ranks
@@ -110,7 +116,7 @@ class _Training:
             )
 
     def run(self) -> Run | None:
-        inventory, live = Inventory.of(self._database, self._model), self._live
+        inventory, live = DataSnapshot.of(self._database, self._model), self._live
         unchanged = live is not None and live.report.get("inventory") == inventory.digest
         if live and unchanged and live.report["job"] == self._held.id:
             log.info("%s was finished before this job was cut off", live.id)
@@ -124,12 +130,12 @@ class _Training:
             self._ready_linker()
         return made
 
-    def _train(self, inventory: Inventory) -> Run:
+    def _train(self, inventory: DataSnapshot) -> Run:
         database, settings, before = self._database, self._settings, self._live
         state = runs.read_state(database, before) if before else {}
         live = None
         if before and "entities" in state and before.settings["dim"] == settings.dim:
-            live = Live(state, streaming.renames(database), warm=self._order.command == "refresh")
+            live = LiveRun(state, streaming.renames(database), warm=self._order.command == "refresh")
         log.info("%s %s", "Refreshing" if live and live.warm else "Training", self._model)
         recipe = [before and before.id, inventory.digest, self._order.command, self._order.gated]
         checkpoints = CheckpointFile(
@@ -159,7 +165,7 @@ class _Training:
         checkpoints.delete()
         return promotion.release(database, made, trained.vectors, started) if passed else made
 
-    def _learn(self, inventory: Inventory, live: Live | None, checkpoints: CheckpointFile) -> Trained:
+    def _learn(self, inventory: DataSnapshot, live: LiveRun | None, checkpoints: CheckpointFile) -> Trained:
         database, settings = self._database, self._settings
         if not self._fed:
             return Trained(promotion.vectors(self._model, {}, settings.dim), {}, {"entities": 0})

@@ -18,7 +18,7 @@ from sensegraph.embeddings.transfer import state as transfer
 from sensegraph.errors import TrainingError
 from sensegraph.graph import publishing, runs, streaming
 from sensegraph.graph.database import Database
-from sensegraph.graph.lease import Held
+from sensegraph.graph.lease import Lease
 from sensegraph.linking import link_probability
 from sensegraph.results import Run
 
@@ -66,7 +66,7 @@ def finish(database: Database) -> None:
             runs.go_live(database, run)
 
 
-def rollback(job: Held, model: str | None) -> list[Run]:
+def rollback(job: Lease, model: str | None) -> list[Run]:
     """Of one model, or of those that the last job trained. Returns the runs that are live again."""
     database = job.database
     finish(database)

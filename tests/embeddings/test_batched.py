@@ -15,8 +15,8 @@ from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE, energy, hidden_relation
-from sensegraph.embeddings.transfer.optimizer import Descent
-from sensegraph.embeddings.transfer.train_loop import Chosen, Fitting, Sentences
+from sensegraph.embeddings.transfer.optimizer import Optimizer
+from sensegraph.embeddings.transfer.train_loop import Chosen, Sentences, TrainLoop
 from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_model, sampling
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -101,7 +101,7 @@ def test_a_window_reaches_as_far_as_the_kernels_on_average():
 def test_descent_on_repeated_rows_is_pytorchs(device, name, optimiser):
     model = TransE(6, 1, 4, torch.Generator().manual_seed(0)).to(device)
     entity, relation = (torch.nn.Parameter(table.detach().clone()) for table in model.parameters())
-    ours = Descent(model, None, TransferSettings(optimiser=name, learning_rate=0.1))
+    ours = Optimizer(model, None, TransferSettings(optimiser=name, learning_rate=0.1))
     theirs = optimiser([entity, relation], lr=0.05)
     for triples in torch.randint(6, (3, 2, 3, 5), generator=torch.Generator().manual_seed(1)).to(device):
         for heads, relations, tails in triples:
@@ -131,7 +131,9 @@ def test_a_step_of_transfer_reads_nothing_from_the_device(given):
     sentences = Sentences(
         hidden_relation(5, 6, 4), pairs, pairs, torch.zeros(1, 5), paths, pairs, torch.ones(3)
     )
-    fitting = Fitting(TransE(6, 1, 4, generator).to("meta"), sentences, generator, TransferSettings(**given))
+    fitting = TrainLoop(
+        TransE(6, 1, 4, generator).to("meta"), sentences, generator, TransferSettings(**given)
+    )
     rows = torch.zeros(3, 3, dtype=torch.long, device="meta")
     terms = fitting.step(rows, Chosen(rows[0], rows[0, :2]), 1.0)
     assert [(name, loss.is_meta) for name, loss, _ in terms] == [

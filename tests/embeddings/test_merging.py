@@ -1,14 +1,14 @@
 import pytest
 import torch
 
-from sensegraph.embeddings.distributed.delta_sync import Merging
+from sensegraph.embeddings.distributed.delta_sync import DeltaSync
 
 
 def merged(name, own, theirs):
     """Rank 0's table of ones after it has made one change to row 1, and rank 1 another to rows 1 and 2."""
     table, sent = torch.ones(4, 2), []
     others = iter([torch.tensor([1, 2]), torch.tensor([theirs, theirs])])
-    merging = Merging({name: table}, lambda part: sent.append(part.tolist()) or [part, next(others)])
+    merging = DeltaSync({name: table}, lambda part: sent.append(part.tolist()) or [part, next(others)])
     table[1] += torch.tensor(own)
     merging()
     assert sent == [[1], [own]]

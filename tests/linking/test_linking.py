@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError, NoVectorError, TrainingError, UsageError
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.writing.articles import is_held_out
 from sensegraph.linking import train as lessons
-from sensegraph.linking.candidates import Gathering
+from sensegraph.linking.candidates import CandidateGenerator
 from tests import samples
 from tests.samples import TOPICS, article, sentence
 
@@ -232,7 +232,7 @@ def test_an_article_without_its_own_counts_looks_as_it_would_before_it_was_loade
     )
 
     def seen(document, own=None):
-        [passage] = Gathering(Dictionary(graph._database()), [document], {}).passages(document, own)
+        [passage] = CandidateGenerator(AliasTable(graph._database()), [document], {}).passages(document, own)
         return [
             (anchors, [(each.uses, each.named, each.profile[0], *each.profile[2:7]) for each in candidates])
             for *_, anchors, candidates in passage.mentions

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchmarks.papers.mpme.systems import System
 from sensegraph.core.vectors import Array, Vectors
-from sensegraph.graph.alias_table import Dictionary, Word
+from sensegraph.graph.alias_table import AliasTable, Word
 from sensegraph.graph.database import Database
 from sensegraph.linking import unsupervised
-from sensegraph.linking.candidates import Candidate, Gathering, Mention, Passage
+from sensegraph.linking.candidates import Candidate, CandidateGenerator, Mention, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.loaders.documents import read_labelled
 
@@ -20,8 +20,8 @@ class Documents:
     """A row for each candidate of each mention."""
 
     def __init__(self, database: Database, paths: Sequence[Path]) -> None:
-        dictionary, documents = Dictionary(database), read_labelled(paths)
-        gathering = Gathering(dictionary, documents, {})
+        dictionary, documents = AliasTable(database), read_labelled(paths)
+        gathering = CandidateGenerator(dictionary, documents, {})
         self.passages = [passage for each in documents for passage in gathering.passages(each)]
         self.mentions = [mention for passage in self.passages for mention in passage.mentions]
         self.sizes = np.array([len(mention.candidates) for mention in self.mentions])

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Array, Vectors, pack_keys
-from sensegraph.embeddings.distributed.group import ALONE
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS
 from sensegraph.embeddings.mpme import state
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
@@ -85,7 +85,7 @@ def align(articles: Articles, settings: MpmeSettings) -> System:
         settings = replace(settings, mention_learning_rate=0)
         model = Mpme(len(corpus.words), len(corpus.senses), len(corpus.entities), settings.dim, settings.seed)
         text, word_output, _, entity_output = model.tables()
-        schedule = Schedule(corpus, settings, None, ALONE)
+        schedule = Schedule(corpus, settings, None, SINGLE_PROCESS)
         tables = [text, word_output, text[len(corpus.words) :], entity_output]
         passes = KernelPasses(tables, schedule.sampling, schedule.neighbours)
         with ThreadPoolExecutor(settings.workers) as threads:
@@ -104,7 +104,7 @@ def by_phrase(corpus: Corpus, min_anchors: int) -> Corpus:
 
     In a phrase, a word that is too rare for a vector is spelt as its number.
     """
-    corpus, phrases = copy.copy(corpus), Numbering()
+    corpus, phrases = copy.copy(corpus), IdMap()
     anchors = np.concatenate([shard.anchors for shard in corpus.shards])
     numbers = phrases.numbers(
         [

@@ -14,16 +14,16 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.model import TransE, half_square, hidden_relation
-from sensegraph.embeddings.transfer.sentence_data import Language, SentencePart
-from sensegraph.embeddings.transfer.train_loop import Fitting
+from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
+from sensegraph.embeddings.transfer.train_loop import TrainLoop
 
 
 class Translations:
     """The patterns are encoded once, for all runs."""
 
     def __init__(self, world: World, settings: TransferSettings) -> None:
-        language = Language(world.sentences, (), lambda _: world.paths)
-        part = SentencePart(language, world.entities, world.relations, settings, None)
+        language = SentenceStreams(world.sentences, (), lambda _: world.paths)
+        part = SentenceData(language, world.entities, world.relations, settings, None)
         self._world, self._sentences, self._encoder = world, part.data, part.encoder
         self._encoded: dict[str, Array] = {}
 
@@ -38,7 +38,7 @@ class Translations:
             generator = torch.Generator().manual_seed(settings.seed)
             model = TransE(len(world.entities), len(world.relations), settings.dim, generator)
             network = hidden_relation(self._sentences.encoded.shape[1], settings.hidden, settings.dim)
-            fitting = Fitting(model, self._sentences._replace(network=network), generator, settings)
+            fitting = TrainLoop(model, self._sentences._replace(network=network), generator, settings)
             fitting.run(torch.from_numpy(world.edges), None, epochs)
         return [partial(self._scores, network, tables) for tables in epochs.kept]
 

@@ -13,7 +13,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker import train
 from sensegraph.embeddings.transfer.trainer import numbered, with_inverses
 from sensegraph.graph import paths, streaming
-from sensegraph.graph.alias_table import Dictionary
+from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.sentences_jsonl import read_lines
@@ -44,7 +44,7 @@ class World:
     def cases(self, database: Database, path: Path) -> list[Case]:
         """A sentence is asked for its object, and a question for its subject. Unknown entities drop out."""
         lines = list(read_lines(InputFile(path)))
-        ids = Dictionary(database).ids(key for line in lines for each in line for key in each[:2])
+        ids = AliasTable(database).ids(key for line in lines for each in line for key in each[:2])
         rows = {key: self.rows[id] for key, id in ids.items() if id in self.rows}
         cases = []
         for line in lines:

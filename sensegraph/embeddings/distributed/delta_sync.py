@@ -8,7 +8,7 @@ from torch import Tensor
 FLOATS_AT_ONCE = 1 << 21
 
 
-class Merging:
+class DeltaSync:
     """Keeps a copy of the tables, by which it finds the rows that this rank touched. Only those are sent.
 
     `gather` returns each rank's tensor. A table named `…_adagrad` holds sums, and its changes add up.

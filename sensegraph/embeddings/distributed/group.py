@@ -11,28 +11,28 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Ranks:
+class ProcessGroup:
     """This is a process on its own, which has nobody to wait for. `distributed.py` has several."""
 
-    own, count = 0, 1
+    rank, world_size = 0, 1
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         """Rank 0 holds the lock, keeps the checkpoint and publishes."""
-        return self.own == 0
+        return self.rank == 0
 
-    def gathered(self, value: Any) -> list[Any]:
+    def all_gather(self, value: Any) -> list[Any]:
         """Each rank's value, which JSON must be able to hold."""
         return [value]
 
-    def pooled(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
+    def all_gather_rows(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
         """The rows of all ranks. `make` turns one that came as JSON back into its type."""
         return rows
 
-    def add_up(self, array: Array) -> None:
+    def all_reduce(self, array: Array) -> None:
         """In place."""
 
-    def spread(self, arrays: Iterable[Array]) -> None:
+    def broadcast(self, arrays: Iterable[Array]) -> None:
         """Overwrites them with rank 0's."""
 
     def exchange(self, tables: Mapping[str, "Tensor"]) -> Callable[[], None]:
@@ -41,8 +41,8 @@ class Ranks:
 
     def rounds(self, steps: int, exchanges: int) -> list[range]:
         """An epoch's steps, cut where the ranks exchange. All have as many rounds, whatever their steps."""
-        rounds = exchanges if self.count > 1 else 1
+        rounds = exchanges if self.world_size > 1 else 1
         return [range(steps * each // rounds, steps * (each + 1) // rounds) for each in range(rounds)]
 
 
-ALONE = Ranks()
+SINGLE_PROCESS = ProcessGroup()

@@ -15,8 +15,8 @@ from torch import Tensor, distributed
 
 from sensegraph.core.batching import batches
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.distributed.delta_sync import Merging
-from sensegraph.embeddings.distributed.group import Ranks, T
+from sensegraph.embeddings.distributed.delta_sync import DeltaSync
+from sensegraph.embeddings.distributed.group import ProcessGroup, T
 from sensegraph.errors import RankLostError, UsageError
 
 ROWS_AT_ONCE = 5000
@@ -26,7 +26,7 @@ TO_WAIT = timedelta(days=7)
 
 
 @contextmanager
-def joined() -> Iterator[Ranks]:
+def joined() -> Iterator[ProcessGroup]:
     """The ranks that `torchrun` started. Leaving the block tells those that still wait for this one."""
     if os.environ.get("LOCAL_WORLD_SIZE", "") == os.environ.get("WORLD_SIZE"):
         os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # Loopback.
@@ -45,26 +45,26 @@ def joined() -> Iterator[Ranks]:
         distributed.destroy_process_group()
 
 
-class _Joined(Ranks):
+class _Joined(ProcessGroup):
     def __init__(self) -> None:
-        self.own, self.count = distributed.get_rank(), distributed.get_world_size()
+        self.rank, self.world_size = distributed.get_rank(), distributed.get_world_size()
         self.groups: dict[str, Any] = {}
         """`waiting`, and one for each kind of device that tables were exchanged on."""
 
-    def gathered(self, value: Any) -> list[Any]:
+    def all_gather(self, value: Any) -> list[Any]:
         own = torch.frombuffer(bytearray(json.dumps(value).encode()), dtype=torch.uint8)
         return [json.loads(each.numpy().tobytes()) for each in self._gather("waiting", own)]
 
-    def pooled(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
+    def all_gather_rows(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
         own = batches(rows, ROWS_AT_ONCE)
-        while any(parts := self.gathered(next(own, []))):
+        while any(parts := self.all_gather(next(own, []))):
             yield from map(make, chain(*parts))
 
-    def add_up(self, array: Array) -> None:
+    def all_reduce(self, array: Array) -> None:
         with _reaching():
             distributed.all_reduce(torch.from_numpy(array), group=self.groups["waiting"])
 
-    def spread(self, arrays: Iterable[Array]) -> None:
+    def broadcast(self, arrays: Iterable[Array]) -> None:
         for array in arrays:
             whole = torch.from_numpy(array).contiguous()
             with _reaching():
@@ -73,7 +73,7 @@ class _Joined(Ranks):
 
     def exchange(self, tables: Mapping[str, Tensor]) -> Callable[[], None]:
         kind = next(iter(tables.values())).device.type
-        if len(kinds := set(self.gathered(kind))) > 1:
+        if len(kinds := set(self.all_gather(kind))) > 1:
             raise UsageError(
                 f"All ranks must train on one kind of device, not {' and '.join(sorted(kinds))}."
             )
@@ -81,15 +81,15 @@ class _Joined(Ranks):
             with _reaching():
                 backend = "nccl" if kind == "cuda" else "gloo"
                 self.groups[kind] = distributed.new_group(timeout=TO_EXCHANGE, backend=backend)
-        return Merging(tables, partial(self._gather, kind))
+        return DeltaSync(tables, partial(self._gather, kind))
 
     def _gather(self, group: str, own: Tensor) -> list[Tensor]:
         """Each rank's tensor. They may differ in length."""
-        lengths = [torch.tensor([len(own)], device=own.device) for _ in range(self.count)]
+        lengths = [torch.tensor([len(own)], device=own.device) for _ in range(self.world_size)]
         with _reaching():
-            distributed.all_gather(lengths, lengths[self.own].clone(), self.groups[group])
+            distributed.all_gather(lengths, lengths[self.rank].clone(), self.groups[group])
         parts = [own.new_empty(int(length), *own.shape[1:]) for length in lengths]
-        parts[self.own] = own
+        parts[self.rank] = own
         for rank, part in enumerate(parts):
             if len(part):
                 with _reaching():

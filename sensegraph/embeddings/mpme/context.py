@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.sgns import compiled
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
 
 
-def context_centres(corpus: Corpus, words: Array, window: int, ranks: Ranks = ALONE) -> Array:
+def context_centres(corpus: Corpus, words: Array, window: int, ranks: ProcessGroup = SINGLE_PROCESS) -> Array:
     """A row per sense. It is zero where no word within `window` tokens of an anchor has a vector."""
     sums = np.zeros((len(corpus.senses), words.shape[1]), np.float32)
     counts = np.zeros(len(sums), np.int64)
     for shard in corpus.shards:
         rows = corpus.word_rows[shard.tokens]
         _add_contexts(rows, shard.article_ends, shard.anchors, corpus.sense_rows, words, window, sums, counts)
-    ranks.add_up(sums)
-    ranks.add_up(counts)
+    ranks.all_reduce(sums)
+    ranks.all_reduce(counts)
     sums /= np.maximum(counts, 1)[:, None]
     return sums
 

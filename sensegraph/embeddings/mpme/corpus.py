@@ -6,10 +6,10 @@ from typing import IO
 import numpy as np
 from scipy import sparse
 
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
 from sensegraph.embeddings.settings import MpmeSettings
 
@@ -27,9 +27,9 @@ class Corpus:
         cache_file: IO[bytes],
         settings: MpmeSettings,
         changed: Container[str] = (),
-        ranks: Ranks = ALONE,
+        ranks: ProcessGroup = SINGLE_PROCESS,
     ) -> None:
-        entities = Numbering()
+        entities = IdMap()
         cache = TokenCache(texts, cache_file, entities, settings.later_mentions, changed)
         self.shards = cache.shards
 
@@ -39,7 +39,7 @@ class Corpus:
             np.add.at(occurrences, shard.tokens, 1)
             np.add.at(anchors, shard.anchors[:, ENTITY], shard.anchors[:, WRITTEN])
             np.add.at(mentions, shard.anchors[:, ENTITY], 1)
-        if ranks.count > 1:
+        if ranks.world_size > 1:
             [occurrences] = _totals(cache.words, [occurrences], ranks)
             anchors, mentions = _totals(entities, [anchors, mentions], ranks)
         links = _undirected(outlinks, entities)
@@ -60,10 +60,10 @@ class Corpus:
         self.links.sort_indices()
 
 
-def _totals(numbering: Numbering, counts: list[Array], ranks: Ranks) -> Array:
+def _totals(numbering: IdMap, counts: list[Array], ranks: ProcessGroup) -> Array:
     """Each key's counts over all ranks. Keys that only the others have met get numbers here too."""
     own = zip(list(numbering), *(each.tolist() for each in counts), strict=True)
-    numbered = ((numbering[key], *its) for key, *its in ranks.pooled(own, tuple))
+    numbered = ((numbering[key], *its) for key, *its in ranks.all_gather_rows(own, tuple))
     rows: Array = np.fromiter(numbered, np.dtype((np.int64, 1 + len(counts))))
     totals = np.zeros((len(numbering), len(counts)), np.int64)
     np.add.at(totals, rows[:, 0], rows[:, 1:])
@@ -76,7 +76,7 @@ def _by_row(values: Array, rows: Array) -> Array:
     return ordered
 
 
-def _undirected(outlinks: Iterable[Outlinks], entities: Numbering) -> sparse.csr_array:
+def _undirected(outlinks: Iterable[Outlinks], entities: IdMap) -> sparse.csr_array:
     """Most entities have no article, so a link has to teach both of its ends."""
     heads, tails = [], [np.empty(0, np.int32)]
     for entity, targets in outlinks:

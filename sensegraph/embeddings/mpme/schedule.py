@@ -8,7 +8,7 @@ import numpy as np
 
 from sensegraph.core.batching import batches
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.distributed.group import Ranks
+from sensegraph.embeddings.distributed.group import ProcessGroup
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.loops import LINKS_IN_A_STEP, Sampling
 from sensegraph.embeddings.mpme.token_cache import Shard
@@ -33,8 +33,10 @@ class Passes(Protocol):
 class Schedule:
     """A refresh, which has `new_links`, takes all that is new in every epoch, and a share of the rest."""
 
-    def __init__(self, corpus: Corpus, settings: MpmeSettings, new_links: Array | None, ranks: Ranks) -> None:
-        self._settings, self._rank = settings, ranks.own
+    def __init__(
+        self, corpus: Corpus, settings: MpmeSettings, new_links: Array | None, ranks: ProcessGroup
+    ) -> None:
+        self._settings, self._rank = settings, ranks.rank
         self._rate = 1 if new_links is None else settings.refresh_rate
         random = np.random.default_rng(settings.seed)
         shards = [corpus.shards[at] for at in random.permutation(len(corpus.shards))] if corpus.words else []
@@ -56,7 +58,7 @@ class Schedule:
         )
         owners = np.repeat(np.arange(len(degrees), dtype=np.int32), degrees)
         new = np.ones(len(owners), bool) if new_links is None else new_links
-        own = owners % ranks.count == ranks.own
+        own = owners % ranks.world_size == ranks.rank
         (neighbours, self._groups), (old_neighbours, old_groups) = (
             _grouped(owners[part], corpus.links.indices[part], random) for part in (own & new, own & ~new)
         )

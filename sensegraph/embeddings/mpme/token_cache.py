@@ -9,11 +9,11 @@ import numba
 import numpy as np
 
 from sensegraph.core import keys
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Text
 from sensegraph.core.vectors import Array
 from sensegraph.text import tokenizer
-from sensegraph.text.bulk_tokenizer import Scanner
+from sensegraph.text.bulk_tokenizer import BulkTokenizer
 
 START, END, ENTITY, WRITTEN = range(4)
 """The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""
@@ -51,13 +51,15 @@ class TokenCache:
         self,
         texts: Iterable[Text],
         file: IO[bytes],
-        entities: Numbering,
+        entities: IdMap,
         later_mentions: bool,
         changed: Container[str] = (),
     ) -> None:
-        self.words = Numbering()
+        self.words = IdMap()
         self._entities, self._later_mentions = entities, later_mentions
-        self._scanner = Scanner(lambda piece: self.words[piece.lower()] if tokenizer.is_word(piece) else -1)
+        self._scanner = BulkTokenizer(
+            lambda piece: self.words[piece.lower()] if tokenizer.is_word(piece) else -1
+        )
         sizes, kinds = [], []
         for kind, articles in _runs(texts, changed):
             kinds.append(kind)

@@ -8,13 +8,13 @@ import torch
 
 from sensegraph.core.progress import progress
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
 from sensegraph.embeddings.mpme.gpu.loops import BatchedPasses
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import Passes, Schedule
-from sensegraph.embeddings.mpme.warm_start import Warming
+from sensegraph.embeddings.mpme.warm_start import WarmStart
 from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.embeddings.warm_start import Checkpoints
 from sensegraph.errors import DivergedError
@@ -26,9 +26,9 @@ CPU = torch.device("cpu")
 def fit(
     corpus: Corpus,
     settings: MpmeSettings,
-    warming: Warming | None = None,
+    warming: WarmStart | None = None,
     checkpoints: Checkpoints | None = None,
-    ranks: Ranks = ALONE,
+    ranks: ProcessGroup = SINGLE_PROCESS,
     device: torch.device = CPU,
 ) -> tuple[Mpme, dict[str, float]]:
     """The trained model, on the CPU, and each loss's mean over the last epoch."""
@@ -40,7 +40,7 @@ def fit(
     reached = {**model.arrays(), "epochs": epochs_done, "losses": sums}
     if checkpoints:
         checkpoints.restore(reached)
-    ranks.spread(reached.values())
+    ranks.broadcast(reached.values())
     at_home = dict(zip(model.arrays(), map(torch.from_numpy, model.tables()), strict=True))
     tables = {name: table.to(device) for name, table in at_home.items()}
     exchange = ranks.exchange(tables)
@@ -62,7 +62,7 @@ def fit(
                         sums += job_sums
                         advance(1 / len(jobs))
                     exchange()
-                ranks.add_up(sums)
+                ranks.all_reduce(sums)
                 # A trained model may be sure of itself, and wrong, about data that is new to it.
                 allowed = (1 + settings.negatives) * math.log(2) * (4 if warming else 2)
                 if not all(loss < allowed for loss in _means(sums).values()):

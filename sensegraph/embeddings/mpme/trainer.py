@@ -9,15 +9,15 @@ import numpy as np
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Trained, pack_keys
 from sensegraph.embeddings import devices
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.fold_in import place
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean, vectors
 from sensegraph.embeddings.mpme.train_loop import fit
-from sensegraph.embeddings.mpme.warm_start import Warming
+from sensegraph.embeddings.mpme.warm_start import WarmStart
 from sensegraph.embeddings.settings import MpmeSettings
-from sensegraph.embeddings.warm_start import Checkpoints, Live
+from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 from sensegraph.errors import TrainingError
 from sensegraph.text import tokenizer
 
@@ -29,22 +29,22 @@ def train(
     settings: MpmeSettings,
     held_out: Collection[str] = (),
     *,
-    live: Live | None = None,
+    live: LiveRun | None = None,
     changed: Collection[str] = (),
     checkpoints: Checkpoints | None = None,
-    ranks: Ranks = ALONE,
+    ranks: ProcessGroup = SINGLE_PROCESS,
 ) -> Trained:
     """The text and outlinks of the `held_out` entities teach no vector but each one's own.
 
     `changed` has the entities whose articles the `live` run did not train on as they are now. Each rank is
     given its share of the texts and of the outlinks.
     """
-    device = devices.checked(settings.device, ranks.count > 1)
+    device = devices.checked(settings.device, ranks.world_size > 1)
     started = time.monotonic()
     withheld: list[Outlinks] = []
 
     def taught() -> Iterator[Outlinks]:
-        for links in ranks.pooled(outlinks, Outlinks._make):
+        for links in ranks.all_gather_rows(outlinks, Outlinks._make):
             if links.entity in held_out:
                 withheld.append(links)
             else:
@@ -64,7 +64,7 @@ def train(
             f"{settings.min_links} links each. Load more, or lower --min-count and --min-links."
         )
     streamed = time.monotonic()
-    warming = Warming(corpus, live) if live else None
+    warming = WarmStart(corpus, live) if live else None
     refreshing = warming if live and live.warm else None
     with devices.reproducible(settings.seed, settings.workers):
         model, losses = fit(corpus, settings, refreshing, checkpoints, ranks, device)

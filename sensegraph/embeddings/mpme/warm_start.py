@@ -9,11 +9,11 @@ from sensegraph.embeddings import warm_start
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean
-from sensegraph.embeddings.warm_start import SLIGHT, Live
+from sensegraph.embeddings.warm_start import SLIGHT, LiveRun
 
 
-class Warming:
-    def __init__(self, corpus: Corpus, live: Live) -> None:
+class WarmStart:
+    def __init__(self, corpus: Corpus, live: LiveRun) -> None:
         self._corpus, self._live = corpus, live
         words, senses = live.rows("words", corpus.words), live.rows("senses", corpus.senses)
         text = np.concatenate([words, np.where(senses < 0, -1, senses + len(live.state["word_output"]))])

@@ -11,7 +11,7 @@ from sensegraph.core.records import HUB, Blank, Known
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker.lexical_features import stem
 from sensegraph.text import patterns, tokenizer
-from sensegraph.text.gazetteer import Names
+from sensegraph.text.gazetteer import Gazetteer
 
 BRANCHES = 200
 """Facts of the known entity that are followed for a second hop: those of its rarest relations."""
@@ -52,7 +52,7 @@ class Knowledge:
     def __init__(self, entities: Sequence[Known], relations: Sequence[str], adjacent: Adjacent) -> None:
         self.entities, self.relations, self.adjacent = entities, relations, adjacent
         self.facts = np.array([entity.facts for entity in entities], np.int64)
-        self.names = Names(entities)
+        self.names = Gazetteer(entities)
         self._named_with = _index(tokenizer.words(f"{each.name} {each.title or ''}") for each in entities)
         self._spelt_with = _index(map(stem, _spelling(relation)) for relation in relations)
 

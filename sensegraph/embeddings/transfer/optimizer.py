@@ -9,7 +9,7 @@ from sensegraph.embeddings.transfer.model import TransE
 EPSILON = 1e-10
 
 
-class Descent:
+class Optimizer:
     def __init__(self, model: TransE, network: nn.Module | None, settings: TransferSettings) -> None:
         self._model, self._normalise = model, settings.normalise
         own, networks = (

@@ -18,14 +18,14 @@ from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer import encoders
 from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation, relation_rows
 from sensegraph.embeddings.transfer.train_loop import Sentences
-from sensegraph.embeddings.warm_start import Live
+from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import DivergedError
 from sensegraph.text import patterns
 
 Pair = tuple[str, str]
 
 
-class Language(NamedTuple):
+class SentenceStreams(NamedTuple):
     """What the sentence and path models train on."""
 
     sentences: Iterable[Sentence]
@@ -33,14 +33,14 @@ class Language(NamedTuple):
     paths: Callable[[Sequence[Pair]], Mapping[Pair, list[Route]]]
 
 
-class SentencePart:
+class SentenceData:
     def __init__(
         self,
-        language: Language,
+        language: SentenceStreams,
         entities: list[str],
         relations: list[str],
         settings: TransferSettings,
-        start: Live | None,
+        start: LiveRun | None,
     ) -> None:
         self._settings, self._relations = settings, relations
         rows = {entity: row for row, entity in enumerate(entities)}

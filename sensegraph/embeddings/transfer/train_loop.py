@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from sensegraph.core.progress import progress
 from sensegraph.core.vectors import State
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.losses import Margin, Softmax
 from sensegraph.embeddings.transfer.model import TransE
-from sensegraph.embeddings.transfer.optimizer import Descent
+from sensegraph.embeddings.transfer.optimizer import Optimizer
 from sensegraph.embeddings.warm_start import Checkpoints, replayed
 from sensegraph.errors import DivergedError
 
@@ -48,7 +48,7 @@ class Chosen(NamedTuple):
     """The places in `rows` of those that have a path."""
 
 
-class Fitting:
+class TrainLoop:
     """All that a step needs lies on the model's device, and is drawn there. `generator` is of that device."""
 
     def __init__(
@@ -57,13 +57,13 @@ class Fitting:
         sentences: Sentences | None,
         generator: torch.Generator,
         settings: TransferSettings,
-        ranks: Ranks = ALONE,
+        ranks: ProcessGroup = SINGLE_PROCESS,
     ) -> None:
         self._model, self._generator, self._settings, self._ranks = model, generator, settings, ranks
         self._device = device = model.entity.device
         self._sentences = sentences and Sentences._make(each.to(device) for each in sentences)
         self._loss = (Softmax if settings.loss == "softmax" else Margin)(model, settings, self._draw)
-        self._descent = Descent(model, sentences.network if sentences else None, settings)
+        self._descent = Optimizer(model, sentences.network if sentences else None, settings)
 
     def tables(self) -> State:
         """The parameters and Adagrad's sums. After changing them, hand them to `adopt`."""
@@ -89,14 +89,14 @@ class Fitting:
         reached = self.tables() | {"epochs": epochs_done, "losses": sums}
         if checkpoints:
             checkpoints.restore(reached)
-        ranks.spread(reached.values())
+        ranks.broadcast(reached.values())
         self.adopt(reached)
         exchange = ranks.exchange(self._descent.tables)
         with progress("train transfer", settings.epochs, " epochs") as advance:
             advance(int(epochs_done[0]))
             for epoch in range(epochs_done[0], settings.epochs):
                 # Seeded afresh, so that a run can resume at any epoch.
-                seeds = np.random.default_rng([settings.seed, epoch, ranks.own])
+                seeds = np.random.default_rng([settings.seed, epoch, ranks.rank])
                 self._generator.manual_seed(int(seeds.integers(2**63)))
                 batches = self._batches(picks(epoch))
                 chosen = self._sentence_batches(sentence_picks(epoch), len(batches))
@@ -110,10 +110,10 @@ class Fitting:
                         advance(1 / len(batches))
                     exchange()
                 sums[:], epochs_done[:] = np.stack([totals.numpy(force=True), counts]), epoch + 1
-                ranks.add_up(sums)
+                ranks.all_reduce(sums)
                 if checkpoints and np.isfinite(sums).all():
                     checkpoints.offer(self.tables() | {"epochs": epochs_done, "losses": sums})
-        if settings.normalise and ranks.count > 1:
+        if settings.normalise and ranks.world_size > 1:
             self._model.normalise()
         means = {
             f"{name}_loss": float(loss / count)
@@ -154,7 +154,7 @@ class Fitting:
 
     def _picker(self, new: Tensor) -> Callable[[int], Tensor]:
         """The rows that an epoch takes on this rank."""
-        new, own = new.to(self._device), slice(self._ranks.own, None, self._ranks.count)
+        new, own = new.to(self._device), slice(self._ranks.rank, None, self._ranks.world_size)
         always, old = new.nonzero()[own, 0], self._shuffled((~new).nonzero()[own, 0])
         replay, epochs = self._settings.replay, self._settings.epochs
         return lambda epoch: torch.cat(

@@ -6,37 +6,39 @@ from collections.abc import Iterable
 import numpy as np
 import torch
 
-from sensegraph.core.id_map import Numbering
+from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Facts, Sentence
 from sensegraph.core.vectors import Array, Trained, pack_keys
 from sensegraph.embeddings import devices
-from sensegraph.embeddings.distributed.group import ALONE, Ranks
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.model import TransE
-from sensegraph.embeddings.transfer.sentence_data import Language, SentencePart
+from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
 from sensegraph.embeddings.transfer.state import of_hidden, vectors
-from sensegraph.embeddings.transfer.train_loop import Fitting
-from sensegraph.embeddings.transfer.warm_start import Warming
-from sensegraph.embeddings.warm_start import Checkpoints, Live
+from sensegraph.embeddings.transfer.train_loop import TrainLoop
+from sensegraph.embeddings.transfer.warm_start import WarmStart
+from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 
 
 def train(
     facts: Iterable[Facts],
     settings: TransferSettings,
-    language: Language | None = None,
+    language: SentenceStreams | None = None,
     *,
-    live: Live | None = None,
+    live: LiveRun | None = None,
     gated: bool = False,
     checkpoints: Checkpoints | None = None,
-    ranks: Ranks = ALONE,
+    ranks: ProcessGroup = SINGLE_PROCESS,
 ) -> Trained:
     """A `gated` run sets some facts aside, on which to compare it with the `live` one.
 
     Each rank is given its share of the facts and sentences. Only rank 0's result has the ranker.
     """
-    device = devices.checked(settings.device, ranks.count > 1)
-    sentences = sorted(ranks.pooled(language.sentences, lambda row: Sentence(*row))) if language else []
-    facts = ranks.pooled(facts, Facts._make)
+    device = devices.checked(settings.device, ranks.world_size > 1)
+    sentences = (
+        sorted(ranks.all_gather_rows(language.sentences, lambda row: Sentence(*row))) if language else []
+    )
+    facts = ranks.all_gather_rows(facts, Facts._make)
     entities, relations, triples = numbered(facts, sentences)
     examples = with_inverses(triples, len(relations))
     metrics: dict[str, float] = {
@@ -45,7 +47,7 @@ def train(
         "relations": len(relations),
     }
     state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
-    warming = Warming(live, entities, relations, triples) if live else None
+    warming = WarmStart(live, entities, relations, triples) if live else None
     start = live if live and live.warm else None
     taught = np.ones(len(triples), bool)
     if warming and gated:
@@ -56,10 +58,10 @@ def train(
         model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
         part = None
         if language and any(each.subject != each.object for each in sentences):
-            part = SentencePart(language._replace(sentences=sentences), entities, relations, settings, start)
-            ranks.spread([part.data.encoded.numpy()])
+            part = SentenceData(language._replace(sentences=sentences), entities, relations, settings, start)
+            ranks.broadcast([part.data.encoded.numpy()])
         started = time.monotonic()
-        fitting = Fitting(
+        fitting = TrainLoop(
             model,
             part.data if part else None,
             torch.Generator(device).manual_seed(settings.seed),
@@ -78,7 +80,7 @@ def train(
             if start:
                 warming.settle(state)
             fitting.adopt(state)
-        if part and ranks.leads:
+        if part and ranks.is_main:
             state |= of_hidden(part.hidden()) | part.fit_ranker(state, examples)
             metrics |= part.metrics
     return Trained(vectors(state), state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
@@ -86,7 +88,7 @@ def train(
 
 def numbered(facts: Iterable[Facts], sentences: Iterable[Sentence]) -> tuple[list[str], list[str], Array]:
     """Entities, relations, and their triples as rows, all in an order that the stream's does not affect."""
-    entities, relations = Numbering(), Numbering()
+    entities, relations = IdMap(), IdMap()
     entities.numbers([entity for each in sentences for entity in each[:2]])
     parts = [
         np.stack([np.full(len(tails), entities[head]), relations.numbers(names), entities.numbers(tails)], 1)

@@ -8,15 +8,15 @@ from scipy import sparse
 from sensegraph.core import fingerprints
 from sensegraph.core.vectors import Array, State
 from sensegraph.embeddings import warm_start
-from sensegraph.embeddings.warm_start import Live
+from sensegraph.embeddings.warm_start import LiveRun
 
 MOST_PROBES, FEWEST_HELD_OUT, HELD_OUT_ONE_IN = 500, 50, 10
 
 
-class Warming:
+class WarmStart:
     """Its tables are named as in a run's state, and are changed in place."""
 
-    def __init__(self, live: Live, entities: list[str], relations: list[str], triples: Array) -> None:
+    def __init__(self, live: LiveRun, entities: list[str], relations: list[str], triples: Array) -> None:
         self._live, self._triples = live, triples
         forward = live.rows("relations", relations)
         inverse = np.where(forward < 0, -1, forward + len(live.state["relation"]) // 2)

@@ -7,7 +7,7 @@ from filelock import FileLock, Timeout
 
 from sensegraph.core.progress import log
 from sensegraph.core.records import Batch
-from sensegraph.core.spill import scratch
+from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import connection, schema
 from sensegraph.graph.importing import csv_files, elements
@@ -40,7 +40,7 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
 @contextmanager
 def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[int, Iterator[Batch]]]:
     """All or nothing. Gives how many records were added, and those that are left for the ordinary way."""
-    with scratch() as tables:
+    with temporary_database() as tables:
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from sensegraph.core.batching import batches
-from sensegraph.core.ledger import ledger
 from sensegraph.core.records import Sentence
+from sensegraph.core.spill import disk_set
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges
 from sensegraph.graph.writing.transaction import Edit, editing
 
 BATCH_SIZE = 5000
-Wording = tuple[str, str, list[float] | None, set[str]]
+StringFeatures = tuple[str, str, list[float] | None, set[str]]
 """Text, pattern, vector and claims."""
 
 
@@ -38,7 +38,7 @@ def rehang(edit: Edit, nodes: list[str]) -> None:
 def replace_mined(database: Database, sentences: Iterable[Sentence], source: str) -> tuple[int, int]:
     """Makes these the graph's mined sentences. Returns how many were added, and how many removed."""
     added = 0
-    with ledger() as kept, ledger() as outdated:
+    with disk_set() as kept, disk_set() as outdated:
         for batch in batches(sentences, BATCH_SIZE):
             kept.update((each.text, each.pattern, claim(each, source)) for each in batch)
             with editing(database) as edit:
@@ -57,7 +57,7 @@ def claim(sentence: Sentence, source: str) -> str:
     return f"{said}\t{sentence.article}" if sentence.article else said
 
 
-def _add(edit: Edit, wordings: list[Wording]) -> int:
+def _add(edit: Edit, wordings: list[StringFeatures]) -> int:
     if not wordings:
         return 0
     nodes = edit.nodes(key for *_, claims in wordings for key in edges.keys_in(claims))

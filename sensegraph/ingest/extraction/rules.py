@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
-from sensegraph.core.ledger import ledger
 from sensegraph.core.progress import counted, log
 from sensegraph.core.records import Article, Sentence
-from sensegraph.core.spill import scratch
+from sensegraph.core.spill import disk_set, temporary_database
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
@@ -44,7 +43,7 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
             raise InputError(f"Mining needs {kind}, and the graph holds none. Run `load {command}` first.")
     dropped = dict.fromkeys(RULES, 0)
     aliases = {keys.of_title(title): id for title, id in streaming.aliases(database).items()}
-    with scratch() as tables:
+    with temporary_database() as tables:
         tables.executescript(_TABLES)
         rows = (
             (aliases.get(each.subject, each.subject), aliases.get(each.object, each.object), *each)
@@ -66,7 +65,7 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
 
 
 def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
-    with ledger() as distinct:
+    with disk_set() as distinct:
         distinct.update(tables.execute("SELECT head, tail FROM stated"))
         pairs = ((head, tail) for head, tail in counted("find paths", distinct, " pairs"))
         for batch in batches(pairs, paths.PAIRS_IN_A_CALL):
