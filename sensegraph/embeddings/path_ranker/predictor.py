@@ -10,9 +10,9 @@ from torch import nn
 from sensegraph.core import keys
 from sensegraph.core.records import Blank, Edges, Known, Route
 from sensegraph.core.vectors import Array, Vectors, unpack_keys
+from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker.features import NO_HOP, Knowledge, Paths
 from sensegraph.embeddings.path_ranker.model import Ranker, Tables
-from sensegraph.embeddings.transfer import encoders
 from sensegraph.embeddings.transfer.model import half_square, hidden_relation, relation_rows
 from sensegraph.text import patterns
 
@@ -40,7 +40,7 @@ class Predictor:
         self._relation_rows, self._edges = relation_rows(relations), edges
         self._relations = list(self._relation_rows)
         self.knowledge = Knowledge(known, relations, self._adjacent)
-        self._encoder = encoders.restore(settings["encoder"], state)
+        self._encoder = pattern_encoders.restore(settings["encoder"], state)
         self._translation_weight = settings["translation_weight"]
         self._vectors = torch.from_numpy(state["entity"][kept])
         self.offered = np.array([each.kind is None for each in known])
@@ -106,7 +106,7 @@ class Predictor:
 @torch.no_grad()
 def hidden(state: Mapping[str, Array], settings: Mapping[str, Any], texts: list[str]) -> Vectors:
     """f(s) of each pattern."""
-    encoded = torch.from_numpy(encoders.restore(settings["encoder"], state)(texts))
+    encoded = torch.from_numpy(pattern_encoders.restore(settings["encoder"], state)(texts))
     return Vectors(texts, _network(state, settings)(encoded).numpy())
 
 

@@ -11,11 +11,11 @@ from sensegraph.core import fingerprints
 from sensegraph.core.progress import log
 from sensegraph.core.records import MAX_HOPS, Known, Route, Sentence
 from sensegraph.core.vectors import Array, Vectors, pack_keys
+from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker import train
 from sensegraph.embeddings.path_ranker.features import Knowledge
 from sensegraph.embeddings.path_ranker.model import Tables
 from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer import encoders
 from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation, relation_rows
 from sensegraph.embeddings.transfer.train_loop import Sentences
 from sensegraph.embeddings.warm_start import LiveRun
@@ -52,7 +52,9 @@ class SentenceData:
 
         log.info("Encoding patterns")
         texts = sorted({*self._patterns, *map(patterns.cut_short, self._patterns)})
-        self.encoder = encoders.fit(settings.encoder, texts, settings.seed, start.state if start else None)
+        self.encoder = pattern_encoders.fit(
+            settings.encoder, texts, settings.seed, start.state if start else None
+        )
         self._encoded = Vectors(texts, self.encoder(texts))
         wordings = [
             [self._encoded.rows[text] for text in (each.pattern, patterns.cut_short(each.pattern))]
@@ -106,7 +108,7 @@ class SentenceData:
             lambda rows: [edges[starts[row] : starts[row + 1], 1:] for row in rows],
         )
         kept = dict(self.encoder.state)
-        if self._settings.encoder != encoders.DOC2VEC:
+        if self._settings.encoder != pattern_encoders.DOC2VEC:
             log.info("Encoding names")
             names = [each.title or each.name for each in self._known]
             kept["entity_names"] = self.encoder(names).astype(np.float16)
