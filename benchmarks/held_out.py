@@ -27,8 +27,8 @@ from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Vectors, unpack_keys
 from sensegraph.embeddings.mpme import corpus, state
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.trainer import train
-from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
 

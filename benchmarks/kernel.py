@@ -17,8 +17,8 @@ import torch
 from sensegraph.embeddings.mpme.cpu.loops import TEXT, KernelPasses, Sampling
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import NOISE_POWER
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.token_cache import Shard
-from sensegraph.embeddings.settings import MpmeSettings
 
 TOKENS, SIDE, REPEATS = 1_000_000, 2048, 3
 PRODUCTS = 3

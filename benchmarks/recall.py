@@ -9,8 +9,8 @@ import time
 import numpy as np
 
 import sensegraph
+from sensegraph.embeddings.registry import entity_spaces
 from sensegraph.graph import vector_read
-from sensegraph.graph.nearest import SPACES
 
 K = 10
 
@@ -22,8 +22,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with sensegraph.connect(arguments.home) as graph:
         [row] = graph.query("MATCH (entity:Entity) RETURN collect(entity.id) AS ids")
-        for space in SPACES:
-            vectors = vector_read.entities(graph._loaded(), row["ids"], space)
+        for space, declared in entity_spaces().items():
+            vectors = vector_read.entities(graph._loaded(), row["ids"], declared)
             table = vectors.values if space == "facts" else vectors.unit()
             recalls, seconds = [], []
             for start in np.random.default_rng(0).permutation(len(table))[: arguments.queries]:

@@ -1,10 +1,12 @@
 """Freebase and Wikipedia in one Neo4j graph, with word, entity and sense vectors on its nodes."""
 
 from sensegraph.api import Graph, connect
+from sensegraph.embeddings.registry import TrainingSettings
 from sensegraph.errors import (
     AmbiguousNameError,
     BusyError,
     DivergedError,
+    IncompatibleRunError,
     InputError,
     NoVectorError,
     QueryError,
@@ -51,6 +53,7 @@ __all__ = [
     "Entity",
     "Export",
     "Graph",
+    "IncompatibleRunError",
     "InputError",
     "Job",
     "Link",
@@ -72,6 +75,7 @@ __all__ = [
     "ServerError",
     "Status",
     "TrainingError",
+    "TrainingSettings",
     "UnknownNameError",
     "UsageError",
     "connect",

@@ -1,18 +1,19 @@
-"""The Python API. Each command of the CLI is the method of the same name."""
+"""The Python API. Each command of the CLI is the method of `Graph` that has the same name."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 from sensegraph.completion import cloze
 from sensegraph.core.records import HUB
-from sensegraph.embeddings.settings import MODELS
+from sensegraph.embeddings import registry
+from sensegraph.embeddings.registry import MODELS, TrainingSettings
 from sensegraph.errors import InputError, QueryError, ServerError, UsageError
 from sensegraph.evaluation import check_options
 from sensegraph.export import adapters
-from sensegraph.export import files as exporting
+from sensegraph.export.files import check_writable, export_files, output_paths
 from sensegraph.graph import (
     connection,
     lease,
@@ -25,8 +26,10 @@ from sensegraph.graph import (
     vector_export,
 )
 from sensegraph.graph.database import Database
+from sensegraph.graph.senses import senses
 from sensegraph.graph.server import dumps
 from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.ingest import sample
 from sensegraph.linking import EXPONENT, MIN_SCORE
 from sensegraph.results import (
     Backup,
@@ -63,24 +66,63 @@ def connect(
     password: str | None = None,
     database: str | None = None,
 ) -> "Graph":
-    """The graph at `uri` or `NEO4J_URI`; without either, the one that sensegraph manages in `home`.
+    """Returns the graph on your own Neo4j server or, if you name none, the one that sensegraph manages.
 
     Nothing is opened or started until a method needs it.
+
+    Args:
+        home: The folder for the managed database and for caches. The default is `SENSEGRAPH_HOME`, or else
+            your user data folder.
+        uri: The Bolt address of your own server. The default is `NEO4J_URI`.
+        username: The login for that server. The default is `NEO4J_USERNAME`, or else "neo4j".
+        password: Its password. The default is `NEO4J_PASSWORD`.
+        database: The database on that server. The default is `NEO4J_DATABASE`, or else the server's own
+            default.
+
+    Returns:
+        A `Graph`, which can be used in a `with` statement.
+
+    Raises:
+        ServerError: The address contains a login.
+
+    Example:
+        >>> with sensegraph.connect() as graph:
+        ...     print(graph.status().counts)
     """
     folder = Path(home or connection.default_home()).expanduser()
     return Graph(folder, connection.own_server(uri, username, password, database))
 
 
 class Graph:
+    """A knowledge graph in Neo4j, with the methods that load, train and query it. `connect` makes one.
+
+    A method that needs the managed server starts it. Besides the errors that it lists, any method may raise
+    `ServerError` if Neo4j cannot be started or reached, or if it needs data and the graph is empty, and
+    `QueryError` if Neo4j refuses a query. All errors are subclasses of `SensegraphError`.
+
+    Attributes:
+        home: The folder for the managed database and for caches.
+        managed: Whether sensegraph runs the server, as opposed to you.
+
+    Args:
+        home: The folder for the managed database and for caches.
+        own_server: The address and login of your own server. Without it, the managed server is used.
+
+    Example:
+        >>> graph = sensegraph.connect()
+        >>> graph.nearest("Microsoft", k=5)
+    """
+
     def __init__(self, home: Path, own_server: Credentials | None = None) -> None:
         self.home = home.absolute()
         self.managed = own_server is None
         self._own_server = own_server
         self._server = ManagedServer(home)
         self._opened: Database | None = None
+        self._server_stops = 0
         self._formatted = False
-        self._kept: Completer | None = None
-        self._kept_linker: Linker | None = None
+        self._cached_completer: Completer | None = None
+        self._cached_linker: Linker | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -89,28 +131,75 @@ class Graph:
         self.close()
 
     def close(self) -> None:
-        """Closes the connection. The server keeps running."""
+        """Closes the connection and drops cached models. The server keeps running.
+
+        The next method that needs a connection opens a new one.
+
+        Example:
+            >>> graph.close()
+        """
         if self._opened:
             self._opened.close()
-        self._opened, self._formatted, self._kept, self._kept_linker = None, False, None, None
+        self._opened, self._formatted, self._server_stops = None, False, self._server.stops
+        self._cached_completer = self._cached_linker = None
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Status:
-        """Starts the managed server, if it is not running. Ports that are given are kept from then on."""
+        """Starts the managed server, unless it is running. For your own server, this only reports the status.
+
+        Args:
+            bolt_port: The port for drivers. It is kept for later starts. By default, a free port is chosen
+                once.
+            http_port: The port for Neo4j Browser, which is kept in the same way.
+
+        Returns:
+            The status of the running server.
+
+        Raises:
+            UsageError: The ports are equal or out of range.
+            ServerError: Java is missing, a port is taken, the server is running on other ports, or ports were
+                given for your own server.
+
+        Example:
+            >>> graph.start(bolt_port=7687, http_port=7474)
+        """
         if bolt_port is not None or http_port is not None:
             self._refuse_own_server("start")
         if not self._own_server:
             self.close()
-            self._opened = connection.open_managed(self._server, bolt_port, http_port)
+            self._server.start(bolt_port, http_port)
         return self.status()
 
     def stop(self) -> Status:
+        """Stops the managed server. Its data stays in the home.
+
+        Returns:
+            The status, in which `running` is false.
+
+        Raises:
+            ServerError: The graph is on your own server, which sensegraph does not manage.
+
+        Example:
+            >>> graph.stop()
+        """
         self._refuse_own_server("stop")
         self.close()
         self._server.stop()
         return self.status()
 
     def status(self) -> Status:
-        """Where the server is, what the graph holds and which runs are live. Starts nothing."""
+        """Reports where the server is, what the graph holds, which runs are live and which job is running.
+
+        This never starts the server.
+
+        Returns:
+            The status. If the managed server is stopped, it has no counts and no runs.
+
+        Raises:
+            ServerError: Your own server does not answer.
+
+        Example:
+            >>> graph.status().counts["entities"]
+        """
         if not self._own_server and not self._server.is_running():
             kept = self._server.credentials()
             return Status(False, kept.bolt if kept else None, kept.browser if kept else None)
@@ -126,10 +215,34 @@ class Graph:
         )
 
     def credentials(self) -> Credentials:
+        """Returns the login for Neo4j Browser and for drivers.
+
+        A managed server that has never run is started, so that it has an address.
+
+        Returns:
+            The Bolt address, Browser's address, the user name, the password and the database.
+
+        Raises:
+            ServerError: The file in the home that holds the login is damaged.
+
+        Example:
+            >>> login = graph.credentials()
+            >>> login.bolt, login.username
+        """
         return self._own_server or self._server.credentials() or self._database().credentials
 
     def reset(self) -> Status:
-        """Stops the managed server and deletes its graph, without asking."""
+        """Stops the managed server and deletes its whole graph, without asking.
+
+        Returns:
+            The status of the stopped server.
+
+        Raises:
+            ServerError: The graph is on your own server, which sensegraph does not manage.
+
+        Example:
+            >>> graph.reset()
+        """
         self._refuse_own_server("reset")
         self.close()
         self._server.reset()
@@ -149,18 +262,46 @@ class Graph:
         language: str = "en",
         importer: bool | None = None,
     ) -> LoadReport:
-        """A file may be a URL, or "-" for standard input. `source` is recorded with all that is loaded.
+        """Loads files into the graph. Loading the same file again changes nothing.
 
-        `load("sentences", from_articles=True)` mines the graph's articles, and returns a `MiningReport`.
-        With `replace`, the files become their source's whole truth, and the result is a `ReplaceReport`.
-        `relations` and `min_degree` keep a part of the triples, and `language` picks RDF's names and titles.
-        `importer` forces Neo4j's offline importer on or off, which otherwise takes a large first load.
+        Args:
+            kind: What the files hold: "wikipedia", "links", "redirects", "triples", "names", "titles" or
+                "sentences".
+            *files: Paths or URLs, or lists of them. "-" is standard input. They may be compressed with gzip,
+                bzip2 or xz.
+            source: The name to record as the origin of the data, by which it can be replaced or removed
+                later. The default is each file's name.
+            skip_bad_lines: Whether to count the lines that cannot be parsed and go on, instead of stopping at
+                the first.
+            from_articles: For "sentences": whether to mine the articles in the graph, instead of reading
+                files.
+            min_sentences: When mining, how many sentences an entity must appear in. The default is 3.
+            replace: Whether to remove afterwards whatever else of this kind the same source had loaded.
+            relations: For "triples": the relations to keep. Each is an id, a pattern with `*`, or a domain
+                such as "/film".
+            min_degree: For "triples": keep only the entities that have at least this many facts.
+            language: For RDF: the language of the names and titles to take.
+            importer: Whether to use Neo4j's offline importer. By default, it is used for a large load into an
+                empty managed database.
+
+        Returns:
+            How many records were read, added and skipped. Mining returns a `MiningReport`, and `replace` a
+            `ReplaceReport`.
+
+        Raises:
+            UsageError: The kind is unknown, or an argument does not go with it.
+            InputError: A file cannot be read or has a bad line. The message says how much was loaded before
+                it.
+
+        Example:
+            >>> graph.load("wikipedia", "articles.jsonl.xz")
+            >>> graph.load("triples", "facts.tsv", source="catalogue")
         """
         from sensegraph.ingest.extraction.rules import mine
         from sensegraph.ingest.load import Load, Target
         from sensegraph.ingest.triple_filter import TripleFilter
 
-        self._kept = None
+        self._cached_completer = None
         if from_articles:
             if kind != "sentences" or _paths(*files):
                 raise UsageError("--from-articles goes with `load sentences`, in place of files.")
@@ -170,28 +311,60 @@ class Graph:
         load = Load(
             kind, _listed(*files), source, skip_bad_lines, TripleFilter(relations, min_degree), language
         )
-        target = Target(
-            self._database, self.close, self._ready_linker, self._server if self.managed else None
-        )
+        target = Target(self._database, self._ready_linker, self._server if self.managed else None)
         return load.replacing(target, importer) if replace else load.into(target, importer)
 
     def remove(
         self, kind: str, *names: str | Iterable[str], file: FilePath | None = None, source: str | None = None
     ) -> RemoveReport:
-        """Takes out `articles` by title, `triples` by head, relation and tail, or each whole `source`.
+        """Removes articles, triples or whole sources from the graph. The vectors follow at the next
+        `refresh`.
 
-        `file` lists articles or triples in place of `names`. With `source`, other sources' stay.
+        Args:
+            kind: What to remove: "articles", "triples" or "source".
+            *names: The articles' titles, the sources' names, or the head, relation and tail of each triple in
+                turn.
+            file: A file that lists the articles or triples, instead of `names`.
+            source: Remove only what this source loaded. A record that another source loaded too then stays.
+
+        Returns:
+            How many records were removed, and which were not found.
+
+        Raises:
+            UsageError: The kind is unknown, or the arguments do not go with it.
+            InputError: The file cannot be read. Nothing was removed.
+            UnknownNameError: None of the records, or one of the sources, is in the graph.
+
+        Example:
+            >>> graph.remove("articles", "Alan Turing")
+            >>> graph.remove("source", "catalogue")
         """
         from sensegraph.ingest.remove import remove
 
-        self._kept = None
+        self._cached_completer = None
         flat = [name for each in names for name in ([each] if isinstance(each, str) else each)]
         return remove(self._loaded, kind, flat, _path(file), source)
 
     @overload
-    def train(self, model: None = None, **settings: Any) -> list[Run]: ...
+    def train(
+        self,
+        model: None = None,
+        *,
+        config: FilePath | None = ...,
+        gate: bool = ...,
+        distributed: bool = ...,
+        **settings: Unpack[TrainingSettings],
+    ) -> list[Run]: ...
     @overload
-    def train(self, model: str, *files: Files, **settings: Any) -> Run: ...
+    def train(
+        self,
+        model: str,
+        *files: Files,
+        config: FilePath | None = ...,
+        gate: bool = ...,
+        distributed: bool = ...,
+        **settings: Unpack[TrainingSettings],
+    ) -> Run: ...
     def train(
         self,
         model: str | None = None,
@@ -199,25 +372,50 @@ class Graph:
         config: FilePath | None = None,
         gate: bool = False,
         distributed: bool = False,
-        **settings: Any,
+        **settings: Unpack[TrainingSettings],
     ) -> Run | list[Run]:
-        """Trains `mpme` or `transfer` from scratch and writes back. Without a model, both.
+        """Trains models from scratch, and writes their vectors into the graph.
 
-        `mpme` trains the `linker` too. Named itself, that can learn from files of labelled documents.
-        `config` is a TOML file of settings. With `gate`, a run that is worse than the live one is kept out.
-        With `distributed`, every process that torchrun started makes this call, and they train together.
+        Queries keep working in the meantime. If the job is cut off, the same call resumes it.
+
+        Args:
+            model: The model to train: "mpme" (words, entities and senses, and then the linker), "transfer"
+                (facts and sentences) or "linker" alone. By default, every model that the graph has data for
+                is trained.
+            *files: For "linker" only: files of labelled documents to learn from.
+            gate: Whether to keep out a run that is clearly worse than the live one.
+            config: A TOML file of settings. Keyword arguments override it.
+            distributed: Whether to train together with the other processes that torchrun started. All of them
+                must make the same call.
+            **settings: Training settings, such as `dim` and `epochs`, as `TrainingSettings` lists them. Each
+                model takes those that it has.
+
+        Returns:
+            The new run if a model was named, and otherwise a list of the new runs.
+
+        Raises:
+            UsageError: The model or a setting is unknown, or a value is out of range.
+            InputError: The config file or a file of documents cannot be read.
+            TrainingError: The graph holds nothing to train on.
+            RejectedError: The gate kept a run out.
+            DivergedError: The loss grew. Nothing was written.
+            RankLostError: Another process of a distributed job failed.
+            BusyError: Another job holds the graph's lock.
+
+        Example:
+            >>> graph.train(dim=100, epochs=5)
         """
-        from sensegraph.training import config as planning
-        from sensegraph.training import job as running
+        from sensegraph.training import job
+        from sensegraph.training.config import TrainingRequest, plan
 
         if model == "linker":
             if config or gate or distributed:
                 raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
-            return running.train_linker(self._loaded, _paths(*files), settings)
+            return job.train_linker(self._loaded, _paths(*files), settings)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
-        order = running.TrainingRequest("train", planning.plan(model, settings, _path(config)), gate)
-        done = running.run(self._graph, order, self.home / "cache", distributed)
+        request = TrainingRequest("train", plan(model, settings, _path(config)), gate)
+        done = job.run(self._graph, request, self.home / "cache", distributed)
         return done[0] if model else done
 
     def refresh(
@@ -228,26 +426,86 @@ class Graph:
         gate: bool = True,
         config: FilePath | None = None,
         distributed: bool = False,
-        **settings: Any,
+        **settings: Unpack[TrainingSettings],
     ) -> list[Run]:
-        """Trains on from the live vectors, with the live runs' settings but for those given.
+        """Continues training from the live vectors, so that they take in what was loaded or removed.
 
-        A model with nothing new is left out, unless `force`. Raises `RejectedError` if a run fails the gate.
+        The new vectors stay comparable with the old ones.
+
+        Args:
+            model: The model to refresh. By default, all are refreshed.
+            force: Whether to train a model even if its data has not changed.
+            gate: Whether to keep out a run that is clearly worse than the live one.
+            config: A TOML file of settings. Keyword arguments override it.
+            distributed: Whether to train together with the other processes that torchrun started. All of them
+                must make the same call.
+            **settings: Training settings, as `TrainingSettings` lists them. The others are taken from the
+                live run.
+
+        Returns:
+            The new runs. The list is empty if nothing has changed.
+
+        Raises:
+            UsageError: The model or a setting is unknown, or a setting such as `dim` cannot change in a
+                refresh.
+            TrainingError: The graph holds nothing to train on.
+            RejectedError: The gate kept a run out. The graph keeps the vectors that it had.
+            IncompatibleRunError: The live run does not match this release's tokenizer or its sentence
+                encoder.
+            DivergedError: The loss grew. Nothing was written.
+            RankLostError: Another process of a distributed job failed.
+            BusyError: Another job holds the graph's lock.
+
+        Example:
+            >>> graph.load("triples", "facts.tsv")
+            >>> for run in graph.refresh():
+            ...     print(run.model, run.report["data"])
         """
-        from sensegraph.training import config as planning
-        from sensegraph.training import job as running
+        from sensegraph.training import job
+        from sensegraph.training.config import TrainingRequest, plan
 
         _check_model(model, MODELS)
-        order = running.TrainingRequest("refresh", planning.plan(model, settings, _path(config)), gate, force)
-        return running.run(self._graph, order, self.home / "cache", distributed)
+        request = TrainingRequest("refresh", plan(model, settings, _path(config)), gate, force)
+        return job.run(self._graph, request, self.home / "cache", distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:
-        """Every run, or those of one model, newest first."""
+        """Lists past runs with their settings, metrics and reports.
+
+        Args:
+            model: The model whose runs to list. By default, the runs of all models are listed.
+
+        Returns:
+            The runs, newest first.
+
+        Raises:
+            UsageError: The model is unknown.
+
+        Example:
+            >>> [run.id for run in graph.runs() if run.status == "live"]
+        """
         _check_model(model, [*MODELS, "linker"])
         return [run for run in runs.every(self._graph()) if model in (None, run.model)]
 
     def rollback(self, model: str | None = None) -> list[Run]:
-        """Makes the previous run live again, of one model or of those that the last job trained."""
+        """Restores the vectors that were live before the last `train` or `refresh`.
+
+        Only one earlier run of each model is kept, so a rollback cannot be repeated.
+
+        Args:
+            model: The model to roll back. By default, those that the last job trained are rolled back.
+
+        Returns:
+            The runs that are live again.
+
+        Raises:
+            UsageError: The model is unknown.
+            TrainingError: There is no previous run.
+            BusyError: Another job holds the graph's lock.
+
+        Example:
+            >>> graph.refresh(force=True)
+            >>> graph.rollback()
+        """
         from sensegraph.training.promotion import rollback
 
         _check_model(model, [*MODELS, "linker"])
@@ -255,17 +513,48 @@ class Graph:
             return rollback(held, model)
 
     def backup(self, file: FilePath, overwrite: bool = False) -> Backup:
-        """Writes the managed database to a Neo4j dump. The server is down meanwhile."""
+        """Writes the managed database to a Neo4j dump. The server is down in the meantime.
+
+        Args:
+            file: Where to write the dump.
+            overwrite: Whether to replace that file if it exists.
+
+        Returns:
+            The dump's absolute path and its size in bytes.
+
+        Raises:
+            InputError: The file exists, or its folder does not.
+            BusyError: Another job holds the graph's lock.
+            ServerError: The graph is on your own server, which sensegraph does not manage.
+
+        Example:
+            >>> graph.backup("graph.dump")
+        """
         self._refuse_own_server("backup")
         [path] = _paths(file)
-        exporting.check_writable(path, overwrite)
+        check_writable(path, overwrite)
         lease.refuse_if(lease.holder(self._loaded()))
         self.close()
         dumps.backup(self._server, path)
         return Backup(str(path.absolute()), path.stat().st_size)
 
     def restore(self, file: FilePath) -> Status:
-        """Replaces the managed database with a dump, without asking. A bad dump changes nothing."""
+        """Replaces the managed database with a dump, without asking.
+
+        Args:
+            file: A dump that `backup` wrote.
+
+        Returns:
+            The status of the restored graph.
+
+        Raises:
+            InputError: The file is not a whole dump of a sensegraph graph. Nothing was changed.
+            BusyError: Another job holds the graph's lock.
+            ServerError: The graph is on your own server, which sensegraph does not manage.
+
+        Example:
+            >>> graph.restore("graph.dump")
+        """
         self._refuse_own_server("restore")
         [path] = _paths(file)
         if not path.is_file():
@@ -278,15 +567,72 @@ class Graph:
         return self.status()
 
     def nearest(self, name: str, k: int = 10, space: str = "links") -> list[Neighbour]:
-        """`name` is an id, a mid, a title, a redirect or a name. `space` is links, text or facts."""
-        return nearest.nearest(self._loaded(), name, k, space)
+        """Finds the entities whose vectors are nearest to an entity's.
+
+        Args:
+            name: The entity's id, Freebase mid, title, redirect or name.
+            k: How many entities to find, from 1 to 10,000.
+            space: Which vectors to compare: "links" (what an entity is linked with), "text" (the words that
+                it is described in) or "facts" (the relations that it has).
+
+        Returns:
+            The entities, nearest first. The score is the cosine or, in the "facts" space, 1 / (1 +
+            distance²).
+
+        Raises:
+            UsageError: The space is unknown, or `k` is out of range.
+            UnknownNameError: No entity has this name. The error suggests similar names.
+            AmbiguousNameError: Several entities have this name. The error lists them.
+            NoVectorError: The entity has no vector in this space. The message says why.
+
+        Example:
+            >>> for entity in graph.nearest("Microsoft", k=5):
+            ...     print(entity.title, entity.score)
+        """
+        spaces = registry.entity_spaces()
+        return nearest.neighbours(self._loaded(), name, k, registry.space(space, spaces), spaces.values())
 
     def nearest_cypher(self, name: str, k: int = 10, space: str = "links") -> str:
-        """The query behind `nearest`, ready to paste into Browser."""
-        return nearest.nearest_cypher(self._loaded(), name, k, space)
+        """Returns the query that `nearest` would run, ready to paste into Neo4j Browser.
+
+        Args:
+            name: The entity's id, Freebase mid, title, redirect or name.
+            k: How many entities to find, from 1 to 10,000.
+            space: Which vectors to compare: "links" (what an entity is linked with), "text" (the words that
+                it is described in) or "facts" (the relations that it has).
+
+        Returns:
+            A Cypher query with its parameters filled in.
+
+        Raises:
+            UsageError: The space is unknown, or `k` is out of range.
+            UnknownNameError: No entity has this name. The error suggests similar names.
+            AmbiguousNameError: Several entities have this name. The error lists them.
+            NoVectorError: The entity has no vector in this space.
+
+        Example:
+            >>> print(graph.nearest_cypher("Microsoft", space="text"))
+        """
+        spaces = registry.entity_spaces()
+        return nearest.query_text(self._loaded(), name, k, registry.space(space, spaces), spaces.values())
 
     def senses(self, phrase: str) -> list[Sense]:
-        return nearest.senses(self._loaded(), phrase)
+        """Lists the entities that a phrase can mean, going by where anchors with that text lead.
+
+        Args:
+            phrase: The text of an anchor, in any letter case.
+
+        Returns:
+            The entities, most used first, each with its number of anchors and its share of them.
+
+        Raises:
+            UsageError: The phrase is empty or too long.
+            UnknownNameError: No anchor has this text. The error suggests similar phrases.
+
+        Example:
+            >>> [(sense.title, sense.prior) for sense in graph.senses("mercury")]
+        """
+        return senses(self._loaded(), phrase)
 
     @overload
     def link(
@@ -312,9 +658,31 @@ class Graph:
         exponent: float = EXPONENT,
         min_score: float = MIN_SCORE,
     ) -> list[Link] | Iterator[LinkedDocument]:
-        """The entities that a text names, at `spans` or wherever they are found.
+        """Finds the entities that a text names. Give either a text or a file.
 
-        With a `file` in its place, each of that file's documents as it is linked.
+        Args:
+            text: The text to link.
+            spans: The (start, end) offsets of the mentions to link, in code points. By default, the mentions
+                are detected.
+            file: A file of documents to link, instead of a text.
+            method: How to choose among a mention's candidates: "ranker" (the trained ranker), "l2r" or "s2c"
+                (the paper's two formulas), or "prior" (the most frequent entity).
+            exponent: For "l2r" and "s2c": the exponent of the prior, from 0 to 1.
+            min_score: Links that score less than this, from 0 to 1, are left out.
+
+        Returns:
+            For a text, its links in order. For a file, an iterator that yields each document as it is linked.
+
+        Raises:
+            UsageError: The text is too long, a span lies outside it, or another argument is out of range.
+            InputError: The file cannot be read.
+            NoVectorError: The graph's articles have not been trained on.
+            ResizingError: Vectors of another dimension are being written.
+            IncompatibleRunError: A live run does not match this release's tokenizer.
+
+        Example:
+            >>> for link in graph.link("Mercury is the closest planet to the Sun."):
+            ...     print(link.text, link.title, link.score)
         """
         from sensegraph.linking import service
 
@@ -326,7 +694,22 @@ class Graph:
         raise UsageError("Give either a text, perhaps with spans, or a file of documents with --file.")
 
     def browse(self, phrase: str | None = None, open: bool = True) -> Browsing:
-        """Opens Neo4j Browser with our style and guide, set to a phrase. `open=False` only gets it ready."""
+        """Opens Neo4j Browser with sensegraph's style and a guide of ready queries.
+
+        Args:
+            phrase: The phrase whose senses the guide starts with. By default, an ambiguous one is chosen.
+            open: Whether to open a web browser. If false, the address is only returned.
+
+        Returns:
+            Browser's address, how to get the password and, for your own server, the commands that load the
+            guide.
+
+        Raises:
+            UnknownNameError: No anchor has this text.
+
+        Example:
+            >>> graph.browse("mercury", open=False).url
+        """
         from sensegraph.graph.browser import launcher
 
         ready = launcher.prepare(
@@ -337,25 +720,105 @@ class Graph:
         return ready
 
     def paths(self, a: str, b: str, k: int = 10, max_facts: int = HUB) -> list[RelationPath]:
-        """The shortest paths of up to four facts, through entities with at most `max_facts` facts."""
+        """Finds the shortest chains of up to four facts between two entities.
+
+        Args:
+            a: The entity to start from, by id, Freebase mid, title, redirect or name.
+            b: The entity to end at.
+            k: The most paths to return.
+            max_facts: No path passes through an entity with more facts than this, since such a hub joins
+                nearly any two entities.
+
+        Returns:
+            The paths, shortest first. The list is empty if there is none.
+
+        Raises:
+            UsageError: Both names mean one entity, or a number is out of range.
+            UnknownNameError: No entity has this name. The error suggests similar names.
+            AmbiguousNameError: Several entities have this name. The error lists them.
+
+        Example:
+            >>> [path.relations for path in graph.paths("Alan Turing", "London")]
+        """
         return paths.between(self._loaded(), a, b, k, max_facts)
 
     def complete(
         self, text: str, subject: str | None = None, k: int = 10, paths: bool = True
     ) -> list[Completion]:
-        """Entities for the blank `___`, or for the end of the text. `subject` names the known entity."""
+        """Ranks the entities that could fill the blank in a sentence.
+
+        Args:
+            text: A sentence that names an entity and has one blank, `___`. If it has no blank, one is added
+                at its end.
+            subject: The entity that the sentence is about. By default, it is found in the text.
+            k: How many entities to return, from 1 to 10,000.
+            paths: Whether to rank by the relation paths from the known entity. If false, only the translation
+                of the vectors is used, as in the paper, and no paths are returned.
+
+        Returns:
+            The entities, likeliest first, each with its probability and a path that leads to it from the
+            known entity.
+
+        Raises:
+            UsageError: The text is empty, too long, a question, has several blanks, or has no word that the
+                model knows.
+            UnknownNameError: The text names no entity that has trained facts.
+            NoVectorError: No model has been trained on sentences, or the subject has no vector.
+            IncompatibleRunError: The live run does not match this release's tokenizer or its sentence
+                encoder.
+
+        Example:
+            >>> graph.complete("Alan Turing was born in ___", k=3)
+        """
         text = cloze.with_blank(text)
         return self._completer().complete(text, subject, k, paths)
 
     def answer(
         self, question: str, topic: str | None = None, k: int = 10, paths: bool = True
     ) -> list[Completion]:
-        """Candidate answers. `topic` names the entity that the question is about."""
+        """Ranks the entities that could answer a question.
+
+        Args:
+            question: A question that names an entity.
+            topic: The entity that the question is about. By default, it is found in the question.
+            k: How many entities to return, from 1 to 10,000.
+            paths: Whether to rank by the relation paths from the known entity. If false, only the translation
+                of the vectors is used, as in the paper, and no paths are returned.
+
+        Returns:
+            The entities, likeliest first, each with its probability and a path that leads to it from the
+            topic.
+
+        Raises:
+            UsageError: The question is empty, too long, has a blank, or has no word that the model knows.
+            UnknownNameError: The question names no entity that has trained facts.
+            NoVectorError: No model has been trained on sentences, or the topic has no vector.
+            IncompatibleRunError: The live run does not match this release's tokenizer or its sentence
+                encoder.
+
+        Example:
+            >>> graph.answer("Where was Alan Turing born?", k=3)
+        """
         question = cloze.question(question)
         return self._completer().answer(question, topic, k, paths)
 
     def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        """Runs Cypher, or a shipped query by its name."""
+        """Runs Cypher, or one of the queries that ship with sensegraph.
+
+        Args:
+            cypher: The text of a query, or the name of a shipped query such as "senses" or "search".
+            **parameters: The values of the query's parameters. A shipped query has defaults for them.
+
+        Returns:
+            One dictionary for each row, keyed by column.
+
+        Raises:
+            UsageError: There is no shipped query of this name, or Neo4j cannot take a parameter.
+            QueryError: Neo4j refused the query.
+
+        Example:
+            >>> graph.query("MATCH (e:Entity {title: $title}) RETURN e.embedding", title="Microsoft")
+        """
         return raw_query.query(self._database(), cypher, parameters)
 
     def evaluate(
@@ -369,10 +832,30 @@ class Graph:
         method: str | None = None,
         exponent: float | None = None,
     ) -> dict[str, float]:
-        """`task` is relatedness, analogy, triples, completion, answers or linking.
+        """Scores the vectors in the graph against a test set. It changes nothing in the graph.
 
-        `known` holds further true triples to filter by. Without `paths`, translation alone fills blanks.
-        `train` holds labelled documents, for a ranker that serves this evaluation alone.
+        Args:
+            task: One of "relatedness", "analogy", "triples", "completion", "answers" and "linking".
+            *files: The files of the test set.
+            space: For "relatedness": the space to score. The default is "links".
+            known: For "triples": files of further true triples, which are filtered out of the ranking.
+            paths: For "completion" and "answers": whether to use relation paths, as in `complete`.
+            train: For "linking": files of labelled documents, to train a ranker that serves this evaluation
+                only.
+            method: For "linking": the method, as in `link`.
+            exponent: For "linking": the exponent of the prior, as in `link`.
+
+        Returns:
+            The metrics by name. Except for linking, `coverage` is the share of the cases that could be
+            scored.
+
+        Raises:
+            UsageError: The task is unknown, or an argument does not go with it.
+            InputError: A file cannot be read, or holds nothing to evaluate on.
+            NoVectorError: The graph has the vectors for none of the cases.
+
+        Example:
+            >>> graph.evaluate("triples", "facts.tsv")["mrr"]
         """
         from sensegraph.evaluation.linking import evaluate_linking
         from sensegraph.evaluation.tasks import evaluate
@@ -387,50 +870,141 @@ class Graph:
         return evaluate(self._loaded, self._completer, task, tests, space, others, paths)
 
     def export(self, file: FilePath, space: str = "links", overwrite: bool = False) -> Export:
-        """Writes vectors as the file's ending says: .txt, .bin, .safetensors, .npy or .tsv.
+        """Writes the vectors of a space to a file that other tools read.
 
-        `space` is links, text, words, facts or relations.
+        Args:
+            file: Where to write. Its ending chooses the format: .txt or .bin (word2vec), .safetensors, .npy,
+                or .tsv (the embedding projector). The last three put the keys in a second file.
+            space: Which vectors to take: "links", "text" (words and senses together), "words", "facts" or
+                "relations".
+            overwrite: Whether to replace files that exist.
+
+        Returns:
+            The paths of the files, the number of vectors and their dimension.
+
+        Raises:
+            UsageError: The space or the file's ending is unknown.
+            InputError: A file exists, or its folder does not.
+            NoVectorError: The space has not been trained.
+            ResizingError: Vectors of another dimension are being written.
+
+        Example:
+            >>> graph.export("entities.txt", space="links")
         """
-        vector_export.check_space(space)
-        paths = exporting.files(_paths(file)[0], overwrite)
-        return exporting.export(vector_export.vectors(self._loaded(), space), paths)
+        chosen, paths = registry.space(space), output_paths(_paths(file)[0], overwrite)
+        return export_files(vector_export.vectors(self._loaded(), chosen), paths)
 
     def to_gensim(self, space: str = "links") -> Any:
-        """`KeyedVectors`, with the keys of `export`."""
-        vector_export.check_space(space)
-        return adapters.keyed_vectors(self._loaded(), space)
+        """Reads the vectors of a space into gensim.
+
+        Args:
+            space: Which vectors to take: "links", "text" (words and senses together), "words", "facts" or
+                "relations".
+
+        Returns:
+            A gensim `KeyedVectors`, with the keys that `export` writes.
+
+        Raises:
+            UsageError: The space is unknown.
+            NoVectorError: The space has not been trained.
+            ResizingError: Vectors of another dimension are being written.
+
+        Example:
+            >>> graph.to_gensim().most_similar("ENTITY/Microsoft")
+        """
+        chosen = registry.space(space)
+        return adapters.keyed_vectors(self._loaded(), chosen)
 
     def to_networkx(self, name: str | None = None, *, phrase: str | None = None) -> Any:
-        """A `MultiDiGraph` of an entity's links and facts, or of a phrase's senses."""
+        """Reads a small part of the graph into NetworkX. Give either a name or a phrase.
+
+        Args:
+            name: An entity, to get its links and facts.
+            phrase: A phrase, to get its senses.
+
+        Returns:
+            A NetworkX `MultiDiGraph`.
+
+        Raises:
+            UsageError: Both arguments were given, or neither.
+            UnknownNameError: There is no such entity or phrase.
+            AmbiguousNameError: Several entities have this name.
+
+        Example:
+            >>> graph.to_networkx("Microsoft").number_of_edges()
+        """
         if name is not None and phrase is None:
             return adapters.neighbourhood(self._loaded(), name)
         if phrase is not None and name is None:
-            return adapters.senses(self._loaded(), phrase)
+            return adapters.sense_graph(self._loaded(), phrase)
         raise UsageError("Give either an entity's name or a phrase.")
 
     def to_py2neo(self) -> Any:
-        """A py2neo `Graph` on the same database."""
+        """Connects py2neo to the same database.
+
+        Returns:
+            A py2neo `Graph`.
+
+        Raises:
+            UsageError: py2neo is not installed. It comes with the extra of that name.
+
+        Example:
+            >>> graph.to_py2neo().nodes.match("Entity", title="Microsoft").first()
+        """
         return adapters.py2neo_graph(self._database().credentials)
 
     def demo(self) -> Demo:
-        """Loads, trains and queries a sample in `demo/` inside the home. This graph is not touched."""
-        from sensegraph.ingest.sample import run_demo
+        """Loads, trains and queries a sample of Wikipedia, on a managed server of its own.
 
-        with Graph(self.home / "demo") as sample:
-            return run_demo(sample)
+        The sample lives in the folder `demo` inside the home, so this graph is not touched. The sample's
+        server is left running.
+
+        Returns:
+            The answers to a few queries, the sample's home and the address of its Browser.
+
+        Raises:
+            ServerError: Java is missing, or Neo4j cannot be downloaded.
+
+        Example:
+            >>> [entity.title for entity in graph.demo().nearest]
+        """
+        with Graph(self.home / "demo") as graph:
+            graph.load("wikipedia", sample.dump())
+            graph.load("triples", sample.dump())
+            models = {registry.space(space).model: settings for space, settings in sample.SETTINGS.items()}
+            if models.keys() - {run.model for run in graph.status().runs if run.status == "live"}:
+                graph.load("sentences", from_articles=True, min_sentences=1)
+                for model, settings in models.items():
+                    graph.train(model, **settings)
+            return Demo(
+                home=str(graph.home),
+                browser=graph.credentials().browser,
+                entity=sample.ENTITY,
+                nearest=graph.nearest(sample.ENTITY),
+                query=graph.nearest_cypher(sample.ENTITY),
+                phrase=sample.PHRASE,
+                senses=graph.senses(sample.PHRASE),
+                sentence=sample.SENTENCE,
+                completions=graph.complete(sample.SENTENCE, k=2),
+            )
 
     def _database(self) -> Database:
+        if self._server_stops != self._server.stops:
+            self.close()  # An import has restarted the server, and may have replaced its data.
         if self._opened is None:
             own = self._own_server
-            self._opened = connection.open_own(own) if own else connection.open_managed(self._server)
+            self._opened = connection.open_own(own) if own else self._server.connect()
+            self._server_stops = self._server.stops
         return self._opened
 
     def _graph(self) -> Database:
-        """The database, once it is known to be empty or in a format that we read."""
-        self._formatted = self._formatted or schema.check(self._database())
-        return self._database()
+        """Returns the database, once it is known to be empty or in a format that this release reads."""
+        database = self._database()
+        self._formatted = self._formatted or schema.check(database)
+        return database
 
     def _loaded(self) -> Database:
+        """Returns the database, and raises if nothing has been loaded into it."""
         database = self._graph()
         if not self._formatted:
             raise ServerError("The graph is empty. Fill it with `sensegraph load`, or try `sensegraph demo`.")
@@ -439,16 +1013,16 @@ class Graph:
     def _completer(self) -> "Completer":
         from sensegraph.completion.completer import Completer
 
-        if self._kept is None or self._kept.extent != runs.extent(self._loaded()):
-            self._kept = Completer(self._loaded(), self._linker)
-        return self._kept
+        if self._cached_completer is None or self._cached_completer.extent != runs.extent(self._loaded()):
+            self._cached_completer = Completer(self._loaded(), self._linker)
+        return self._cached_completer
 
     def _linker(self) -> "Linker":
         from sensegraph.linking.linker import Linker
 
-        if self._kept_linker is None or self._kept_linker.extent != runs.extent(self._loaded()):
-            self._kept_linker = Linker(self._loaded())
-        return self._kept_linker
+        if self._cached_linker is None or self._cached_linker.extent != runs.extent(self._loaded()):
+            self._cached_linker = Linker(self._loaded())
+        return self._cached_linker
 
     def _ready_linker(self) -> "Linker":
         return self._linker().checked()

@@ -88,6 +88,10 @@ class ResizingError(NoVectorError):
         )
 
 
+class IncompatibleRunError(SensegraphError):
+    """A stored run does not match this release's tokenizer, or the sentence encoder that it names."""
+
+
 class UnknownNameError(SensegraphError, LookupError):
     """No entity or mention has this name."""
 

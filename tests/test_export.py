@@ -83,7 +83,9 @@ def test_any_float_comes_back_bit_for_bit(tmp_path, ending):
     rng = random.Random(ending)
     rows = np.float32([[rng.gauss() * 10 ** rng.uniform(-35, 35) for _ in range(7)] for _ in range(200)])
     keys = [f"ключ{number}" for number in range(200)]
-    files.export(zip(keys, rows, strict=True), files.files(path := tmp_path / f"x{ending}", False))
+    files.export_files(
+        zip(keys, rows, strict=True), files.output_paths(path := tmp_path / f"x{ending}", False)
+    )
     assert as_dict(*READERS[ending](path)) == as_dict(keys, rows)
 
 
@@ -121,7 +123,7 @@ def test_nothing_is_replaced_unasked_or_by_a_failed_export(trained, write):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        files.export(cut_off(), files.files(path, True))
+        files.export_files(cut_off(), files.output_paths(path, True))
     assert list(keys.parent.iterdir()) == [keys] and keys.read_text() == "mine"
     trained.export(path, overwrite=True)
     assert len(keys.read_text().splitlines()) == 24

@@ -15,7 +15,7 @@ import psutil
 
 import sensegraph
 from benchmarks.processes import running
-from sensegraph.embeddings.settings import Settings
+from sensegraph.core.settings import Settings
 
 OUTSIDE = Path(__file__).with_name("outside")
 """Scripts for the peers' environment."""

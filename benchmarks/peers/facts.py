@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 
 from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured, trained
-from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.settings import TransferSettings
 
 SAMPLE = 2000
 EPOCHS = 1, 3, TransferSettings().epochs

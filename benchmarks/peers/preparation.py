@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.peers.bench import THREADS, Bench, Row, measured, running
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
 
 

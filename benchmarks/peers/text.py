@@ -15,9 +15,10 @@ from benchmarks.peers.bench import OUTSIDE, Bench, Row, measured, trained
 from benchmarks.peers.preparation import preprocessed, wikipedia2vec
 from sensegraph.core import keys
 from sensegraph.core.vectors import Vectors
+from sensegraph.embeddings import registry
 from sensegraph.embeddings.mpme.corpus import Corpus
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.train_loop import fit
-from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.evaluation.analogy import analogy
 from sensegraph.evaluation.relatedness import relatedness
 from sensegraph.graph import lookup, streaming, vector_read
@@ -108,7 +109,7 @@ def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vector
 def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:
     found = zip(names, lookup.candidates(graph._loaded(), list(map(keys.of_title, names))), strict=True)
     ids = {name: entities[0].id for name, entities in found if entities}
-    vectors = vector_read.entities(graph._loaded(), ids.values(), "links")
+    vectors = vector_read.entities(graph._loaded(), ids.values(), registry.space("links"))
     rows = {name: vectors.rows[id] for name, id in ids.items() if id in vectors.rows}
     return Vectors(list(rows), vectors.values[list(rows.values())])
 

@@ -9,8 +9,8 @@ from sensegraph.api import Graph
 from sensegraph.cli import tables, text
 from sensegraph.cli.frame import command
 from sensegraph.core.records import HUB
-from sensegraph.graph import vector_export
-from sensegraph.graph.nearest import MAX_K, SPACES
+from sensegraph.embeddings import registry
+from sensegraph.graph.nearest import MAX_K
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
 from sensegraph.results import Browsing, Completion, Export, Neighbour, RelationPath, Sense
 
@@ -27,7 +27,9 @@ paths_option = click.option(
 @command(text.neighbours, '"Alan Turing" -k 5 --space text')
 @click.argument("name")
 @k_option
-@click.option("--space", type=click.Choice(list(SPACES)), default="links", show_default=True)
+@click.option(
+    "--space", type=click.Choice(list(registry.entity_spaces())), default="links", show_default=True
+)
 @click.option("--cypher", is_flag=True, help="Print the query, ready for Browser, instead of running it.")
 def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[Neighbour] | str:
     """List the entities nearest one, given by title, redirect, name, mid or id."""
@@ -111,7 +113,7 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, A
 
 @command(text.export, "entities.txt --space links")
 @click.argument("file")
-@click.option("--space", type=click.Choice(list(vector_export.SPACES)), default="links", show_default=True)
+@click.option("--space", type=click.Choice(list(registry.spaces())), default="links", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")
 def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
     """Write vectors to word2vec text (.txt) or binary (.bin), .safetensors, .npy or a projector's .tsv."""

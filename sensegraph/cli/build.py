@@ -8,8 +8,8 @@ from sensegraph.api import Graph
 from sensegraph.cli import text
 from sensegraph.cli.frame import command
 from sensegraph.core.records import KINDS, REMOVABLE
+from sensegraph.embeddings import registry
 from sensegraph.evaluation import TASKS
-from sensegraph.graph.nearest import SPACES
 from sensegraph.linking import EXPONENT, METHODS
 from sensegraph.results import LoadReport, RemoveReport
 
@@ -56,7 +56,9 @@ def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> R
 @click.argument("task", type=click.Choice(TASKS))
 @click.argument("files", nargs=-1, required=True)
 @click.option(
-    "--space", type=click.Choice(list(SPACES)), help="For relatedness: the space to score. Default: links."
+    "--space",
+    type=click.Choice(list(registry.entity_spaces())),
+    help="For relatedness: the space to score. Default: links.",
 )
 @click.option(
     "--known", multiple=True, metavar="FILE", help="For triples: further true triples to filter by."

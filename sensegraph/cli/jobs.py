@@ -13,10 +13,11 @@ from sensegraph.api import Graph
 from sensegraph.cli import reports
 from sensegraph.cli.frame import command
 from sensegraph.core.progress import log
-from sensegraph.embeddings.settings import MODELS
+from sensegraph.embeddings.registry import MODELS
 from sensegraph.results import Run
 
 ANY_MODEL = click.Choice([*MODELS, "linker"])
+EXAMPLE_MODEL = next(iter(MODELS))
 GATE = "Keep out a run that is clearly worse than the live one."
 config_option = click.option("--config", metavar="FILE", help="A TOML file of settings. Flags override it.")
 distributed_option = click.option(
@@ -27,8 +28,10 @@ distributed_option = click.option(
 
 
 def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
-    declared = {model: {each.name: each for each in fields(settings)} for model, settings in MODELS.items()}
-    for name, setting in reversed((declared["mpme"] | declared["transfer"]).items()):
+    """Gives a command one flag for each setting of any model, with every model's default in its help."""
+    declared = {model: {each.name: each for each in fields(spec.settings)} for model, spec in MODELS.items()}
+    flags = {name: setting for own in declared.values() for name, setting in own.items()}
+    for name, setting in reversed(flags.items()):
         defaults = {model: own[name].default for model, own in declared.items() if name in own}
         shared = len(defaults) == len(MODELS) and len(set(defaults.values())) == 1
         shown = (
@@ -44,7 +47,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@command(reports.runs, "mpme --epochs 5", job=True)
+@command(reports.runs, f"{EXAMPLE_MODEL} --epochs 5", job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 @click.argument("files", nargs=-1)
 @config_option
@@ -52,9 +55,10 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 @distributed_option
 @setting_flags
 def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
-    """Train a model, or both, from scratch, and write the vectors into the graph.
+    """Train a model, or all of them, from scratch, and write the vectors into the graph.
 
-    The linker is trained with mpme. Name it to train it again, or on FILES of labelled documents.
+    The linker is trained along with the word vectors. Name it to train it again on its own, or on FILES of
+    labelled documents.
     A trained model keeps its dimension. Only --dim changes it, which interrupts readers.
     """
     with _told_once(settings["distributed"]):
@@ -78,14 +82,14 @@ def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
         return graph.refresh(model, **_given(settings))
 
 
-@command(reports.history, "mpme")
+@command(reports.history, EXAMPLE_MODEL)
 @click.argument("model", type=ANY_MODEL, required=False)
 def runs(graph: Graph, model: str | None) -> list[Run]:
     """List past runs with their settings and metrics, newest first."""
     return graph.runs(model)
 
 
-@command(reports.restored, "transfer", job=True)
+@command(reports.restored, EXAMPLE_MODEL, job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 def rollback(graph: Graph, model: str | None) -> list[Run]:
     """Restore the vectors from before the last train or refresh, or only one model's."""
@@ -94,7 +98,7 @@ def rollback(graph: Graph, model: str | None) -> list[Run]:
 
 @contextmanager
 def _told_once(distributed: bool) -> Iterator[None]:
-    """Ranks other than 0 print only what goes wrong."""
+    """Makes every rank but rank 0 print only what goes wrong, so that the result appears once."""
     if quiet := distributed and os.environ.get("RANK", "0") != "0":
         log.setLevel(logging.WARNING)
     yield

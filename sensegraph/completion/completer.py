@@ -9,6 +9,7 @@ import numpy as np
 from sensegraph.completion import cloze, topic_entity
 from sensegraph.core.progress import log
 from sensegraph.core.records import Blank, Route
+from sensegraph.embeddings.registry import completion_model
 from sensegraph.errors import NoVectorError, UsageError
 from sensegraph.graph import lookup, nearest, paths, runs, streaming
 from sensegraph.graph.database import Database
@@ -74,9 +75,10 @@ class Completer:
             return None
         entity = lookup.entity(self.database, name)
         if entity.id not in self.predictor.rows:
+            model = completion_model().name
             raise NoVectorError(
-                f'"{entity.title or entity.name}" had no facts or sentences when transfer was trained. '
-                "Load some, and run `sensegraph refresh transfer`."
+                f'"{entity.title or entity.name}" had no facts or sentences when {model} was trained. '
+                f"Load some, and run `sensegraph refresh {model}`."
             )
         return self.predictor.rows[entity.id]
 
@@ -95,13 +97,14 @@ class Completer:
 
 
 def _predictor(database: Database) -> "Predictor":
-    run = runs.live(database, "transfer")
-    if run is None or "sentences" not in run.metrics:
+    spec = completion_model()
+    run = runs.live(database, spec.name)
+    if run is None or spec.predictor is None or "sentences" not in run.metrics:
         steps = (
             "Run" if streaming.counts(database)["sentences"] else "Add some with `load sentences`, and run"
         )
-        raise NoVectorError(f"No model has been trained on sentences. {steps} `sensegraph train transfer`.")
-    from sensegraph.embeddings.path_ranker.predictor import Predictor
-
-    state = runs.read_state(database, run)
-    return Predictor(state, run.settings, streaming.known(database), partial(paths.edges, database))
+        raise NoVectorError(
+            f"No model has been trained on sentences. {steps} `sensegraph train {spec.name}`."
+        )
+    state = runs.read_state(database, run).checked()
+    return spec.predictor(state, run.settings, streaming.known(database), partial(paths.edges, database))

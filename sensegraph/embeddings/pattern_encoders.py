@@ -17,6 +17,8 @@ DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
 
 class Encoder(Protocol):
     state: dict[str, Array]
+    """The arrays that a run must store to restore the encoder."""
+    dim: int
 
     def __call__(self, texts: Sequence[str]) -> Array: ...
 
@@ -36,7 +38,7 @@ class Doc2Vec:
     """gensim's distributed bag of words. It needs only its words, their counts and its output layer."""
 
     def __init__(self, state: Mapping[str, Array]) -> None:
-        self.state = {name: value for name, value in state.items() if name.startswith("doc2vec_")}
+        self.state, self.dim = {name: state[name] for name in state if name.startswith("doc2vec_")}, DIM
         words = unpack_keys(state["doc2vec_words"])
         self._model = _doc2vec(0)
         self._model.build_vocab_from_freq(dict(zip(words, state["doc2vec_counts"].tolist(), strict=True)))
@@ -121,6 +123,7 @@ class Pretrained:
                 f'The encoder "{name}" cannot be loaded. Name a sentence-transformers model, or its folder. '
                 f"{reason}"
             ) from error
+        self.dim = int(self([""]).shape[1])
 
     def __call__(self, texts: Sequence[str]) -> Array:
         worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]

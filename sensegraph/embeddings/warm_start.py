@@ -8,8 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from sensegraph.core import fingerprints
-from sensegraph.core.vectors import Array, Vectors, unpack_keys
+from sensegraph.core.vectors import Array, renamed_rows, unpack_keys
 
+SEEN = "seen_"
+"""A state keeps the fingerprints of each kind of record that it trained on under this prefix."""
 ROWS_TO_ROTATE_BY = 100_000
 """Of each table. More would not move the rotation."""
 SLIGHT = 0.07
@@ -36,15 +38,12 @@ class LiveRun:
 
     def rows(self, name: str, keys: Sequence[str]) -> Array:
         """Each key's row among the run's `name`, such as words or entities, or −1."""
-        own = unpack_keys(self.state[name])
-        table = Vectors(own, np.arange(len(own)))
-        table = table.renamed(self.ids) if name in ("entities", "senses") else table
-        rows = dict(zip(table.keys, table.values.tolist(), strict=True))
+        rows = renamed_rows(unpack_keys(self.state[name]), self.ids if name in ("entities", "senses") else {})
         return np.array([rows.get(key, -1) for key in keys], np.int64)
 
     def lacks(self, kind: str, records: Array) -> Array:
         """Which fingerprints it was not trained on. A run that kept none is taken to lack nothing."""
-        seen = self.state.get(f"seen_{kind}")
+        seen = self.state.get(SEEN + kind)
         return np.zeros(len(records), bool) if seen is None else ~fingerprints.among(records, seen)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from sensegraph.core.batching import batches
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Blank, Sentence
+from sensegraph.core.scoring import ranks
 from sensegraph.core.vectors import SCORES_AT_ONCE, Array
-from sensegraph.evaluation.triples import ranks
 from sensegraph.text import patterns
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Document
-from sensegraph.embeddings.settings import LinkerSettings
+from sensegraph.core.settings import Settings
 from sensegraph.errors import UsageError
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking import service
@@ -27,7 +27,7 @@ def evaluate_linking(
     documents, taught = read_labelled(paths), read_labelled(train)
     linker = connect()
     if taught:
-        ranker, _ = lessons.learn(linker.database, lessons.labelled(taught), LinkerSettings())
+        ranker, _ = lessons.learn(linker.database, lessons.labelled(taught), Settings())
         linker = Linker(linker.database, ranker)
     return _linking(linker, documents, method, exponent)
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from sensegraph.completion.completer import Completer
 from sensegraph.core.records import Sentence, Triple
+from sensegraph.core.spaces import Space
+from sensegraph.embeddings import registry
 from sensegraph.errors import InputError, NoVectorError, UsageError
 from sensegraph.evaluation import TASKS
 from sensegraph.evaluation.analogy import analogy
 from sensegraph.evaluation.completion import CompletionEvaluator
 from sensegraph.evaluation.relatedness import relatedness
 from sensegraph.evaluation.triples import Numbered, link_prediction
-from sensegraph.graph import lookup, nearest, streaming, vector_read
+from sensegraph.graph import lookup, streaming, vector_read
 from sensegraph.graph.database import Database
 from sensegraph.loaders import dispatch, eval_sets, sentences_jsonl
 from sensegraph.loaders.files import InputFile
@@ -33,22 +35,25 @@ def evaluate(
     use_paths: bool,
 ) -> dict[str, float]:
     if task == "relatedness":
-        nearest.check_space(space := space or "links")
+        scored = registry.space(space or "links", registry.entity_spaces())
         rankings = _read(paths, eval_sets.read_rankings)
-        metrics = _relatedness(connect(), rankings, space)
+        metrics = _relatedness(connect(), rankings, scored)
+        model = scored.model
     elif task == "analogy":
         questions = _read(paths, eval_sets.read_analogies)
         metrics = analogy(vector_read.words(connect()), questions)
+        model = registry.space("words").model
     elif task == "triples":
         test, others = _read(paths, _triples), _read(known, _triples)
         metrics = _link_prediction(connect(), test, others)
+        model = registry.space("facts").model
     elif task in ("completion", "answers"):
         lines = _read(paths, lambda file: _sentences(file, task))
         metrics = _blanks(completer(), lines, task, use_paths)
+        model = registry.completion_model().name
     else:
         raise UsageError(f'There is no task "{task}". Choose from {", ".join(TASKS)}.')
     if metrics.keys() == {"coverage"}:
-        model = "mpme" if task == "analogy" or space in ("links", "text") else "transfer"
         raise NoVectorError(
             f"Nothing in {', '.join(map(str, paths))} can be scored: the vectors are missing. "
             f"Load data that covers it, and run `sensegraph train {model}`."
@@ -90,12 +95,12 @@ def _blanks(
     return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
 
 
-def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: str) -> dict[str, float]:
+def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: Space) -> dict[str, float]:
     ids = lookup.unambiguous(
         database, {name for seed, candidates in rankings for name in (seed, *candidates)}
     )
     vectors = vector_read.entities(database, ids.values(), space)
-    table = vectors.values if space == "facts" else vectors.unit()
+    table = vectors.values if space.metric == "euclidean" else vectors.unit()
     named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
 
     def similarity(seed: str, candidate: str) -> float:

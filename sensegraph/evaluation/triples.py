@@ -5,17 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sensegraph.core.scoring import energy_matrix, half_square, ranks
 from sensegraph.core.vectors import SCORES_AT_ONCE, Array
 
 Numbered = tuple[int, int, int]
-
-
-def ranks(scores: Array, right: Array) -> Array:
-    """The rank of column `right[i]` in each row, highest score first. Ties take their mean; NaN is last."""
-    scores = np.where(np.isnan(scores), -np.inf, scores)
-    own = scores[np.arange(len(scores)), right, None]
-    ranked: Array = (scores > own).sum(axis=1) + ((scores == own).sum(axis=1) + 1) / 2
-    return ranked
 
 
 def link_prediction(
@@ -33,13 +26,13 @@ def link_prediction(
             if asked in answers:
                 answers[asked].add(answer)
 
-    halves = np.square(entities).sum(axis=1) / 2
+    halves = half_square(entities)
     found = []
     size = max(1, SCORES_AT_ONCE // len(entities))
     for start in range(0, len(questions), size):
         chunk = questions[start : start + size]
         given, asked_of, right = np.array(chunk).T
-        scores = (entities[given] + relations[asked_of]) @ entities.T - halves
+        scores = -energy_matrix(entities[given] + relations[asked_of], entities, halves)
         for row, (head, relation, tail) in enumerate(chunk):
             scores[row, list(answers[head, relation] - {tail})] = -np.inf
         found.append(ranks(scores, right))

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.spaces import Space
 from sensegraph.errors import UsageError
-from sensegraph.graph import lookup, nearest, vector_export
+from sensegraph.graph import lookup, vector_export
 from sensegraph.graph.database import Database
+from sensegraph.graph.senses import senses
 from sensegraph.results import Credentials
 from sensegraph.text import tokenizer
 
 
-def keyed_vectors(database: Database, space: str) -> Any:
+def keyed_vectors(database: Database, space: Space) -> Any:
     from gensim.models import KeyedVectors
 
     keys, rows = zip(*vector_export.vectors(database, space), strict=True)
@@ -35,10 +37,10 @@ def neighbourhood(database: Database, name: str) -> Any:
     return graph
 
 
-def senses(database: Database, phrase: str) -> Any:
+def sense_graph(database: Database, phrase: str) -> Any:
     from networkx import MultiDiGraph
 
-    found, graph, text = nearest.senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
+    found, graph, text = senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
     graph.add_node(mention := f"mention:{text}", name=text)
     for sense in found:
         graph.add_node(sense.id, **_known({"title": sense.title, "mid": sense.mid, "name": sense.name}))

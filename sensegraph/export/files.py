@@ -1,6 +1,5 @@
 """Writes vectors to the files that other tools read, in memory that does not grow with them."""
 
-import json
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from typing import IO
 
 import numpy as np
 
+from sensegraph.core import safetensors_format
 from sensegraph.core.vectors import Array
 from sensegraph.errors import InputError, UsageError
 from sensegraph.results import Export
@@ -30,11 +30,7 @@ def _binary(file: IO[bytes], keys: Keys, rows: Array) -> None:
 
 
 def _safetensors(file: IO[bytes], _: Keys, rows: Array) -> None:
-    """The library's writer would copy all rows into memory first."""
-    header = json.dumps({"vectors": {"dtype": "F32", "shape": rows.shape, "data_offsets": [0, rows.nbytes]}})
-    header += " " * (-len(header) % 8)
-    file.write(len(header).to_bytes(8, "little") + header.encode())
-    file.write(rows.data)
+    file.writelines(safetensors_format.pieces({"vectors": rows}, 1 << 16))
 
 
 FORMATS: dict[str, tuple[Callable[[IO[bytes], Keys, Array], None], str | None]] = {
@@ -47,7 +43,7 @@ FORMATS: dict[str, tuple[Callable[[IO[bytes], Keys, Array], None], str | None]] 
 }
 
 
-def files(path: Path, overwrite: bool) -> list[Path]:
+def output_paths(path: Path, overwrite: bool) -> list[Path]:
     """What an export to this path will write: the vectors, and perhaps the keys."""
     if path.suffix.lower() not in FORMATS:
         raise UsageError(f"The ending of {path} names no format. Choose from {', '.join(FORMATS)}.")
@@ -65,7 +61,7 @@ def check_writable(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} exists. Name another file, or pass --overwrite.")
 
 
-def export(vectors: Iterable[tuple[str, Array]], paths: list[Path]) -> Export:
+def export_files(vectors: Iterable[tuple[str, Array]], paths: list[Path]) -> Export:
     """Headers need the count, so all is spooled first. No file is replaced until every one is whole."""
     path, count = paths[0], 0
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder, ExitStack() as stack:

@@ -7,7 +7,6 @@ import platformdirs
 
 from sensegraph.errors import ServerError
 from sensegraph.graph.database import Database
-from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.results import Credentials
 
 
@@ -37,14 +36,4 @@ def open_own(credentials: Credentials) -> Database:
         credentials,
         if_down="Start it, or check NEO4J_URI. Without NEO4J_URI, sensegraph runs a server of its own.",
         if_refused="Check NEO4J_USERNAME and NEO4J_PASSWORD.",
-    )
-
-
-def open_managed(
-    server: ManagedServer, bolt_port: int | None = None, http_port: int | None = None
-) -> Database:
-    return Database(
-        server.start(bolt_port, http_port),
-        if_down="Run `sensegraph start`, and then the command again.",
-        if_refused=f"If you changed the password, put the new one in {server.address_file}.",
     )

@@ -1,26 +1,15 @@
-"""Nearest entities and the senses of a phrase, with the reason when there are none."""
+"""Finds the entities nearest a given one, or says why it has no vector."""
 
-from difflib import get_close_matches
+from collections.abc import Iterable
 
 from sensegraph import cypher
-from sensegraph.errors import NoVectorError, UnknownNameError, UsageError
+from sensegraph.core.spaces import Space
+from sensegraph.errors import NoVectorError, UsageError
 from sensegraph.graph import lookup, runs
 from sensegraph.graph.database import Database
-from sensegraph.results import Entity, Neighbour, Sense
-from sensegraph.text import tokenizer
+from sensegraph.results import Neighbour
 
 MAX_K = 10_000
-SPACES = {
-    # The model that trains it, its index, what it learns from, and the setting for the least of that.
-    "links": ("mpme", "entity_embedding", "linked entities", "min_links"),
-    "text": ("mpme", "sense_embedding", "anchors", "min_anchors"),
-    "facts": ("transfer", "entity_fact_embedding", "facts", None),
-}
-
-
-def check_space(space: str) -> None:
-    if space not in SPACES:
-        raise UsageError(f'There is no space "{space}". Choose from {", ".join(SPACES)}.')
 
 
 def check_k(k: int) -> None:
@@ -28,57 +17,51 @@ def check_k(k: int) -> None:
         raise UsageError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")
 
 
-def nearest(database: Database, name: str, k: int, space: str) -> list[Neighbour]:
-    entity = _start(database, name, k, space)
-    rows = database.rows("nearest", name=entity.id, k=k, space=space)
-    if len(rows) < k:  # Mediators may crowd out all that the index was asked for.
-        rows = database.rows("nearest", name=entity.id, k=k + MAX_K, space=space)[:k]
+def neighbours(
+    database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]
+) -> list[Neighbour]:
+    """Returns the `k` nearest entities. An error suggests those of `spaces` that have the entity."""
+    parameters = _parameters(database, name, k, space, spaces)
+    rows = database.rows(space.nearest_query, **parameters)
+    if len(rows) < k:  # Mediators are never listed, and may have crowded out everything else.
+        rows = database.rows(space.nearest_query, **parameters | {"k": k + MAX_K})[:k]
     return [Neighbour(*row) for row in rows]
 
 
-def nearest_cypher(database: Database, name: str, k: int, space: str) -> str:
-    """The query that `nearest` runs, with its parameters filled in, to paste into Browser."""
-    entity = _start(database, name, k, space)
-    return cypher.filled("nearest", {"name": entity.id, "k": k, "space": space})
+def query_text(database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]) -> str:
+    """Returns the query that `neighbours` runs, with its parameters filled in, to paste into Browser."""
+    return cypher.filled(space.nearest_query, _parameters(database, name, k, space, spaces))
 
 
-def senses(database: Database, phrase: str) -> list[Sense]:
-    text = tokenizer.mention(lookup.checked(phrase, "phrase"))
-    if rows := database.rows("senses", phrase=text):
-        return [Sense(**row) for row in rows]
-    alike = [row["text"] for row in database.rows("lookup/mentions_like", text=text)]
-    if database.rows("lookup/mention", text=text):
-        raise UnknownNameError(f'The anchors that read "{text}" lead only to disambiguation pages and lists.')
-    raise UnknownNameError(
-        f'No anchor reads "{text}".', get_close_matches(text, alike, lookup.SUGGESTIONS, 0.75)
-    )
-
-
-def _start(database: Database, name: str, k: int, space: str) -> Entity:
-    check_space(space)
+def _parameters(
+    database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]
+) -> dict[str, str | int]:
+    """Returns the parameters of the query, once the entity is known to have a vector in a ready index."""
     check_k(k)
     entity = lookup.entity(database, name)
-    model, index, _, _ = SPACES[space]
     evidence = database.rows("lookup/evidence", id=entity.id)[0]
-    if not evidence[space][0]:
-        elsewhere = [f"--space {other}" for other in SPACES if evidence[other][0]]
+    if space.property not in evidence[space.label]:
+        elsewhere = [f"--space {other.name}" for other in spaces if other.property in evidence[other.label]]
         hint = f" It has one in {' and '.join(elsewhere)}." if elsewhere else ""
-        reason = _reason(database, space, evidence[space][1])
+        reason = _reason(database, space, evidence[space.learnt_from])
         raise NoVectorError(
-            f'"{entity.title or entity.name}" has no vector in the {space} space: {reason}{hint}'
+            f'"{entity.title or entity.name}" has no vector in the {space.name} space: {reason}{hint}'
         )
     if not any(
-        row["name"] == index and row["state"] == "ONLINE" for row in database.rows("schema/vector_indexes")
+        row["name"] == space.index and row["state"] == "ONLINE"
+        for row in database.rows("schema/vector_indexes")
     ):
         raise NoVectorError(
-            f"The index {index} is not ready. "
-            f"Wait for the job that writes {model}'s vectors or, if it was cut off, run it again."
+            f"The index {space.index} is not ready. "
+            f"Wait for the job that writes {space.model}'s vectors or, if it was cut off, run it again."
         )
-    return entity
+    where = {"label": space.label, "property": space.property, "index": str(space.index)}
+    return {"name": entity.id, "k": k, "space": str(space.name), "metric": space.metric, **where}
 
 
-def _reason(database: Database, space: str, amount: int) -> str:
-    model, _, what, setting = SPACES[space]
+def _reason(database: Database, space: Space, amount: int) -> str:
+    """Explains why an entity has no vector, given the `amount` of what the space is learnt from."""
+    model, what, setting = space.model, space.learnt_from, space.threshold
     live = runs.live(database, model)
     if amount == 0:
         return f"the graph holds no {what} for it."

@@ -1,58 +1,60 @@
-"""Copies a stored run's vectors onto the graph, in batches that can be resumed."""
+"""Write-back: copies a stored run's vectors onto the graph, in batches that can be resumed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from sensegraph import cypher
 from sensegraph.core.batching import batches, read_ahead
 from sensegraph.core.progress import log, progress
-from sensegraph.core.vectors import Array, Vectors
+from sensegraph.core.spaces import Space
+from sensegraph.core.vectors import Array, EmbeddingTable, renamed_rows
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.results import Run
 
-INDEXES = {
-    "Entity.embedding": "entity_embedding",
-    "Sense.embedding": "sense_embedding",
-    "Word.embedding": "word_embedding",
-    "Entity.factEmbedding": "entity_fact_embedding",
-    "SENTENCE.embedding": "sentence_embedding",
-}
 FLOATS_IN_A_BATCH = 400_000
 ROWS_IN_A_BATCH = 20_000
 FIRST_VALUES = 8
-"""So many tell a vector from another: a run leaves a vector exactly as it is, or moves all of it."""
+"""How many leading values are compared to see whether a stored vector has changed. That is enough, because
+a run either leaves a vector exactly as it is or moves all of its values."""
+COPIED_TO_FACTS = "Relation.embedding"
+"""Every `FACT` edge carries a copy of this property of its relation."""
 
 
-def publish(database: Database, run: Run, vectors: dict[str, Vectors]) -> None:
-    """Writes the vectors that differ. An index stays in use, unless its dimension is to change."""
+def publish(database: Database, run: Run, tables: Mapping[Space, EmbeddingTable]) -> None:
+    """Writes the vectors that differ from the graph's. An index stays in use unless its dimension changes."""
     ids, written = streaming.renames(database), runs.written(database, run)
     indexes = {name: (state, dim) for name, state, dim in database.rows("schema/vector_indexes")}
     first = 0
-    with progress("write vectors", sum(len(table.keys) for table in vectors.values())) as advance:
-        advance(written or 0)
-        # The server builds a new index in the background while the next property is written.
-        for place, table in sorted(vectors.items(), key=lambda each: each[0] not in INDEXES):
-            index, dim = INDEXES.get(place), table.values.shape[1]
-            if index in indexes and indexes[index] not in (("ONLINE", dim), ("POPULATING", dim)):
-                database.rows("schema/drop_index", name=index)
-            _write(database, run, place, table, ids, first, max((written or 0) - first, 0), advance)
-            if index:
-                database.rows(f"schema/{index}", dim=dim)
+    with progress("write vectors", sum(len(table.keys) for table in tables.values())) as advance:
+        advance(written)
+        # Indexed spaces go first, so that the server builds their indexes while the others are written.
+        for space, table in sorted(tables.items(), key=lambda each: each[0].index is None):
+            usable = ("ONLINE", table.dim), ("POPULATING", table.dim)
+            if space.index in indexes and indexes[space.index] not in usable:
+                database.rows("schema/drop_index", name=space.index)
+            _write(database, run, space, table, ids, first, max(written - first, 0), advance)
+            if space.index:
+                _create_index(database, space, table.dim)
             first += len(table.keys)
-    if "Relation.embedding" in vectors:
-        _copy_to_facts(database, vectors["Relation.embedding"])
-    for place in vectors.keys() & INDEXES.keys():
-        if indexes.get(INDEXES[place], [None])[0] != "ONLINE":
-            log.info("Building the index %s", INDEXES[place])
-        database.rows("schema/await_index", name=INDEXES[place])
+    for space, table in tables.items():
+        if str(space) == COPIED_TO_FACTS:
+            _copy_to_facts(database, table)
+    for index in filter(None, (space.index for space in tables)):
+        if indexes.get(index, [None])[0] != "ONLINE":
+            log.info("Building the index %s", index)
+        database.rows("schema/await_index", name=index)
 
 
 def link_probabilities(database: Database, mentions: list[str], stored: Array, counts: Array) -> None:
-    """A row of counts has the articles that link a mention, by letter case, and then those that hold it."""
+    """Writes the counts of the mentions whose `stored` counts differ.
+
+    A row of counts has the number of articles that link the mention, for each letter case, and then the
+    number that contain it.
+    """
     changed = np.flatnonzero((stored != counts).any(axis=1))
     with progress("write link probabilities", len(changed)) as advance:
         for start in range(0, len(changed), ROWS_IN_A_BATCH):
@@ -64,58 +66,77 @@ def link_probabilities(database: Database, mentions: list[str], stored: Array, c
             advance(len(part))
 
 
+def _create_index(database: Database, space: Space, dim: int) -> None:
+    pattern = "()-[holder:SENTENCE]-()" if space.label == "SENTENCE" else f"(holder:{space.label})"
+    text = cypher.text("schema/vector_index") % {"pattern": pattern, "property": space.property}
+    options = {"dim": dim, "metric": space.metric, "ef_construction": space.ef_construction}
+    with database.session() as session:
+        session.result(text, {"name": space.index, **options}).consume()
+
+
 def _write(
     database: Database,
     run: Run,
-    place: str,
-    table: Vectors,
+    space: Space,
+    table: EmbeddingTable,
     ids: Mapping[str, str],
     first: int,
     done: int,
     advance: Callable[[float], None],
 ) -> None:
-    """`first` counts the run's vectors before this table's, and `done` the table's that are written."""
-    label, property = place.lower().partition(".")[0], place.partition(".")[2]
-    # Entities may have merged since the run was stored.
-    rows = Vectors(table.keys, np.arange(len(table.keys))).renamed(
-        ids if label in ("entity", "sense") else {}
-    )
-    due = np.ones(len(rows.keys), bool)
+    """Makes the graph hold exactly this table's vectors in this space.
 
-    def outdated() -> Iterator[str]:
-        for key, holder, held in database.stream(
-            f"publish/{label}_holders", property=property, first=FIRST_VALUES
-        ):
-            if (at := rows.rows.get(key)) is None:
-                yield holder
-            else:
-                row = rows.values[at]
-                count = [] if table.counts is None else [table.counts[row]]
-                due[at] = held != table.values[row, :FIRST_VALUES].tolist() + count
-
-    for holders in batches(outdated(), ROWS_IN_A_BATCH):
-        edges, nodes = (holders, []) if label == "sentence" else ([], holders)
-        database.write("publish/clear", nodes=nodes, edges=edges, property=property)
-    due &= rows.values >= done
-    for end, batch in read_ahead(_batches(table, list(compress(rows.keys, due)), rows.values[due])):
+    `first` is how many of the run's vectors come before this table's, and `done` is how many of the table's
+    rows an earlier job wrote before it was cut off.
+    """
+    # Entities may have been merged since the run was stored, which changes their ids.
+    rows = renamed_rows(table.keys, ids if space.is_of_entities() else {})
+    up_to_date = _compare_and_clear(database, space, table, rows)
+    due = [(key, row) for key, row in rows.items() if row >= done and not up_to_date[row]]
+    for end, batch in read_ahead(_batches(table, due)):
         with database.writing() as transaction:
-            transaction.rows(f"publish/{label}_vectors", rows=batch, property=property)
+            transaction.rows(f"publish/{space.label.lower()}_vectors", rows=batch, property=space.property)
             runs.note_written(transaction, run, first + end)
-        advance(-done + (done := end))
+        advance(end - done)
+        done = end
     advance(max(len(table.keys) - done, 0))
 
 
-def _batches(table: Vectors, keys: list[str], rows: Array) -> Iterator[tuple[int, list[Any]]]:
-    """Of these rows, which rise. Each with the row of the table at which it ends."""
-    size = max(FLOATS_IN_A_BATCH // table.values.shape[1], 1)
-    for start in range(0, len(keys), size):
-        part = rows[start : start + size]
-        columns = (each[part].tolist() for each in (table.values, table.counts) if each is not None)
-        yield int(part[-1]) + 1, list(zip(keys[start : start + size], *columns, strict=True))
+def _compare_and_clear(
+    database: Database, space: Space, table: EmbeddingTable, rows: Mapping[str, int]
+) -> Array:
+    """Removes the stored vectors that have no row, and returns which rows the graph already holds."""
+    up_to_date = np.zeros(len(table.keys), bool)
+    query = f"publish/{space.label.lower()}_holders"
+    for batch in batches(
+        database.stream(query, property=space.property, first=FIRST_VALUES), ROWS_IN_A_BATCH
+    ):
+        kept = [(rows[key], values) for key, _, values in batch if key in rows]
+        at = [row for row, _ in kept]
+        leading = table.take(at)[:, :FIRST_VALUES].tolist()
+        counts = [[]] * len(at) if table.counts is None else table.counts[at, None].tolist()
+        up_to_date[at] = [
+            values == own + count for (_, values), own, count in zip(kept, leading, counts, strict=True)
+        ]
+        if outdated := [holder for key, holder, _ in batch if key not in rows]:
+            edges, nodes = (outdated, []) if space.label == "SENTENCE" else ([], outdated)
+            database.write("publish/clear", nodes=nodes, edges=edges, property=space.property)
+    return up_to_date
 
 
-def _copy_to_facts(database: Database, relations: Vectors) -> None:
-    firsts = dict(zip(relations.keys, relations.values[:, :FIRST_VALUES].tolist(), strict=True))
+def _batches(table: EmbeddingTable, due: list[tuple[str, int]]) -> Iterator[tuple[int, list[Any]]]:
+    """Yields (end row, batch) for the given keys and rows, which must be sorted by row."""
+    for batch in batches(due, max(FLOATS_IN_A_BATCH // table.dim, 1)):
+        rows = [row for _, row in batch]
+        columns = [[key for key, _ in batch], table.take(rows).tolist()]
+        if table.counts is not None:
+            columns.append(table.counts[rows].tolist())
+        yield rows[-1] + 1, list(zip(*columns, strict=True))
+
+
+def _copy_to_facts(database: Database, relations: EmbeddingTable) -> None:
+    leading = relations.lookup(relations.keys)[:, :FIRST_VALUES].tolist()
+    firsts = dict(zip(relations.keys, leading, strict=True))
     heads = database.stream("publish/stale_facts", first=FIRST_VALUES, firsts=firsts)
     stale = (fact for (facts,) in heads for fact in facts)
     with progress("copy relation vectors onto facts", streaming.counts(database)["facts"]) as advance:

@@ -1,23 +1,33 @@
-"""`Run` nodes, and the state that each keeps for a later run to train on from."""
+"""Reads and writes `Run` nodes, each of which records one training of one model.
+
+A run's status goes from `storing` to `publishing` to `live`. The next live run makes it `previous`, and the
+one after that `retired`. A run is `rejected` by the gate, `undone` by a rollback, or `failed` if it was cut
+off before it was stored whole.
+"""
 
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-import safetensors.numpy
-
-from sensegraph.core.vectors import State
+from sensegraph.core.vectors import Array
+from sensegraph.graph import run_state
 from sensegraph.graph.database import Database, Statements
 from sensegraph.results import Run
 
-CHUNK_BYTES = 4 << 20
+
+def every(database: Database) -> list[Run]:
+    """Returns all runs, newest first."""
+    return [
+        Run(id, model, status, created, *map(json.loads, texts))
+        for id, model, status, created, *texts in database.rows("lookup/runs")
+    ]
 
 
 def current(database: Database) -> list[Run]:
-    """The live runs, and any that is publishing or was cut off while it did."""
+    """Returns the live runs, and any run that is being published or was cut off during that."""
     return [run for run in every(database) if run.status in ("live", "publishing")]
 
 
@@ -30,16 +40,8 @@ def find(runs: Iterable[Run], model: str, status: str) -> Run | None:
 
 
 def extent(database: Database) -> tuple[Any, ...]:
-    """Quick to ask, and different whenever a run held in memory needs reading again."""
+    """Returns a cheap cache key, which changes whenever a run that is held in memory must be read again."""
     return tuple(database.rows("lookup/extent")[0])
-
-
-def every(database: Database) -> list[Run]:
-    """Newest first."""
-    return [
-        Run(id, model, status, created, *map(json.loads, texts))
-        for id, model, status, created, *texts in database.rows("lookup/runs")
-    ]
 
 
 def record(
@@ -48,9 +50,9 @@ def record(
     settings: dict[str, Any],
     metrics: dict[str, float],
     report: dict[str, Any],
-    state: State | None,
+    state: Mapping[str, Array] | None,
 ) -> Run:
-    """Stores a run whole, and only then marks it for publishing. One without a state is rejected."""
+    """Stores a run whole, and only then marks it for publishing. Without a state, the run is rejected."""
     now = datetime.now(UTC)
     id = f"{model}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     status = "rejected" if state is None else "storing"
@@ -59,16 +61,19 @@ def record(
     database.write("run/create", run=vars(run) | texts)
     if state is None:
         return run
-    data = safetensors.numpy.save(state)
-    for part, start in enumerate(range(0, len(data), CHUNK_BYTES)):
-        database.write("run/store_state", id=id, part=part, data=data[start : start + CHUNK_BYTES])
+    run_state.write(database, run, state)
     database.write("run/update", id=id, properties={"status": "publishing"})
     return replace(run, status="publishing")
 
 
-def written(database: Database, run: Run) -> int | None:
-    count: int | None = database.value("run/written", id=run.id)
-    return count
+def read_state(database: Database, run: Run) -> run_state.StoredState:
+    """Opens the state of a live, previous or publishing run."""
+    return run_state.StoredState(database, run)
+
+
+def written(database: Database, run: Run) -> int:
+    """Returns how many of its vectors a run that is being published has copied onto the graph."""
+    return int(database.value("run/written", id=run.id) or 0)
 
 
 def note_written(transaction: Statements, run: Run, count: int) -> None:
@@ -76,14 +81,14 @@ def note_written(transaction: Statements, run: Run, count: int) -> None:
 
 
 def go_live(database: Database, run: Run) -> Run:
-    """Only this run and the one before it keep their state."""
+    """Makes a published run the live one. Only this run and the one before it keep their state."""
     database.write("run/go_live", id=run.id, metrics=json.dumps(run.metrics))
     _drop_states(database, "retired")
     return replace(run, status="live")
 
 
 def restore(database: Database, previous: Iterable[Run], job: str) -> None:
-    """Marks these runs, all at once, to be published again."""
+    """Marks these runs, in one transaction, to be published again by the rollback with the id `job`."""
     with database.writing() as transaction:
         for run in previous:
             transaction.rows("run/update", id=run.id, properties={"status": "publishing", "restoredBy": job})
@@ -95,13 +100,12 @@ def restored_by(database: Database, job: str) -> list[Run]:
 
 
 def tidy(database: Database) -> None:
-    """Clears up after earlier jobs. An undone run's state was left for any reader who was at it."""
+    """Marks half-stored runs as failed, and deletes the states that are no longer needed.
+
+    The state of an undone run outlives its rollback until now, since a reader may have been using it.
+    """
     database.write("run/give_up")
     _drop_states(database, "retired", "failed", "undone")
-
-
-def read_state(database: Database, run: Run) -> State:
-    return safetensors.numpy.load(b"".join(row[0] for row in database.stream("run/read_state", id=run.id)))
 
 
 def _drop_states(database: Database, *statuses: str) -> None:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Vectors
 from sensegraph.graph.database import Database
 
 
-def entities(database: Database, ids: Iterable[str], space: str) -> Vectors:
+def entities(database: Database, ids: Iterable[str], space: Space) -> Vectors:
     """Those of the entities that have a vector in this space."""
-    return _read(database, "entity_vectors", ids=sorted(set(ids)), space=space)
+    return _read(database, "entity_vectors", ids=sorted(set(ids)), label=space.label, property=space.property)
 
 
 def words(database: Database) -> Vectors:

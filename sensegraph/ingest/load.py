@@ -6,7 +6,6 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sensegraph.core import keys
 from sensegraph.core.batching import batches, look_ahead, read_ahead
 from sensegraph.core.progress import log, progress
 from sensegraph.core.records import KINDS, Article, Batch, Page, Record
@@ -20,6 +19,7 @@ from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.ingest import remove
 from sensegraph.ingest.extraction import plain_text
+from sensegraph.ingest.provenance import checked_source
 from sensegraph.ingest.triple_filter import TripleFilter
 from sensegraph.loaders import dispatch
 from sensegraph.loaders.documents import read_documents
@@ -35,17 +35,9 @@ BATCHES_TO_IMPORT = 4
 """From here on, the offline importer repays its start and the server's."""
 
 
-def checked_source(name: str) -> str:
-    try:
-        return keys.checked(name, "source")
-    except ValueError as error:
-        raise UsageError(f"Give another name with --source: {error}.") from error
-
-
 @dataclass(frozen=True)
 class Target:
     connect: Callable[[], Database]
-    disconnect: Callable[[], None]
     linker: Callable[[], "Linker"]
     server: ManagedServer | None
     """None for the user's own."""
@@ -122,7 +114,6 @@ class Load:
             if server and importing:
                 with importer.imported(server, read) as (self._added, later):
                     self._loaded = self._added
-                    target.disconnect()  # The server was restarted.
                     self._write(target.connect(), later, None)
                 return True
             self._write(target.connect(), read, seen)

@@ -8,6 +8,7 @@ import numpy as np
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Document
 from sensegraph.core.vectors import Array
+from sensegraph.embeddings.registry import linking_model
 from sensegraph.errors import NoVectorError, ResizingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.alias_table import AliasTable
@@ -34,17 +35,23 @@ class Linker:
         """Without a ranker, it takes the one in the graph."""
         self.database, self.extent = database, runs.extent(database)
         history = runs.every(database)
-        self.vectors, coming = (runs.find(history, "mpme", status) for status in ("live", "publishing"))
+        self.vectors, coming = (
+            runs.find(history, linking_model(), status) for status in ("live", "publishing")
+        )
         self._resizing = bool(
             self.vectors and coming and self.vectors.settings["dim"] != coming.settings["dim"]
         )
+        if self.vectors:
+            runs.read_state(database, self.vectors).checked()
         stored = None if ranker else runs.find(history, "linker", "live")
-        self.ranker = ranker or Ranker(runs.read_state(database, stored) if stored else None)
+        self.ranker = ranker or Ranker(runs.read_state(database, stored).checked() if stored else None)
 
     def checked(self) -> "Linker":
         """A graph without articles has nothing to train on, and is linked by its names alone."""
         if self.vectors is None and streaming.counts(self.database)["articles"]:
-            raise NoVectorError("Linking needs the articles to be trained on. Run `sensegraph train mpme`.")
+            raise NoVectorError(
+                f"Linking needs the articles to be trained on. Run `sensegraph train {linking_model()}`."
+            )
         if self._resizing:
             raise ResizingError
         return self

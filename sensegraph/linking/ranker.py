@@ -51,7 +51,7 @@ class Ranker:
         if state:
             import lightgbm
 
-            self._precedents = TargetEncoder(state)
+            self._precedents = TargetEncoder(self.state)
             self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])

@@ -13,8 +13,9 @@ from sensegraph.core import keys
 from sensegraph.core.batching import batches, read_ahead
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Document
+from sensegraph.core.settings import Settings
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.settings import LinkerSettings
+from sensegraph.embeddings.registry import linking_model
 from sensegraph.errors import TrainingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.alias_table import AliasTable
@@ -68,7 +69,7 @@ def labelled(documents: Sequence[Document]) -> list[TrainingExample]:
 
 
 def learn(
-    database: Database, lessons: Sequence[TrainingExample], settings: LinkerSettings
+    database: Database, lessons: Sequence[TrainingExample], settings: Settings
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     started = time.monotonic()
     taught = _taught(lessons)
@@ -86,16 +87,17 @@ def learn(
 
 def train(
     database: Database,
-    settings: LinkerSettings,
+    settings: Settings,
     files: Sequence[str] = (),
     documents: Sequence[Document] = (),
 ) -> Run:
     """On the documents of these files, or without any on the held-out articles. The result goes live."""
-    vectors = runs.live(database, "mpme")
+    vectors = runs.live(database, model := linking_model())
     if not files and not (vectors and vectors.metrics.get("held_out")):
         raise TrainingError(
-            "The linker learns from articles that `train mpme` has held out, and there are none: that takes "
-            f"about {20 * FEWEST_HELD_OUT} articles. Run it on more, or name files of labelled documents."
+            f"The linker learns from articles that `train {model}` has held out, and there are none: that "
+            f"takes about {20 * FEWEST_HELD_OUT} articles. "
+            "Run it on more, or name files of labelled documents."
         )
     fitted, metrics = learn(
         database, labelled(documents) if files else held_out(database, settings.seed), settings

@@ -7,7 +7,11 @@ from itertools import pairwise
 from icu4py.breakers import WordBreaker
 
 VERSION = 2
-"""Stored with each run: vectors only fit text that is cut the same way."""
+"""Raise this whenever text comes to be cut differently. Each run stores it, and a run of another version
+is refused, because its vocabulary would not fit the words of a text."""
+COMPATIBLE_VERSIONS = (1,)
+"""Older versions whose runs are still used. Version 1 differs only in scripts that have no spaces, where it
+took a whole run of letters for one word."""
 
 MAX_WORD_LENGTH = 100
 

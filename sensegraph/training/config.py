@@ -1,98 +1,121 @@
-"""Each model's settings, from the flags, a TOML file, and the live run."""
+"""Works out each model's settings from the flags, a TOML file and the live run."""
 
 import math
 import tomllib
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from sensegraph.embeddings.settings import MODELS, PRESETS, MpmeSettings, TransferSettings, settings_of
+from sensegraph.embeddings.registry import MODELS
+from sensegraph.embeddings.settings import VectorSettings
 from sensegraph.errors import InputError, UsageError
 from sensegraph.results import Run
 
 Given = dict[str, Any]
-ModelSettings = MpmeSettings | TransferSettings
-NAMES = {model: {each.name for each in fields(settings)} for model, settings in MODELS.items()}
-SWITCHES = {each.name for settings in MODELS.values() for each in fields(settings) if each.type is bool}
-OF_THE_MACHINE = ("workers", "device", "batched")
-OF_THE_SHAPE = ("dim", "hidden", "encoder")
+"""The settings that the user gave for one model, by name."""
 
 
-def plan(model: str | None, flags: Given, config: Path | None) -> dict[str, Given]:
-    """What is given for each model to train. Each takes those of the flags that it has."""
+@dataclass(frozen=True)
+class TrainingRequest:
+    """What the user asked a job to do. A job that was cut off is resumed by an equal request."""
+
+    command: Literal["train", "refresh"]
+    given: dict[str, Given]
+    """The models to train, each with the settings that were given for it."""
+    gated: bool
+    force: bool = True
+    """Whether to train a model even if its data has not changed."""
+
+
+def plan(model: str | None, flags: Mapping[str, Any], config: Path | None) -> dict[str, Given]:
+    """Returns the given settings of this model, or of every model. Each takes the flags that it has."""
     if model is not None and model not in MODELS:
         raise UsageError(f'There is no model "{model}". Choose from {", ".join(MODELS)}, linker.')
     models = [model] if model else list(MODELS)
-    if unknown := sorted(flags.keys() - set().union(*map(NAMES.__getitem__, models))):
+    if unknown := sorted(flags.keys() - set().union(*map(_names, models))):
         raise UsageError(f"{model or 'Training'} has no setting {unknown[0]}.")
-    filed = _read(config) if config else {}
-    planned = {name: filed.get(name, {}) | _own(name, flags) for name in models}
+    from_file = _read(config) if config else {}
+    planned = {name: from_file.get(name, {}) | _own(name, flags) for name in models}
     for name, given in planned.items():
-        settings_of(name, given)  # A bad value is refused before a server starts.
+        _settings(name).of(given)  # This refuses a bad value before any server is started.
     return planned
 
 
-def from_scratch(model: str, given: Given, live: Run | None) -> ModelSettings:
-    """The dimension stays the live one unless another is asked for, since a change interrupts readers."""
-    if live and "dim" not in _with_preset(given):
+def for_training(model: str, given: Given, live: Run | None) -> VectorSettings:
+    """Returns the settings of a run from scratch.
+
+    The dimension stays that of the live run unless another is given, since changing it interrupts readers.
+    """
+    settings = _settings(model)
+    if live and "dim" not in settings.with_preset(given):
         given = given | {"dim": live.settings["dim"]}
-    return settings_of(model, given)
+    return settings.of(given)
 
 
-def going_on(given: Given, live: Run) -> ModelSettings:
-    """What is not given is as in the live run, but with half the epochs of a run from scratch."""
-    given = _with_preset(given)
-    for name in OF_THE_SHAPE:
+def for_refresh(given: Given, live: Run) -> VectorSettings:
+    """Returns the settings of a refresh.
+
+    A setting that is not given is the live run's, but the epochs are half those of a run from scratch.
+    """
+    settings = _settings(live.model)
+    given = settings.with_preset(given)
+    for name in settings.names("shape"):
         if name in given and given[name] != live.settings[name]:
             raise UsageError(
                 f"A refresh keeps {live.model}'s {name}, which is {live.settings[name]}. "
                 f"To change it, run `sensegraph train {live.model} --{name} {given[name]}`."
             )
-    kept = {
-        name: value for name, value in _own(live.model, live.settings).items() if name not in OF_THE_MACHINE
-    }
-    if "since" not in live.report:
+    local = settings.names("machine")
+    kept = {name: value for name, value in _own(live.model, live.settings).items() if name not in local}
+    if "since" not in live.report:  # The live run is no refresh, so its epochs have not been halved yet.
         kept["epochs"] = math.ceil(kept["epochs"] / 2)
-    return settings_of(live.model, kept | given)
+    return settings.of(kept | given)
+
+
+def _settings(model: str) -> type[VectorSettings]:
+    return MODELS[model].settings
+
+
+def _names(model: str) -> set[str]:
+    return set(_settings(model).names())
 
 
 def _own(model: str, given: Mapping[str, Any]) -> Given:
-    return {name: value for name, value in given.items() if name in NAMES[model] and value is not None}
-
-
-def _with_preset(given: Given) -> Given:
-    return PRESETS.get(str(given.get("preset")), {}) | given
+    """Returns those of the given settings that this model has."""
+    names = _names(model)
+    return {name: value for name, value in given.items() if name in names and value is not None}
 
 
 def _read(path: Path) -> dict[str, Given]:
-    """Keys at the top are for every model that has them, and a model's table is for it alone."""
+    """Reads a TOML file. Keys at its top apply to every model that has them, and a table to one model."""
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except ValueError as error:
         raise UsageError(f"{path} is not TOML in UTF-8: {error}.") from error
-    top = _spelt(path, document, set(MODELS).union(*NAMES.values()), "")
-    filed = {}
+    top = _normalised(path, document, set(MODELS).union(*map(_names, MODELS)), "")
+    by_model = {}
     for model in MODELS:
         if not isinstance(table := top.get(model, {}), dict):
             raise UsageError(f"{path}: {model} must be a table. Put its settings under [{model}].")
-        filed[model] = _own(model, top) | _spelt(path, table, NAMES[model], f" in [{model}]")
-    return filed
+        by_model[model] = _own(model, top) | _normalised(path, table, _names(model), f" in [{model}]")
+    return by_model
 
 
-def _spelt(path: Path, table: Mapping[str, Any], known: set[str], where: str) -> Given:
-    """A key may be spelt as its flag is, and in any letter case."""
-    spelt = {}
+def _normalised(path: Path, table: Mapping[str, Any], known: set[str], where: str) -> Given:
+    """Checks a table's keys, which may be written with hyphens as flags are, and in any letter case."""
+    switches = {each.name for model in MODELS for each in fields(_settings(model)) if each.type is bool}
+    normalised = {}
     for written, value in table.items():
         if (name := written.lower().replace("-", "_")) not in known:
             hint = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
             raise UsageError(f'{path}: there is no setting "{written}"{where}.{hint}')
-        if name in spelt:
+        if name in normalised:
             raise UsageError(f"{path}: {name} is set twice{where}.")
-        if isinstance(value, bool) and name not in SWITCHES:
+        if isinstance(value, bool) and name not in switches:
             raise UsageError(f"{path}: {name} cannot be true or false{where}.")
-        spelt[name] = value
-    return spelt
+        normalised[name] = value
+    return normalised

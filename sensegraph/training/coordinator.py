@@ -1,4 +1,8 @@
-"""What rank 0 tells the other ranks, and how they follow it. They read the graph, and never write to it."""
+"""Coordinates the ranks of a distributed job.
+
+Rank 0 holds the lock, decides what to train and publishes. The other ranks train whatever it assigns. They
+read the graph, and never write to it.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -6,19 +10,23 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from sensegraph.core.settings import CORES
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
-from sensegraph.embeddings.settings import CORES, MODELS
+from sensegraph.embeddings.registry import MODELS
+from sensegraph.embeddings.settings import VectorSettings
+from sensegraph.embeddings.spec import TrainingContext
 from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import UsageError
 from sensegraph.graph import lease, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.results import Run
-from sensegraph.training.config import OF_THE_MACHINE, Given, ModelSettings
-from sensegraph.training.feed import Learning
+from sensegraph.training.config import Given
+from sensegraph.training.feed import GraphFeed
 
 
 @contextmanager
-def team(distributed: bool) -> Iterator[ProcessGroup]:
+def process_group(distributed: bool) -> Iterator[ProcessGroup]:
+    """Joins the ranks that torchrun started or, if the job is not distributed, yields a group of one."""
     if distributed:
         from sensegraph.embeddings.distributed.torch_group import joined
 
@@ -29,16 +37,16 @@ def team(distributed: bool) -> Iterator[ProcessGroup]:
 
 
 def with_workers(given: Mapping[str, Given]) -> dict[str, Given]:
-    """The ranks on a machine divide its cores."""
+    """Divides a machine's cores among its ranks, unless the user has set `workers`."""
     workers = min(max(CORES // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1), 32)
     return {model: {"workers": workers} | own for model, own in given.items()}
 
 
-def meet(ranks: ProcessGroup, database: Database) -> None:
-    """Once rank 0 holds the lock, all must see that it does."""
+def check_same_graph(ranks: ProcessGroup, database: Database) -> None:
+    """Checks that every rank sees the lock that rank 0 has just taken, and so uses the same graph."""
     if ranks.world_size == 1:
         return
-    ranks.all_gather(None)
+    ranks.all_gather(None)  # This is a barrier, which rank 0 reaches once it holds the lock.
     holders = ranks.all_gather((holder := lease.holder(database)) and vars(holder))
     if strays := [str(rank) for rank, its in enumerate(holders) if its != holders[0]]:
         raise UsageError(
@@ -47,23 +55,30 @@ def meet(ranks: ProcessGroup, database: Database) -> None:
         )
 
 
-def assign(learning: Learning, model: str, settings: ModelSettings) -> None:
-    warm = learning.live.warm if learning.live else None
-    task = {"model": model, "settings": asdict(settings), "warm": warm, "gated": learning.gated}
-    learning.ranks.all_gather(task)
+def assign(context: TrainingContext, model: str, settings: VectorSettings) -> None:
+    """Tells the other ranks to train this model together with rank 0."""
+    warm = context.live.warm if context.live else None
+    task = {"model": model, "settings": asdict(settings), "warm": warm, "gated": context.gated}
+    context.ranks.all_gather(task)
 
 
-def dismiss(ranks: ProcessGroup, done: list[Run]) -> None:
+def finish(ranks: ProcessGroup, done: list[Run]) -> None:
+    """Tells the other ranks that the job is over, and which runs it made."""
     ranks.all_gather(list(map(asdict, done)))
 
 
 def follow(ranks: ProcessGroup, database: Database, given: Mapping[str, Given], cache: Path) -> list[Run]:
-    """Of `given`, only what belongs to this machine counts. Returns rank 0's runs."""
-    meet(ranks, database)
+    """Trains what rank 0 assigns until it has finished, and returns its runs.
+
+    Of the settings that this rank was `given`, only those that describe its machine are used.
+    """
+    check_same_graph(ranks, database)
     while isinstance(task := ranks.all_gather(None)[0], dict):
-        model, live = task["model"], None
-        if task["warm"] is not None and (run := runs.live(database, model)):
+        spec, live = MODELS[task["model"]], None
+        if task["warm"] is not None and (run := runs.live(database, spec.name)):
             live = LiveRun(runs.read_state(database, run), streaming.renames(database), task["warm"])
-        own = {name: value for name, value in given.get(model, {}).items() if name in OF_THE_MACHINE}
-        Learning(database, ranks, cache, live, task["gated"]).run(MODELS[model](**task["settings"] | own))
+        local = spec.settings.names("machine")
+        own = {name: value for name, value in given.get(spec.name, {}).items() if name in local}
+        context = TrainingContext(GraphFeed(database, ranks), live, task["gated"], None, ranks, cache)
+        spec.train(context, spec.settings(**task["settings"] | own))
     return [Run(**each) for each in task]

@@ -1,8 +1,8 @@
-"""What a model has to train on, as fingerprints. Two of them tell what is new, however it got there."""
+"""Fingerprints the data that a model trains on. Comparing two snapshots tells a refresh what is new."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from sensegraph.core import fingerprints
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Facts, Outlinks
 from sensegraph.core.vectors import Array, State
+from sensegraph.embeddings.spec import DataKind
+from sensegraph.embeddings.warm_start import SEEN
 from sensegraph.graph import streaming
 from sensegraph.graph.database import Database
 
@@ -19,36 +21,48 @@ EDGES_AT_ONCE = 200_000
 
 @dataclass(frozen=True)
 class DataSnapshot:
+    """The fingerprints of all records of some kinds, as the graph held them at one time."""
+
     seen: dict[str, Array]
-    """By kind, sorted. An article is in `titles`, and its present version in `articles`."""
-    articles: list[str] = field(default_factory=list)
-    """The entity of each of `seen["articles"]`."""
+    """The sorted fingerprints of each kind. An article has two: that of its title is in `titles`, and that
+    of its present version is in `articles`."""
+    articles: list[str]
+    """The entity that each fingerprint in `seen["articles"]` belongs to."""
 
     @classmethod
-    def of(cls, database: Database, model: str) -> "DataSnapshot":
-        if model == "transfer":
-            sentences = np.sort(fingerprints.of_sentences(streaming.sentences(database)))
-            return cls({"facts": _edges(streaming.facts(database)), "sentences": sentences})
-        rows = streaming.digests(database)
-        versions = fingerprints.of_keys(digest for _, _, digest in rows)
-        order = np.argsort(versions)
-        titles = np.sort(fingerprints.of_keys(title for _, title, _ in rows))
-        seen = {"titles": titles, "articles": versions[order], "links": _edges(streaming.outlinks(database))}
-        return cls(seen, [rows[row][0] for row in order])
+    def of(cls, database: Database, kinds: Iterable[DataKind]) -> "DataSnapshot":
+        seen, articles = {}, []
+        for kind in kinds:
+            if kind == "articles":
+                rows = streaming.digests(database)
+                versions = fingerprints.of_keys(digest for _, _, digest in rows)
+                order = np.argsort(versions)
+                seen["titles"] = np.sort(fingerprints.of_keys(title for _, title, _ in rows))
+                seen[kind], articles = versions[order], [rows[row][0] for row in order]
+            elif kind == "sentences":
+                seen[kind] = np.sort(fingerprints.of_sentences(streaming.sentences(database)))
+            else:
+                seen[kind] = _edges((streaming.facts if kind == "facts" else streaming.outlinks)(database))
+        return cls(seen, articles)
 
     @cached_property
     def digest(self) -> str:
+        """A short hash of the whole snapshot. Runs store it, so the way it is made must never change."""
         return hashlib.sha256(b"\n".join(each.tobytes() for each in self.seen.values())).hexdigest()[:16]
 
     @property
     def state(self) -> State:
-        return {f"seen_{kind}": prints for kind, prints in self.seen.items()}
+        """The arrays to store with a run."""
+        return {SEEN + kind: prints for kind, prints in self.seen.items()}
 
     def changes(self, before: Mapping[str, Array]) -> dict[str, dict[str, int]]:
-        """Since the run with that state. Nothing, if the run kept no inventory."""
+        """Counts the records of each kind that came and went since the run with the state `before`.
+
+        A run of format 1 stored no snapshot, and for such a run the result is empty.
+        """
         changes = {}
         for kind, now in self.seen.items():
-            if (old := before.get(f"seen_{kind}")) is not None:
+            if (old := before.get(SEEN + kind)) is not None:
                 kept = int(fingerprints.among(now, old).sum())
                 changes[kind] = {"added": len(now) - kept, "removed": len(old) - kept}
         if titles := changes.pop("titles", None):
@@ -57,7 +71,7 @@ class DataSnapshot:
 
 
 def _edges(rows: Iterable[Outlinks | Facts]) -> Array:
-    """Each row is a head, and lists with an item for each of its edges."""
+    """Fingerprints edges. Each row is a head, followed by lists that have one item for each of its edges."""
     prints = [np.empty(0, np.uint64)]
     for batch in batches(rows, EDGES_AT_ONCE, lambda row: len(row[1])):
         heads, *columns = zip(*batch, strict=True)

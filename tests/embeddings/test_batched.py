@@ -8,14 +8,15 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sensegraph.core.scoring import energy
 from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
 from sensegraph.embeddings.mpme.gpu import loops, sgns
 from sensegraph.embeddings.mpme.gpu.sgns import MOST_UPDATES, Table
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.token_cache import Shard
-from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.model import NO_HOP, TransE, energy, hidden_relation
+from sensegraph.embeddings.transfer.model import NO_HOP, TransE, hidden_relation
 from sensegraph.embeddings.transfer.optimizer import Optimizer
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.train_loop import Chosen, Sentences, TrainLoop
 from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_model, sampling
 

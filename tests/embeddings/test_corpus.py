@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from tests.samples import article
 
 

@@ -7,9 +7,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.losses import Margin, Softmax
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE
+from sensegraph.embeddings.transfer.settings import TransferSettings
 
 ENTITY, RELATION = st.integers(0, 4), st.integers(0, 3)
 SETTINGS = TransferSettings(regularisation=0.1, margin=2)

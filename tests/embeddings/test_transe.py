@@ -1,5 +1,5 @@
 from sensegraph.core.records import Facts
-from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.trainer import train
 from sensegraph.evaluation.triples import link_prediction
 

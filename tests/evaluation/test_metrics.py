@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
+from sensegraph.core.scoring import ranks
 from sensegraph.core.vectors import Vectors
 from sensegraph.evaluation.analogy import analogy
 from sensegraph.evaluation.relatedness import relatedness, spearman
-from sensegraph.evaluation.triples import link_prediction, ranks
+from sensegraph.evaluation.triples import link_prediction
 
 
 def test_ties_take_their_mean_rank_and_nan_comes_last():

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from sensegraph import Entity, InputError
 from sensegraph.core.records import Anchor, Article, Document, Outlinks, Text
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.trainer import train
-from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.graph.alias_table import Profile, Word
 from sensegraph.linking import link_probability, unsupervised
 from sensegraph.linking.candidates import Candidate, Mention, Passage

@@ -10,7 +10,7 @@ from benchmarks.papers.mpme import comparison, relatedness, systems
 from benchmarks.papers.mpme.documents import Documents, Unsupervised
 from benchmarks.papers.report import Report
 from sensegraph.core.vectors import Vectors
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
 from tests import samples, servers
 from tests.papers.tables import read_tables

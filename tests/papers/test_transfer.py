@@ -15,7 +15,7 @@ from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import Case, World
 from sensegraph.core.records import Blank
 from sensegraph.embeddings import devices
-from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from tests import people, samples, servers
 from tests.papers.tables import read_tables
 

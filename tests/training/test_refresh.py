@@ -5,7 +5,7 @@ import pytest
 
 from sensegraph import NoVectorError, RejectedError, UsageError
 from sensegraph.core.vectors import unit
-from sensegraph.embeddings.path_ranker.predictor import hidden
+from sensegraph.embeddings.transfer.inference import hidden
 from sensegraph.graph import runs
 from tests import samples
 from tests.samples import QUICK, mid

@@ -14,7 +14,7 @@ from gensim.test.utils import datapath
 from benchmarks.papers.mpme.comparison import Tests, compare
 from benchmarks.papers.report import Report
 from benchmarks.processes import running
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 
 
 def main() -> None:

@@ -15,11 +15,11 @@ from benchmarks.papers.report import Panel, Report
 from benchmarks.papers.significance import mcnemar
 from sensegraph.core import keys
 from sensegraph.core.vectors import Array, Vectors
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.evaluation.analogy import analogy
 from sensegraph.graph import lookup, streaming
-from sensegraph.graph import nearest as asking
 from sensegraph.graph.database import Database
+from sensegraph.graph.senses import senses as senses_of
 from sensegraph.linking import EXPONENT
 from sensegraph.loaders.eval_sets import read_analogies, read_rankings
 from sensegraph.loaders.files import InputFile
@@ -74,7 +74,7 @@ def _neighbours(
     rows = {}
     for phrase in phrases:
         asked = [("SPME", phrase, " ".join(tokenizer.words(phrase)))]
-        asked += [("MPME", each.title, each.id) for each in asking.senses(database, phrase)[:2]]
+        asked += [("MPME", each.title, each.id) for each in senses_of(database, phrase)[:2]]
         for name, label, key in asked:
             if key in (senses := trained[name].senses).rows:
                 vector = senses.values[senses.rows[key]]

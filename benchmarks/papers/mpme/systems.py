@@ -19,10 +19,10 @@ from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import Schedule
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
 from sensegraph.embeddings.mpme.train_loop import fit
 from sensegraph.embeddings.mpme.trainer import train
-from sensegraph.embeddings.settings import MpmeSettings
 
 
 class Articles(NamedTuple):

@@ -17,9 +17,10 @@ from benchmarks.papers.transfer.studies import Studies
 from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import System, World, one_hop
 from sensegraph.core.records import Blank
+from sensegraph.core.settings import CORES
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
-from sensegraph.embeddings.settings import CORES, settings_of
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.evaluation.completion import ANSWER_HITS
 
 RECIPES = {"paper's loss": {"preset": "paper"}, "our loss": {"dim": 50}}
@@ -44,8 +45,8 @@ def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], rep
     cold = completion & np.array(list(map(world.is_cold, cases)))
 
     ranks = {name: exam.ranks(system, cases) for name, system in baselines(world)}
-    recipes = {name: settings_of("transfer", {**own, **given}) for name, own in RECIPES.items()}
-    studies = Studies(Translations(world, settings_of("transfer", dict(given))), recipes, cases)
+    recipes = {name: TransferSettings.of({**own, **given}) for name, own in RECIPES.items()}
+    studies = Studies(Translations(world, TransferSettings.of(dict(given))), recipes, cases)
     for name in recipes:
         ranks[f"Sentence Model, {name}"] = studies.ranks(name, "sentence")
         ranks[f"TRANSFER, {name}"] = studies.ranks(name)

@@ -10,8 +10,9 @@ from benchmarks.papers.report import Panel, Report
 from benchmarks.papers.transfer import exam
 from benchmarks.papers.transfer.translation import Translations
 from benchmarks.papers.transfer.world import Case
+from sensegraph.core.settings import CORES
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.settings import CORES, TransferSettings
+from sensegraph.embeddings.transfer.settings import TransferSettings
 
 LEFT_OUT = {
     "sentence": ("knowledge", "path"),

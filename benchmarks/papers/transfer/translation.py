@@ -10,11 +10,12 @@ from torch import nn
 
 from benchmarks.papers.transfer.world import System, World
 from sensegraph.core.records import Blank
+from sensegraph.core.scoring import half_square
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
-from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.model import TransE, half_square, hidden_relation
+from sensegraph.embeddings.transfer.model import TransE, hidden_relation
 from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.train_loop import TrainLoop
 
 

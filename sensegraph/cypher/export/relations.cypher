@@ -1,3 +1,3 @@
-MATCH (relation:Relation) WHERE relation.embedding IS NOT NULL
+MATCH (relation:Relation) WHERE relation[$property] IS NOT NULL
 WITH relation ORDER BY relation.id
-RETURN null, relation.id, relation.embedding
+RETURN null, relation.id, relation[$property]

@@ -1,3 +1,3 @@
-MATCH (word:Word) WHERE word.embedding IS NOT NULL
+MATCH (word:Word) WHERE word[$property] IS NOT NULL
 WITH word ORDER BY word.count DESC, word.text
-RETURN null, word.text, word.embedding
+RETURN null, word.text, word[$property]

@@ -1,3 +1,3 @@
-MATCH (:Run {id: $id})-[:HAS_STATE]->(state)
-WITH state ORDER BY state.part
+// One chunk of a run's state.
+MATCH (:Run {id: $id})-[:HAS_STATE]->(state {part: $part})
 RETURN state.data

@@ -10,8 +10,8 @@ from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Outlinks, Text
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
-from sensegraph.embeddings.settings import MpmeSettings
 
 
 class Corpus:

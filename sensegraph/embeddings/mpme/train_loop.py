@@ -14,8 +14,8 @@ from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
 from sensegraph.embeddings.mpme.gpu.loops import BatchedPasses
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import Passes, Schedule
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.warm_start import WarmStart
-from sensegraph.embeddings.settings import MpmeSettings
 from sensegraph.embeddings.warm_start import Checkpoints
 from sensegraph.errors import DivergedError
 

@@ -7,19 +7,19 @@ from typing import IO
 import numpy as np
 
 from sensegraph.core.records import Outlinks, Text
-from sensegraph.core.vectors import Trained, pack_keys
+from sensegraph.core.vectors import pack_keys
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.fold_in import place
+from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean, vectors
 from sensegraph.embeddings.mpme.train_loop import fit
 from sensegraph.embeddings.mpme.warm_start import WarmStart
-from sensegraph.embeddings.settings import MpmeSettings
+from sensegraph.embeddings.spec import Trained
 from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 from sensegraph.errors import TrainingError
-from sensegraph.text import tokenizer
 
 
 def train(
@@ -77,7 +77,7 @@ def train(
     del model
     state |= {f"{name}_mean": mean(state[name]) for name in ("text", "entity", "entity_output")}
     state |= {name: pack_keys(getattr(corpus, name)) for name in ("words", "senses", "entities")}
-    state |= {"word_counts": corpus.word_counts, "tokenizer_version": np.array([tokenizer.VERSION])}
+    state["word_counts"] = corpus.word_counts
     if refreshing:
         refreshing.settle(state)
     placed = place(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensegraph.core.records import HUB, Blank, Known
+from sensegraph.core.records import BACKWARD, HUB, Blank, Known
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker.lexical_features import stem
 from sensegraph.text import patterns, tokenizer
@@ -18,7 +18,7 @@ BRANCHES = 200
 MOST_NAMES, MOST_FACTS, COMMON_WORD = 8, 1000, 200
 """Limits on clues: other names in the text, the facts of each, and the names that share a word."""
 
-ONLY_HOP, FIRST_HOP, SECOND_HOP, NO_HOP = range(4)
+ONLY_HOP, FIRST_HOP, SECOND_HOP, ABSENT_HOP = range(4)
 NAMED, BESIDE_WORD, BESIDE_NAME, SHARES_TEXT, SHARES_KNOWN = CLUES = range(5)
 
 Adjacent = Callable[[Sequence[int]], list[Array]]
@@ -46,6 +46,11 @@ class Evidence(NamedTuple):
     strengths: Array
     matches: Array
     """For each relation, how far its id is spelt with the pattern's words."""
+
+
+def relation_rows(relations: Sequence[str]) -> dict[str, int]:
+    """Returns the row of each relation as a path spells it: all the relations, and then their inverses."""
+    return {name: row for row, name in enumerate([*relations, *(BACKWARD + each for each in relations)])}
 
 
 class Knowledge:
@@ -76,7 +81,7 @@ class Knowledge:
         second_crowding = np.concatenate([0 * crowding, *map(_crowding, seconds)])
         is_long = np.arange(len(start)) >= len(first)
         return Paths(
-            np.where(is_long[:, None], [FIRST_HOP, SECOND_HOP], [ONLY_HOP, NO_HOP]),
+            np.where(is_long[:, None], [FIRST_HOP, SECOND_HOP], [ONLY_HOP, ABSENT_HOP]),
             np.stack([first[start, 0], second[:, 0]], 1),
             np.stack([first[start, 1], second[:, 1]], 1),
             np.stack([crowding[start], second_crowding], 1),

@@ -1,7 +1,6 @@
 """Fills blanks with a stored run, and the facts that the graph holds now."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,11 +8,11 @@ from torch import nn
 
 from sensegraph.core import keys
 from sensegraph.core.records import Blank, Edges, Known, Route
-from sensegraph.core.vectors import Array, Vectors, unpack_keys
-from sensegraph.embeddings import pattern_encoders
-from sensegraph.embeddings.path_ranker.features import NO_HOP, Knowledge, Paths
+from sensegraph.core.scoring import energy_matrix, half_square
+from sensegraph.core.vectors import Array, unpack_keys
+from sensegraph.embeddings.path_ranker.features import ABSENT_HOP, Knowledge, Paths, relation_rows
 from sensegraph.embeddings.path_ranker.model import Ranker, Tables
-from sensegraph.embeddings.transfer.model import half_square, hidden_relation, relation_rows
+from sensegraph.embeddings.pattern_encoders import Encoder
 from sensegraph.text import patterns
 
 
@@ -23,10 +22,13 @@ class Predictor:
     def __init__(
         self,
         state: Mapping[str, Array],
-        settings: Mapping[str, Any],
         entities: Iterable[Known],
         edges: Callable[[Sequence[str]], list[Edges]],
+        encoder: Encoder,
+        network: nn.Module,
+        translation_weight: float,
     ) -> None:
+        """`edges` reads the facts of entities, and `network` turns an encoded pattern into a translation."""
         stored = {key: row for row, key in enumerate(unpack_keys(state["entities"]))}
         held = [(each, [stored[key] for key in _keys(each) if key in stored]) for each in entities]
         known, kept = [each for each, rows in held if rows], [rows[0] for _, rows in held if rows]
@@ -40,8 +42,7 @@ class Predictor:
         self._relation_rows, self._edges = relation_rows(relations), edges
         self._relations = list(self._relation_rows)
         self.knowledge = Knowledge(known, relations, self._adjacent)
-        self._encoder = pattern_encoders.restore(settings["encoder"], state)
-        self._translation_weight = settings["translation_weight"]
+        self._encoder, self._network, self._translation_weight = encoder, network, translation_weight
         self._vectors = torch.from_numpy(state["entity"][kept])
         self.offered = np.array([each.kind is None for each in known])
         self._halves = half_square(self._vectors)
@@ -49,11 +50,9 @@ class Predictor:
         tables = Tables(
             state["entity"][kept], state["relation"], self.knowledge.facts, names, state.get("relation_names")
         )
-        encoded = state["network.0.weight"].shape[1]
-        self._network = _network(state, settings)
         with torch.random.fork_rng([]):
-            self._ranker = _restored(
-                Ranker(tables, unpack_keys(state["ranker_vocabulary"]), encoded), state, "ranker"
+            self._ranker = restored(
+                Ranker(tables, unpack_keys(state["ranker_vocabulary"]), encoder.dim), state, "ranker"
             )
 
     def understands(self, pattern: str) -> bool:
@@ -67,7 +66,7 @@ class Predictor:
         known = torch.tensor([blank.known for blank in blanks])
         signs = torch.tensor([[-1.0 if blank.asks_subject else 1.0] for blank in blanks])
         points = self._vectors[known] + signs * self._network(encoded)
-        scores, fits = points @ self._vectors.T - self._halves, torch.empty(0)
+        scores, fits = -energy_matrix(points, self._vectors, self._halves), torch.empty(0)
         if paths is not None:
             ranked, fits = self._ranker(list(map(self.knowledge.evidence, blanks, paths)), encoded)
             scores = ranked + self._translation_weight * scores
@@ -80,7 +79,7 @@ class Predictor:
         if not len(leading := np.flatnonzero(paths.entities[:, 1] == entity)):
             return None
         best = leading[np.argmax(fits[leading])]
-        hops = paths.roles[best] != NO_HOP
+        hops = paths.roles[best] != ABSENT_HOP
         return Route(
             [self._relations[row] for row in paths.relations[best, hops]],
             [self.knowledge.entities[row].id for row in (known, *paths.entities[best, hops])],
@@ -103,24 +102,12 @@ class Predictor:
         return found
 
 
-@torch.no_grad()
-def hidden(state: Mapping[str, Array], settings: Mapping[str, Any], texts: list[str]) -> Vectors:
-    """f(s) of each pattern."""
-    encoded = torch.from_numpy(pattern_encoders.restore(settings["encoder"], state)(texts))
-    return Vectors(texts, _network(state, settings)(encoded).numpy())
-
-
-def _network(state: Mapping[str, Array], settings: Mapping[str, Any]) -> nn.Module:
-    encoded = state["network.0.weight"].shape[1]
-    with torch.random.fork_rng([]):
-        return _restored(hidden_relation(encoded, settings["hidden"], settings["dim"]), state, "network")
-
-
 def _keys(entity: Known) -> list[str]:
     titles = filter(None, [entity.title, *entity.redirects])
     return [entity.id, *entity.identifiers, *map(keys.of_title, titles)]
 
 
-def _restored(module: nn.Module, state: Mapping[str, Array], prefix: str) -> nn.Module:
+def restored(module: nn.Module, state: Mapping[str, Array], prefix: str) -> nn.Module:
+    """Loads the parameters that a state holds under this prefix into the module, ready for inference."""
     module.load_state_dict({name: torch.tensor(state[f"{prefix}.{name}"]) for name in module.state_dict()})
     return module.eval()

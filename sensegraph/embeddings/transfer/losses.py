@@ -5,8 +5,9 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.model import NO_HOP, TransE, energy, half_square, path_energy
+from sensegraph.core.scoring import energy, energy_matrix, half_square
+from sensegraph.embeddings.transfer.model import NO_HOP, TransE, path_energy
+from sensegraph.embeddings.transfer.settings import TransferSettings
 
 CORRUPTED_PATHS = 32
 
@@ -42,11 +43,7 @@ class Softmax:
         """The head is a negative too: it is the wrong answer that TransE likes best, and is seldom drawn."""
         negatives = self._draw(len(self._model.entity), self._settings.negatives)
         head, tail, negative = self._model.entities(heads, tails, negatives)
-        point = head + translation
-        # The energy of every negative for every example, as one matrix product.
-        sampled = torch.addmm(
-            half_square(point)[:, None] + half_square(negative), point, negative.T, alpha=-1
-        )
+        sampled = energy_matrix(head + translation, negative)
         own = half_square(translation).masked_fill(heads == tails, torch.inf)
         sampled = sampled.masked_fill(tails[:, None] == negatives, torch.inf)
         penalty = self._settings.regularisation * (head.square().sum() + tail.square().sum())

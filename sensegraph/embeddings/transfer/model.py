@@ -1,20 +1,13 @@
 """TRANSFER's parameters and its energies."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from sensegraph.core.records import BACKWARD
+from sensegraph.core.scoring import half_square
 
 NO_HOP = -1
 """Pads a path of fewer than four relations."""
-
-
-def energy(head: Tensor, translation: Tensor, tail: Tensor) -> Tensor:
-    """½‖h + r − t‖² for a fact (eq. 2), and ½‖h + f(s) − t‖² for a sentence (eq. 5)."""
-    return half_square(head + translation - tail)
 
 
 def path_energy(hidden: Tensor, relations: Tensor) -> Tensor:
@@ -22,18 +15,9 @@ def path_energy(hidden: Tensor, relations: Tensor) -> Tensor:
     return half_square(hidden - relations.sum(dim=-2))
 
 
-def half_square(vectors: Tensor) -> Tensor:
-    return vectors.square().sum(dim=-1) / 2
-
-
 def hidden_relation(inputs: int, hidden: int, dim: int) -> nn.Module:
     """f, from a pattern's vector to a translation (fig. 3)."""
     return nn.Sequential(nn.Linear(inputs, hidden), nn.Tanh(), nn.Linear(hidden, dim))
-
-
-def relation_rows(relations: Sequence[str]) -> dict[str, int]:
-    """The row of each relation as a path spells it, forwards and then backwards."""
-    return {name: row for row, name in enumerate([*relations, *(BACKWARD + each for each in relations)])}
 
 
 class TransE(nn.Module):

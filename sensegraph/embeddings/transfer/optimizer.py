@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.model import TransE
+from sensegraph.embeddings.transfer.settings import TransferSettings
 
 EPSILON = 1e-10
 

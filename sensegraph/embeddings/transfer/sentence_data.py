@@ -13,10 +13,11 @@ from sensegraph.core.records import MAX_HOPS, Known, Route, Sentence
 from sensegraph.core.vectors import Array, Vectors, pack_keys
 from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker import train
-from sensegraph.embeddings.path_ranker.features import Knowledge
+from sensegraph.embeddings.path_ranker.features import Knowledge, relation_rows
 from sensegraph.embeddings.path_ranker.model import Tables
-from sensegraph.embeddings.settings import TransferSettings
-from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation, relation_rows
+from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation
+from sensegraph.embeddings.transfer.settings import TransferSettings
+from sensegraph.embeddings.transfer.state import check_encoder, has_network
 from sensegraph.embeddings.transfer.train_loop import Sentences
 from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import DivergedError
@@ -79,7 +80,8 @@ class SentenceData:
             "path_seconds": round(time.monotonic() - started, 1),
         }
         new = np.ones(len(sentences), bool)
-        if start and "network.0.weight" in start.state:
+        if start and has_network(start.state):
+            check_encoder(start.state, settings.encoder, self.encoder.dim)
             new = start.lacks("sentences", fingerprints.of_sentences(sentences))
         self.data = Sentences(
             hidden_relation(self._encoded.values.shape[1], settings.hidden, settings.dim),

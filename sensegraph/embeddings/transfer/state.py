@@ -6,6 +6,25 @@ from collections.abc import Mapping
 import numpy as np
 
 from sensegraph.core.vectors import Array, Vectors, pack_keys, unpack_keys
+from sensegraph.errors import IncompatibleRunError
+
+# Stored runs hold the layers of the network f under these names, so they must never change.
+_FIRST_WEIGHT = "network.0.weight"
+LAST_LAYER = ("network.2.weight", "network.2.bias")
+
+
+def has_network(state: Mapping[str, Array]) -> bool:
+    """Says whether the run was trained on sentences, and so has the network f."""
+    return _FIRST_WEIGHT in state
+
+
+def check_encoder(state: Mapping[str, Array], name: str, dim: int) -> None:
+    """Refuses an encoder whose vectors f cannot take. A run stores only the name of a pretrained encoder."""
+    if (expected := state[_FIRST_WEIGHT].shape[1]) != dim:
+        raise IncompatibleRunError(
+            f'The encoder "{name}" gives {dim} dimensions, and the live run was trained with one that gave '
+            f"{expected}. Put that encoder back, or run `sensegraph train transfer`."
+        )
 
 
 def vectors(state: Mapping[str, Array]) -> dict[str, Vectors]:

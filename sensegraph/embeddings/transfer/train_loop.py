@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from sensegraph.core.progress import progress
 from sensegraph.core.vectors import State
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
-from sensegraph.embeddings.settings import TransferSettings
 from sensegraph.embeddings.transfer.losses import Margin, Softmax
 from sensegraph.embeddings.transfer.model import TransE
 from sensegraph.embeddings.transfer.optimizer import Optimizer
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.warm_start import Checkpoints, replayed
 from sensegraph.errors import DivergedError
 

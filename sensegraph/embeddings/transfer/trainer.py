@@ -8,12 +8,13 @@ import torch
 
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Facts, Sentence
-from sensegraph.core.vectors import Array, Trained, pack_keys
+from sensegraph.core.vectors import Array, pack_keys
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
-from sensegraph.embeddings.settings import TransferSettings
+from sensegraph.embeddings.spec import Trained
 from sensegraph.embeddings.transfer.model import TransE
 from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
+from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.state import of_hidden, vectors
 from sensegraph.embeddings.transfer.train_loop import TrainLoop
 from sensegraph.embeddings.transfer.warm_start import WarmStart

@@ -8,6 +8,7 @@ from scipy import sparse
 from sensegraph.core import fingerprints
 from sensegraph.core.vectors import Array, State
 from sensegraph.embeddings import warm_start
+from sensegraph.embeddings.transfer.state import LAST_LAYER
 from sensegraph.embeddings.warm_start import LiveRun
 
 MOST_PROBES, FEWEST_HELD_OUT, HELD_OUT_ONE_IN = 500, 50, 10
@@ -75,7 +76,7 @@ class WarmStart:
             warm_start.matched(tables[name], self._live.state[name], rows)
             for name, rows in self._rows.items()
         )
-        for name in ("entity", "relation", "network.2.weight", "network.2.bias"):
+        for name in ("entity", "relation", *LAST_LAYER):
             # Adagrad's sums are variances along the axes.
             for key, matrix in ((name, turn), (f"{name}_adagrad", turn**2)):
                 if key in tables:

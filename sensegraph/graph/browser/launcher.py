@@ -12,11 +12,11 @@ from urllib.parse import quote, urlsplit
 import psutil
 
 from sensegraph import cypher
+from sensegraph.core.ports import is_listening
 from sensegraph.errors import QueryError
-from sensegraph.graph import nearest
 from sensegraph.graph.browser import assets, guide
 from sensegraph.graph.database import Database
-from sensegraph.graph.server.address import is_listening
+from sensegraph.graph.senses import senses
 from sensegraph.results import Browsing
 from sensegraph.text import tokenizer
 
@@ -51,7 +51,7 @@ def show(url: str) -> None:
 def _examples(database: Database, phrase: str | None) -> guide.Examples:
     if phrase is None:
         phrase = database.value("ambiguous") or database.value("lookup/any_mention")
-    names = [each.title or each.id for each in nearest.senses(database, phrase)] if phrase is not None else []
+    names = [each.title or each.id for each in senses(database, phrase)] if phrase is not None else []
     if len(names) < 2:
         names += [row["name"] for row in database.rows("lookup/examples", name=names[0] if names else None)]
     usual = guide.Examples()

@@ -9,7 +9,7 @@ from sensegraph.core.progress import log
 from sensegraph.core.records import Batch
 from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
-from sensegraph.graph import connection, schema
+from sensegraph.graph import schema
 from sensegraph.graph.importing import csv_files, elements
 from sensegraph.graph.importing.staging import Staging
 from sensegraph.graph.server import swap
@@ -71,6 +71,6 @@ def _is_empty(server: ManagedServer) -> bool:
         server.undo_restore()
         if not (server.folder / "data/databases").exists() and not server.is_running():
             return True
-        with closing(connection.open_managed(server)) as database:
+        with closing(server.connect()) as database:
             schema.check(database)
             return schema.is_empty(database)

@@ -1,13 +1,12 @@
 """The managed server's ports and password, chosen once and kept in a private file."""
 
 import json
-import os
 import secrets
-import socket
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from sensegraph.core.ports import is_free
 from sensegraph.errors import ServerError
 from sensegraph.results import Credentials
 
@@ -54,19 +53,3 @@ def write_private(path: Path, text: str) -> None:
     part.touch(mode=0o600)
     part.write_text(text)
     part.replace(path)
-
-
-def is_free(port: int) -> bool:
-    with socket.socket() as probe:
-        # As Neo4j does, so that connections left over from its last run do not count.
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
-        try:
-            probe.bind(("127.0.0.1", port))
-        except OSError:
-            return False
-    return True
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

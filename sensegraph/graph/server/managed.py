@@ -13,10 +13,12 @@ from typing import IO
 import psutil
 from filelock import FileLock
 
+from sensegraph.core.ports import is_free, is_listening
 from sensegraph.core.progress import log
 from sensegraph.errors import ServerError, UsageError
 from sensegraph.graph.browser import assets
-from sensegraph.graph.server.address import Address, is_free, is_listening, write_private
+from sensegraph.graph.database import Database
+from sensegraph.graph.server.address import Address, write_private
 from sensegraph.graph.server.java import find_java
 from sensegraph.results import Credentials
 
@@ -42,6 +44,8 @@ class ManagedServer:
         self.replaced_data = self.folder / "data.replaced"
         """While this exists, a restore or an import is unfinished."""
         self._file_lock = FileLock(self.folder / "server.lock")
+        self.stops = 0
+        """How often this object has stopped the server. A connection does not outlive a stop."""
 
     def credentials(self) -> Credentials | None:
         """None until the first start."""
@@ -67,6 +71,14 @@ class ManagedServer:
                 raise ServerError("Neo4j is running on other ports. Run `sensegraph stop` first.")
             self._await(process or self._launch(address), address)
             return address.credentials()
+
+    def connect(self) -> Database:
+        """Starts the server if it is not running, and opens a connection that the caller must close."""
+        return Database(
+            self.start(),
+            if_down="Run `sensegraph start`, and then the command again.",
+            if_refused=f"If you changed the password, put the new one in {self.address_file}.",
+        )
 
     def stop(self) -> None:
         if self.folder.exists():
@@ -214,6 +226,7 @@ class ManagedServer:
             time.sleep(0.1)
 
     def _terminate(self) -> None:
+        self.stops += 1
         if process := self._process():
             log.info("Stopping Neo4j")
             with suppress(OSError):  # A full disk is no reason to keep running.

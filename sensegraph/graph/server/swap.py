@@ -7,7 +7,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sensegraph.errors import SensegraphError
-from sensegraph.graph import connection
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
 
@@ -48,7 +47,7 @@ def swapped_in(server: ManagedServer, home: Path) -> Iterator[Database]:
             server.set_data_aside()
             (home / "data").rename(data)
         try:
-            with closing(connection.open_managed(server)) as database:
+            with closing(server.connect()) as database:
                 yield database
         except SensegraphError:
             with server.stopped():

@@ -13,7 +13,7 @@ from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing.sentences import replace_mined
 from sensegraph.ingest.extraction import clauses, sentence_splitter
-from sensegraph.ingest.load import checked_source
+from sensegraph.ingest.provenance import checked_source
 from sensegraph.results import MiningReport
 from sensegraph.text import patterns
 

@@ -1,0 +1,139 @@
+"""What a model tells the rest of sensegraph about itself, and what it is given in return.
+
+A model never sees the database. It reads records from a `Feed` and returns tables of vectors. Locking,
+checkpoints, the gate, storing, write-back and rollback are the same for every model.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from sensegraph.core.records import Edges, Facts, Known, Outlinks, Route, Sentence, Text
+from sensegraph.core.spaces import Space
+from sensegraph.core.vectors import Array, EmbeddingTable, State
+from sensegraph.embeddings.distributed.group import ProcessGroup
+from sensegraph.embeddings.settings import VectorSettings
+from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
+
+if TYPE_CHECKING:
+    from sensegraph.embeddings.path_ranker.predictor import Predictor
+
+DataKind = Literal["articles", "links", "facts", "sentences"]
+Tables = Mapping[str, EmbeddingTable]
+"""A table for each of a model's spaces, under its label and property, such as `Entity.embedding`."""
+S = TypeVar("S", bound=VectorSettings)
+
+
+class Feed(Protocol):
+    """Streams the graph to a model. Each call reads the graph afresh.
+
+    Among several ranks, the first four methods give each rank its own share. The methods that return a list
+    or a mapping give all ranks the same, and so all ranks must call them together.
+    """
+
+    def texts(self) -> Iterator[Text]:
+        """Yields the articles."""
+
+    def outlinks(self) -> Iterator[Outlinks]:
+        """Yields each entity that has outlinks, with their targets."""
+
+    def facts(self) -> Iterator[Facts]:
+        """Yields each entity that is the head of facts, with their relations and tails."""
+
+    def sentences(self) -> Iterator[Sentence]:
+        """Yields the sentences and the questions."""
+
+    def known_entities(self) -> Iterator[Known]:
+        """Yields the names of every entity that has facts or sentences."""
+
+    def shortest_paths(self, pairs: Sequence[tuple[str, str]]) -> Mapping[tuple[str, str], list[Route]]:
+        """Returns some of the shortest relation paths of each pair of entities that has any."""
+
+    def held_out_articles(self) -> list[str]:
+        """Returns the entities of the articles that are set aside for the linker and the gate."""
+
+    def held_out_links(self, most: int) -> Iterator[Outlinks]:
+        """Yields the outlinks of at most that many held-out articles."""
+
+    def changed_articles(self) -> list[str]:
+        """Returns the entities whose articles the live run did not train on as they are now."""
+
+
+class TrainingContext(NamedTuple):
+    """Everything that a trainer is given besides its settings."""
+
+    feed: Feed
+    live: LiveRun | None
+    """The run to warm-start from or to rotate onto, if there is one of the same dimension."""
+    gated: bool
+    """Whether the result will be compared with the live run, so that the trainer may hold data out."""
+    checkpoints: Checkpoints | None
+    """Where to save and resume progress. Only rank 0 has checkpoints."""
+    ranks: ProcessGroup
+    cache: Path
+    """A folder for temporary files. It may not exist yet."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a trainer returns."""
+
+    vectors: Tables
+    """The vectors to publish. They must be exactly what `ModelSpec.vectors` makes of the state."""
+    state: State
+    """The arrays to store with the run, from which it can be published again or trained further."""
+    metrics: dict[str, float]
+
+
+class Baseline(NamedTuple):
+    """The live run, as the gate compares a new run with it. Its tables are keyed by today's entity ids."""
+
+    vectors: Tables
+    metrics: Mapping[str, float]
+
+
+class GateScores(NamedTuple):
+    """The scores of the live run and of the new run on the same cases. A higher score is better."""
+
+    live: Array
+    new: Array
+    held_out: bool
+    """Whether neither run was trained on the cases."""
+
+
+PredictorLoader = Callable[
+    [Mapping[str, Array], Mapping[str, Any], Iterable[Known], Callable[[Sequence[str]], list[Edges]]],
+    "Predictor",
+]
+
+
+@dataclass(frozen=True)
+class ModelSpec(Generic[S]):
+    """One entry of the registry.
+
+    Every command imports it, so the module that defines it must import PyTorch, Numba and gensim only
+    inside its functions.
+    """
+
+    name: str
+    """What users pass to `train`, `refresh`, `runs` and `rollback`."""
+    settings: type[S]
+    needs: tuple[DataKind, ...]
+    """The model is trained when the graph holds at least one of these kinds of data."""
+    spaces: tuple[Space, ...]
+    train: Callable[[TrainingContext, S], Trained]
+    vectors: Callable[[Mapping[str, Array]], Tables]
+    """Makes the published vectors from a stored state. A rollback relies on it giving the same each time."""
+    gate: Callable[[Feed, Baseline, Trained], Mapping[str, GateScores] | None]
+    """Scores both runs, for each space by its name. It returns None if the two cannot be compared."""
+    rotation_invariant: bool
+    """Whether rotating all vectors keeps the model's scores. If it does, a run from scratch is given the
+    live run too, and the trainer rotates its result onto it, so that old and new vectors stay comparable."""
+    also_reads: tuple[DataKind, ...] = ()
+    """Further kinds of data that the model uses if they are there. A change to them calls for a refresh."""
+    upgrade_state: Callable[[Mapping[str, Array], Mapping[str, Any], Feed], Mapping[str, Array]] | None = None
+    """Given a state and its run's settings, adds what `vectors` needs and an older release did not store."""
+    predictor: PredictorLoader | None = None
+    """For a model that fills blanks: makes its `Predictor` from a state, that run's settings, the graph's
+    entities and a function that reads their facts."""

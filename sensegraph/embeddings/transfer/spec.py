@@ -1,0 +1,75 @@
+"""TRANSFER's entry in the registry of models."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sensegraph.core.spaces import Space
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.spec import Feed, ModelSpec, Trained, TrainingContext
+from sensegraph.embeddings.transfer import gate
+from sensegraph.embeddings.transfer.settings import TransferSettings
+from sensegraph.embeddings.transfer.state import has_network, of_hidden, vectors
+
+if TYPE_CHECKING:
+    from sensegraph.embeddings.path_ranker.predictor import Predictor
+
+NAME = "transfer"
+
+_space = partial(Space, NAME, metric="euclidean", nearest_query="nearest")
+
+
+def _train(context: TrainingContext, settings: TransferSettings) -> Trained:
+    from sensegraph.embeddings.transfer.sentence_data import SentenceStreams
+    from sensegraph.embeddings.transfer.trainer import train
+
+    feed = context.feed
+    # Only the path ranker reads names, and only rank 0 trains it.
+    named = feed.known_entities() if context.ranks.is_main else ()
+    return train(
+        feed.facts(),
+        settings,
+        SentenceStreams(feed.sentences(), named, feed.shortest_paths),
+        live=context.live,
+        gated=context.gated,
+        checkpoints=context.checkpoints,
+        ranks=context.ranks,
+    )
+
+
+def _upgrade_state(
+    state: Mapping[str, Array], settings: Mapping[str, Any], feed: Feed
+) -> Mapping[str, Array]:
+    """A run of format 1 stored the network f but not its value for each pattern. This computes those."""
+    if not has_network(state) or "hidden" in state:
+        return state
+    from sensegraph.embeddings.transfer.inference import hidden
+
+    patterns = sorted({each.pattern for each in feed.sentences()})
+    return {**state, **of_hidden(hidden(state, settings, patterns))} if patterns else state
+
+
+def _predictor(*arguments: Any) -> "Predictor":
+    from sensegraph.embeddings.transfer.inference import predictor
+
+    return predictor(*arguments)
+
+
+SPEC = ModelSpec(
+    name=NAME,
+    settings=TransferSettings,
+    needs=("facts",),
+    also_reads=("sentences",),
+    spaces=(
+        _space("Entity", "factEmbedding", "facts", "entity_fact_embedding", learnt_from="facts"),
+        _space("Relation", "embedding", "relations"),
+        _space("Relation", "inverseEmbedding"),
+        _space("SENTENCE", "embedding", index="sentence_embedding"),
+    ),
+    train=_train,
+    vectors=vectors,
+    gate=gate.scores,
+    rotation_invariant=True,
+    upgrade_state=_upgrade_state,
+    predictor=_predictor,
+)

@@ -1,0 +1,155 @@
+"""Takes one model through a job: trains it, compares it with the live run, stores it and promotes it."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sensegraph.core.progress import log
+from sensegraph.core.vectors import Array
+from sensegraph.embeddings.distributed.group import ProcessGroup
+from sensegraph.embeddings.registry import linking_model
+from sensegraph.embeddings.spec import Baseline, ModelSpec, Trained, TrainingContext
+from sensegraph.embeddings.warm_start import LiveRun
+from sensegraph.errors import DivergedError
+from sensegraph.graph import runs, streaming
+from sensegraph.graph.lease import Lease
+from sensegraph.results import Run
+from sensegraph.text import tokenizer
+from sensegraph.training import config, coordinator, drift, gate, promotion
+from sensegraph.training.checkpoints import CheckpointFile
+from sensegraph.training.data_snapshot import DataSnapshot
+from sensegraph.training.feed import GraphFeed
+
+
+class Pipeline:
+    """The work of one job on one model, as rank 0 does it. Making it checks the settings."""
+
+    def __init__(
+        self,
+        lease: Lease,
+        request: config.TrainingRequest,
+        spec: ModelSpec[Any],
+        has_data: bool,
+        cache: Path,
+        ranks: ProcessGroup,
+    ) -> None:
+        self._job, self._database, self._request = lease.id, lease.database, request
+        self._spec, self._has_data, self._cache, self._ranks = spec, has_data, cache, ranks
+        self._live = live = runs.live(lease.database, spec.name)
+        self._refreshing = request.command == "refresh"
+        if live and self._refreshing:
+            self.settings = config.for_refresh(request.given[spec.name], live)
+        else:
+            self.settings = config.for_training(spec.name, request.given[spec.name], live)
+        if live and live.settings["dim"] != self.settings.dim:
+            log.warning(
+                "%s goes from %s to %s dimensions. While its vectors are written, %s will fail. "
+                "Copies of the old vectors will not be comparable with the new.",
+                *(spec.name, live.settings["dim"], self.settings.dim, _readers(spec)),
+            )
+
+    def run(self) -> Run | None:
+        """Returns the job's run of this model, or None if a refresh finds nothing new to train on."""
+        spec, live = self._spec, self._live
+        snapshot = DataSnapshot.of(self._database, (*spec.needs, *spec.also_reads))
+        if live and live.report.get("inventory") == snapshot.digest:
+            if live.report["job"] == self._job:
+                log.info("%s was finished before this job was cut off", live.id)
+                return live
+            if not self._request.force:
+                log.info("Nothing new for %s", spec.name)
+                return None
+        return self._make_run(snapshot)
+
+    def _make_run(self, snapshot: DataSnapshot) -> Run:
+        database, before = self._database, self._live
+        state, live = self._starting_point()
+        log.info("%s %s", "Refreshing" if live and live.warm else "Training", self._spec.name)
+        checkpoints = self._checkpoints(snapshot)
+        try:
+            trained = self._train(snapshot, live, checkpoints)
+        except DivergedError:
+            checkpoints.delete()
+            raise
+        report: dict[str, Any] = {
+            "command": self._request.command,
+            "job": self._job,
+            "inventory": snapshot.digest,
+        }
+        if before:
+            report |= {"replaces": before.id, "data": snapshot.changes(state)}
+            report |= self._compare(before, state, trained)
+            if live and live.warm:
+                report["since"] = promotion.since(before)
+        passed = all(check["passed"] for check in report.get("gate", {}).values())
+        kept = trained.state | snapshot.state if passed else None
+        started = time.monotonic()
+        made = runs.record(database, self._spec.name, asdict(self.settings), trained.metrics, report, kept)
+        checkpoints.delete()
+        return promotion.promote(database, made, trained.vectors, started) if passed else made
+
+    def _starting_point(self) -> tuple[Mapping[str, Array], LiveRun | None]:
+        """Returns the live run's state, and that run as the trainer is to see it, if it can use it."""
+        if self._live is None:
+            return {}, None
+        state = runs.read_state(self._database, self._live)
+        if not promotion.is_trained(state) or self._live.settings["dim"] != self.settings.dim:
+            return state, None
+        if self._refreshing:
+            return state, LiveRun(state.checked(), streaming.renames(self._database), warm=True)
+        if self._spec.rotation_invariant:
+            return state, LiveRun(state, streaming.renames(self._database), warm=False)
+        return state, None
+
+    def _checkpoints(self, snapshot: DataSnapshot) -> CheckpointFile:
+        """Opens the checkpoint, which is resumed only by a run with the same start, data and settings."""
+        login, request = self._database.credentials, self._request
+        recipe = [self._live and self._live.id, snapshot.digest, request.command, request.gated]
+        return CheckpointFile(
+            self._cache / "checkpoints",
+            [login.bolt, login.database, self._spec.name],
+            [*recipe, asdict(self.settings) | {"workers": None}, tokenizer.VERSION],
+        )
+
+    def _train(self, snapshot: DataSnapshot, live: LiveRun | None, checkpoints: CheckpointFile) -> Trained:
+        spec, settings = self._spec, self.settings
+        if not self._has_data:
+            return Trained(promotion.vectors(spec.name, {}, settings.dim), {}, {"entities": 0})
+        changed = live.lacks("articles", snapshot.seen["articles"]) if live and snapshot.articles else ()
+        feed = GraphFeed(self._database, self._ranks, list(compress(snapshot.articles, changed)))
+        context = TrainingContext(feed, live, self._request.gated, checkpoints, self._ranks, self._cache)
+        coordinator.assign(context, spec.name, settings)
+        trained = spec.train(context, settings)
+        if not all(np.isfinite(rows).all() for table in trained.vectors.values() for rows in table.chunks()):
+            raise DivergedError(spec.name, settings.epochs)
+        return trained
+
+    def _compare(self, before: Run, state: Mapping[str, Array], trained: Trained) -> dict[str, Any]:
+        """Returns the sections of the report that compare the new vectors with the live ones."""
+        database, model = self._database, self._spec.name
+        ids, stored = streaming.renames(database), promotion.vectors(model, state, before.settings["dim"])
+        old = {
+            space: table.renamed(ids) if space.is_of_entities() else table
+            for space, table in promotion.by_space(model, stored).items()
+        }
+        report = drift.report(database, old, promotion.by_space(model, trained.vectors))
+        if self._request.gated:
+            baseline = Baseline({str(space): table for space, table in old.items()}, before.metrics)
+            if (scores := self._spec.gate(GraphFeed(database), baseline, trained)) is not None:
+                report["gate"] = gate.checks(scores)
+        return report
+
+
+def _readers(spec: ModelSpec[Any]) -> str:
+    """Names the commands and the indexes that read a model's vectors."""
+    commands = [
+        f"`nearest --space {each.name}`" for each in spec.spaces if each.name and each.is_of_entities()
+    ]
+    commands += ["`link`"] if spec.name == linking_model() else []
+    indexes = " and ".join(each.index for each in spec.spaces if each.index)
+    return ", ".join([*commands, f"and queries on {indexes or 'its properties'}"]).removeprefix("and ")
