@@ -1,6 +1,6 @@
-"""The command line."""
+"""The command line. Importing a module of commands registers them on `main`."""
 
-from sensegraph.cli import ask, build, jobs, server
-from sensegraph.cli.frame import main
+from sensegraph.cli import data_commands, query_commands, server_commands, training_commands
+from sensegraph.cli.app import main
 
-__all__ = ["ask", "build", "jobs", "main", "server"]
+__all__ = ["data_commands", "main", "query_commands", "server_commands", "training_commands"]

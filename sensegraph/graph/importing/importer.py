@@ -10,8 +10,8 @@ from sensegraph.core.records import Batch
 from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import schema
-from sensegraph.graph.importing import csv_files, elements
-from sensegraph.graph.importing.staging import Staging
+from sensegraph.graph.importing import csv_files, nodes_and_edges
+from sensegraph.graph.importing.staging_tables import Staging
 from sensegraph.graph.server import swap
 from sensegraph.graph.server.managed import ManagedServer
 
@@ -49,7 +49,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                     staging.add(source, records)
                 log.info("Sorting for Neo4j's importer")
                 staging.resolve()
-                added = staging.added + elements.write(tables, files)
+                added = staging.added + nodes_and_edges.write(tables, files)
             log.info("Importing")
             command = ["database", "import", "full", swap.DATABASE, "--max-off-heap-memory=50%"]
             server.admin([*command, *csv_files.arguments()], "import the files", home)

@@ -39,7 +39,7 @@ def read(edit: Edit, titles: list[str]) -> dict[str, Article]:
 def take(edit: Edit, titles: list[str]) -> mentions.AnchorCounts:
     """Deletes articles and their outlinks. Returns their anchors, which the mentions still count."""
     anchors: mentions.AnchorCounts = Counter()
-    for nodes, text, *spans in edit.transaction.rows("load/take_articles", titles=titles):
+    for nodes, text, *spans in edit.transaction.rows("load/delete_articles", titles=titles):
         edit.doubtful.update(nodes)
         anchors.update(mentions.count_anchors(text, zip(*spans, strict=True)))
     return anchors

@@ -43,7 +43,7 @@ def withdraw(edit: Edit, claims: Collection[tuple[str, str]]) -> None:
     for claim, relation in claims:
         _, head, tail = claim.split("\t")
         edges[nodes.get(head), nodes.get(tail), relation].append(claim)
-    edit.transaction.rows("load/withdraw_edges", edges=[[*edge, group] for edge, group in edges.items()])
+    edit.transaction.rows("load/retract_edges", edges=[[*edge, group] for edge, group in edges.items()])
     if any(relation for _, relation in claims):
         edit.transaction.rows("load/count_facts", nodes=list(set(nodes.values())))
     edit.doubtful.update(nodes.values())
@@ -53,7 +53,7 @@ def rehang(edit: Edit, nodes: list[str]) -> None:
     """Moves the edges of these entities to wherever their keys now belong."""
     taken = {
         relation: {claim for edge in edges for claim in edge}
-        for relation, edges in edit.transaction.rows("load/take_edges", nodes=nodes)
+        for relation, edges in edit.transaction.rows("load/delete_edges", nodes=nodes)
     }
     add_links(edit, taken.pop(None, set()))
     add_facts(edit, taken)

@@ -7,7 +7,7 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.entity_kinds import MEDIATOR
 from sensegraph.core.records import Mediator, Name, Title
-from sensegraph.graph.writing.identity import repoint
+from sensegraph.graph.writing.entity_resolution import repoint
 from sensegraph.graph.writing.transaction import Edit
 
 Description = Name | Title | Mediator

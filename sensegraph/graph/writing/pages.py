@@ -12,7 +12,7 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.records import Anchor, Article, Page, Redirect
 from sensegraph.graph.writing import articles, mentions
-from sensegraph.graph.writing.identity import repoint
+from sensegraph.graph.writing.entity_resolution import repoint
 from sensegraph.graph.writing.transaction import Edit
 
 Versions = dict[str, Page]

@@ -88,7 +88,7 @@ def prune_relations(database: Database) -> None:
 
 def prune_mined(database: Database) -> None:
     """A mined sentence goes when its article no longer holds it."""
-    withdraw(database, Sentence, "", map(tuple, database.rows("provenance/unfounded")))
+    withdraw(database, Sentence, "", map(tuple, database.rows("provenance/outdated_sentences")))
 
 
 def _claims(edit: Edit, triples: Sequence[Triple]) -> list[list[str]]:

@@ -26,12 +26,12 @@ def write(edit: Edit, sentences: Iterable[Sentence], source: str) -> int:
 
 def withdraw(edit: Edit, rows: list[tuple[str, ...]]) -> None:
     """Each row is a text, a pattern and a claim."""
-    edit.doubtful.update(edit.transaction.value("load/withdraw_sentences", rows=rows))
+    edit.doubtful.update(edit.transaction.value("load/retract_sentences", rows=rows))
 
 
 def rehang(edit: Edit, nodes: list[str]) -> None:
     """Moves the sentences of these entities to wherever their keys now belong."""
-    taken = edit.transaction.rows("load/take_sentences", nodes=nodes)
+    taken = edit.transaction.rows("load/delete_sentences", nodes=nodes)
     _add(edit, [(text, pattern, vector, set().union(*claims)) for text, pattern, vector, claims in taken])
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from sensegraph.api import Graph
-from sensegraph.cli import text
-from sensegraph.cli.frame import command
+from sensegraph.cli import formatters
+from sensegraph.cli.app import command
 from sensegraph.core.records import KINDS, REMOVABLE
 from sensegraph.embeddings import registry
 from sensegraph.evaluation import TASKS
@@ -14,7 +14,7 @@ from sensegraph.linking import EXPONENT, METHODS
 from sensegraph.results import LoadReport, RemoveReport
 
 
-@command(text.load, "wikipedia enwiki.xml.bz2")
+@command(formatters.load, "wikipedia enwiki.xml.bz2")
 @click.argument("kind", type=click.Choice(KINDS))
 @click.argument("files", nargs=-1)
 @click.option("--source", help="The name to record as where this came from. Default: each file's name.")
@@ -42,7 +42,7 @@ def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> Loa
     return graph.load(kind, files, **options)
 
 
-@command(text.removal, 'articles "Alan Turing"')
+@command(formatters.removal, 'articles "Alan Turing"')
 @click.argument("kind", type=click.Choice(REMOVABLE))
 @click.argument("names", nargs=-1)
 @click.option("--file", metavar="FILE", help="Lists the articles or triples, in place of names.")
@@ -52,7 +52,7 @@ def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> R
     return graph.remove(kind, names, **options)
 
 
-@command(text.metrics, "triples test.txt --known valid.txt")
+@command(formatters.metrics, "triples test.txt --known valid.txt")
 @click.argument("task", type=click.Choice(TASKS))
 @click.argument("files", nargs=-1, required=True)
 @click.option(

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from sensegraph.api import Graph
-from sensegraph.cli import tables, text
-from sensegraph.cli.frame import command
+from sensegraph.cli import formatters, tables
+from sensegraph.cli.app import command
 from sensegraph.core.records import HUB
 from sensegraph.embeddings import registry
 from sensegraph.graph.nearest import MAX_K
@@ -24,7 +24,7 @@ paths_option = click.option(
 )
 
 
-@command(text.neighbours, '"Alan Turing" -k 5 --space text')
+@command(formatters.neighbours, '"Alan Turing" -k 5 --space text')
 @click.argument("name")
 @k_option
 @click.option(
@@ -36,14 +36,14 @@ def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[N
     return graph.nearest_cypher(name, k, space) if cypher else graph.nearest(name, k, space)
 
 
-@command(text.senses, "mercury")
+@command(formatters.senses, "mercury")
 @click.argument("phrase")
 def senses(graph: Graph, phrase: str) -> list[Sense]:
     """List what a phrase can mean."""
     return graph.senses(phrase)
 
 
-@command(text.links, '"Mercury is the closest planet to the Sun."')
+@command(formatters.links, '"Mercury is the closest planet to the Sun."')
 @click.argument("text", required=False)
 @click.option(
     "--span", type=int, nargs=2, multiple=True, metavar="START END", help="Link only here. Repeat for more."
@@ -57,7 +57,7 @@ def link(graph: Graph, span: tuple[tuple[int, int], ...], **arguments: Any) -> A
     return graph.link(spans=span or None, **arguments)
 
 
-@command(text.browsing, "mercury")
+@command(formatters.browsing, "mercury")
 @click.argument("phrase", required=False)
 @click.option("--no-open", "open", flag_value=False, default=True, help="Only print the address.")
 def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
@@ -65,7 +65,7 @@ def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
     return graph.browse(phrase, open)
 
 
-@command(text.paths, '"Albert Einstein" Germany')
+@command(formatters.paths, '"Albert Einstein" Germany')
 @click.argument("a")
 @click.argument("b")
 @k_option
@@ -75,7 +75,7 @@ def paths(graph: Graph, a: str, b: str, k: int, max_facts: int) -> list[Relation
     return graph.paths(a, b, k, max_facts)
 
 
-@command(text.completions, '"Albert Einstein was born in ___"')
+@command(formatters.completions, '"Albert Einstein was born in ___"')
 @click.argument("text")
 @click.option("--subject", metavar="NAME", help="The entity that is known. Default: found in the text.")
 @k_option
@@ -85,7 +85,7 @@ def complete(graph: Graph, **arguments: Any) -> list[Completion]:
     return graph.complete(**arguments)
 
 
-@command(text.completions, '"Who directed Jaws?"')
+@command(formatters.completions, '"Who directed Jaws?"')
 @click.argument("question")
 @click.option(
     "--topic", metavar="NAME", help="The entity that is asked about. Default: found in the question."
@@ -111,7 +111,7 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, A
     return graph.query(cypher, **dict(map(_parameter, param)))
 
 
-@command(text.export, "entities.txt --space links")
+@command(formatters.export, "entities.txt --space links")
 @click.argument("file")
 @click.option("--space", type=click.Choice(list(registry.spaces())), default="links", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")

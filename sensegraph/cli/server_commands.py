@@ -3,20 +3,20 @@
 import click
 
 from sensegraph.api import Graph
-from sensegraph.cli import text
-from sensegraph.cli.frame import command
+from sensegraph.cli import formatters
+from sensegraph.cli.app import command
 from sensegraph.results import Backup, Credentials, Demo, Status
 
 PORT = click.IntRange(1, 65535)
 
 
-@command(text.demo, "--home ~/sample")
+@command(formatters.demo, "--home ~/sample")
 def demo(graph: Graph) -> Demo:
     """Load, train and query a sample of Wikipedia, in a home of its own."""
     return graph.demo()
 
 
-@command(text.status, "--bolt-port 7687 --http-port 7474")
+@command(formatters.status, "--bolt-port 7687 --http-port 7474")
 @click.option("--bolt-port", type=PORT, help="Move Bolt to this port, and keep it there.")
 @click.option("--http-port", type=PORT, help="Move Browser to this port, and keep it there.")
 def start(graph: Graph, bolt_port: int | None, http_port: int | None) -> Status:
@@ -24,25 +24,25 @@ def start(graph: Graph, bolt_port: int | None, http_port: int | None) -> Status:
     return graph.start(bolt_port, http_port)
 
 
-@command(text.status, "--home ~/graph")
+@command(formatters.status, "--home ~/graph")
 def stop(graph: Graph) -> Status:
     """Stop the managed Neo4j server."""
     return graph.stop()
 
 
-@command(text.status, "--json")
+@command(formatters.status, "--json")
 def status(graph: Graph) -> Status:
     """Show the server's addresses, what the graph holds and which runs are live."""
     return graph.status()
 
 
-@command(text.credentials, "--json")
+@command(formatters.credentials, "--json")
 def credentials(graph: Graph) -> Credentials:
     """Print the login for Browser and drivers."""
     return graph.credentials()
 
 
-@command(text.status, "--yes")
+@command(formatters.status, "--yes")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def reset(graph: Graph, yes: bool) -> Status:
     """Delete everything in the managed database, after asking."""
@@ -51,7 +51,7 @@ def reset(graph: Graph, yes: bool) -> Status:
     return graph.reset()
 
 
-@command(text.backup, "graph.dump", job=True)
+@command(formatters.backup, "graph.dump", job=True)
 @click.argument("file")
 @click.option("--overwrite", is_flag=True, help="Replace the file, once the new dump is whole.")
 def backup(graph: Graph, file: str, overwrite: bool) -> Backup:
@@ -59,7 +59,7 @@ def backup(graph: Graph, file: str, overwrite: bool) -> Backup:
     return graph.backup(file, overwrite)
 
 
-@command(text.status, "graph.dump", job=True)
+@command(formatters.status, "graph.dump", job=True)
 @click.argument("file")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def restore(graph: Graph, file: str, yes: bool) -> Status:

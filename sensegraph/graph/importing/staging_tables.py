@@ -9,7 +9,7 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.records import Article, Batch, Link, Page, Record, Redirect, Triple
 from sensegraph.graph.importing.csv_files import CsvFiles
-from sensegraph.graph.writing import articles, identifiers, identity, mentions
+from sensegraph.graph.writing import articles, entity_resolution, identifiers, mentions
 
 LONGEST_TEXT = 1_000_000
 """The importer has a buffer of 4 million characters for a field, in which a quote counts twice."""
@@ -86,7 +86,7 @@ class Staging:
             chained[key], chained[target] = target, further
         self._database.executemany(
             "UPDATE pointer SET target = ? WHERE key = ?",
-            ((root, key) for key, root in identity.roots(chained).items()),
+            ((root, key) for key, root in entity_resolution.roots(chained).items()),
         )
         self._database.execute(_MERGE)
 

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from sensegraph.api import Graph
-from sensegraph.cli import reports
-from sensegraph.cli.frame import command
+from sensegraph.cli import run_reports
+from sensegraph.cli.app import command
 from sensegraph.core.progress import log
 from sensegraph.embeddings.registry import MODELS
 from sensegraph.results import Run
@@ -47,7 +47,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
-@command(reports.runs, f"{EXAMPLE_MODEL} --epochs 5", job=True)
+@command(run_reports.runs, f"{EXAMPLE_MODEL} --epochs 5", job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 @click.argument("files", nargs=-1)
 @config_option
@@ -65,7 +65,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
         return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
 
 
-@command(reports.runs, "--config refresh.toml", job=True)
+@command(run_reports.runs, "--config refresh.toml", job=True)
 @click.argument("model", type=click.Choice(list(MODELS)), required=False)
 @click.option("--force", is_flag=True, help="Train even if nothing is new.")
 @config_option
@@ -82,14 +82,14 @@ def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
         return graph.refresh(model, **_given(settings))
 
 
-@command(reports.history, EXAMPLE_MODEL)
+@command(run_reports.history, EXAMPLE_MODEL)
 @click.argument("model", type=ANY_MODEL, required=False)
 def runs(graph: Graph, model: str | None) -> list[Run]:
     """List past runs with their settings and metrics, newest first."""
     return graph.runs(model)
 
 
-@command(reports.restored, EXAMPLE_MODEL, job=True)
+@command(run_reports.restored, EXAMPLE_MODEL, job=True)
 @click.argument("model", type=ANY_MODEL, required=False)
 def rollback(graph: Graph, model: str | None) -> list[Run]:
     """Restore the vectors from before the last train or refresh, or only one model's."""
