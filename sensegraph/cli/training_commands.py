@@ -61,7 +61,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
     labelled documents.
     A trained model keeps its dimension. Only --dim changes it, which interrupts readers.
     """
-    with _told_once(settings["distributed"]):
+    with _quiet_unless_rank_0(settings["distributed"]):
         return graph.train(model, files, **_given(settings)) if model else graph.train(**_given(settings))
 
 
@@ -78,7 +78,7 @@ def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
     A setting that is not given is the live run's. Exits with 3 if the gate keeps a run out, and with 4 if
     another job is running.
     """
-    with _told_once(settings["distributed"]):
+    with _quiet_unless_rank_0(settings["distributed"]):
         return graph.refresh(model, **_given(settings))
 
 
@@ -97,7 +97,7 @@ def rollback(graph: Graph, model: str | None) -> list[Run]:
 
 
 @contextmanager
-def _told_once(distributed: bool) -> Iterator[None]:
+def _quiet_unless_rank_0(distributed: bool) -> Iterator[None]:
     """Makes every rank but rank 0 print only what goes wrong, so that the result appears once."""
     if quiet := distributed and os.environ.get("RANK", "0") != "0":
         log.setLevel(logging.WARNING)

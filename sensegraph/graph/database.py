@@ -20,7 +20,10 @@ class Statements:
         self._runner = runner
 
     def result(self, text: str, parameters: Mapping[str, Any]) -> neo4j.Result:
-        quiet = {name: _Quiet(value) if type(value) is list else value for name, value in parameters.items()}
+        quiet = {
+            name: _ShortReprList(value) if type(value) is list else value
+            for name, value in parameters.items()
+        }
         return self._runner.run(text, quiet)
 
     def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -107,7 +110,7 @@ class Database:
             raise ServerError(f"Neo4j does not answer at {address}. {self._if_down}") from error
 
 
-class _Quiet(list[Any]):
+class _ShortReprList(list[Any]):
     """The driver formats every parameter for its debug log, which takes longer than sending it."""
 
     def __repr__(self) -> str:

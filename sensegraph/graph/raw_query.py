@@ -25,13 +25,13 @@ def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dic
         try:
             result = session.result(text, parameters)
             if name in cypher.shipped():
-                return [{column: _worded(value) for column, value in dict(row).items()} for row in result]
+                return [{column: _readable(value) for column, value in dict(row).items()} for row in result]
             return result.data()
         except (TypeError, ValueError, OverflowError) as error:
             raise UsageError(f"Neo4j cannot take these parameters: {error}") from error
 
 
-def _worded(value: Any) -> Any:
+def _readable(value: Any) -> Any:
     """A picture's path as its captions, since its nodes and edges hold vectors."""
     if not isinstance(value, Path):
         return value

@@ -52,7 +52,7 @@ class Load:
         paths: Sequence[str | os.PathLike[str]],
         source: str | None,
         skip_bad_lines: bool,
-        selection: TripleFilter,
+        triple_filter: TripleFilter,
         language: str,
     ) -> None:
         if kind not in KINDS:
@@ -60,18 +60,18 @@ class Load:
         if not paths:
             mining = ", or pass --from-articles" if kind == "sentences" else ""
             raise UsageError(f"Name one or more files to load{mining}.")
-        if selection.is_asked_for and kind != "triples":
+        if triple_filter.is_active and kind != "triples":
             raise UsageError("--relations and --min-degree go with `load triples`.")
         if list(paths).count("-") > 1:
             raise UsageError("Standard input can be read only once.")
-        self._kind, self._selection = kind, selection
+        self._kind, self._filter = kind, triple_filter
         self._read = self._loaded = self._added = self._bad = 0
         self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
         self._sources = [checked_source(file.path.name if source is None else source) for file in self._files]
-        with self._telling():
+        with self._explaining_errors():
             self._records = [dispatch.read(kind, file, language) for file in self._files]
         self._dropped: dict[str, int] = {}
-        self._named, self._lenient = source is not None, skip_bad_lines
+        self._source_is_named, self._skips_bad_lines = source is not None, skip_bad_lines
 
     def into(self, target: Target, importing: bool | None) -> LoadReport:
         """`importing` says whether to use the offline importer. None leaves it to the size."""
@@ -82,11 +82,11 @@ class Load:
 
     def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
         """The files become all that their sources say of this kind. Nothing goes until all are read."""
-        if self._lenient:
+        if self._skips_bad_lines:
             raise UsageError("--replace would remove what a skipped line holds. Leave out --skip-bad-lines.")
         types = {type for file in self._files for type in dispatch.record_types(self._kind, file)}
         schema.create(target.connect())
-        if not self._named:
+        if not self._source_is_named:
             known = retraction.sources(target.connect(), types)
             if known and not set(known) & set(self._sources):
                 raise UsageError(
@@ -102,19 +102,22 @@ class Load:
     def _load(self, target: Target, importing: bool | None, seen: DiskSet | None) -> bool:
         """Returns whether it went through the importer."""
         server = target.server
-        with self._telling(), importer.first_load(server) if server else nullcontext(False) as first:
+        with (
+            self._explaining_errors(),
+            importer.first_load(server) if server else nullcontext(False) as first,
+        ):
             possible = first and self._kind != "sentences"
             if importing and not possible:
                 raise UsageError("--importer needs an empty managed database, and takes no sentences.")
             read = read_ahead(self._batches(target))
-            if self._selection.is_asked_for:
-                read = self._selection.of(read)
+            if self._filter.is_active:
+                read = self._filter.apply(read)
             if possible and importing is None:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
             if server and importing:
-                with importer.imported(server, read) as (self._added, later):
+                with importer.imported(server, read) as (self._added, deferred):
                     self._loaded = self._added
-                    self._write(target.connect(), later, None)
+                    self._write(target.connect(), deferred, None)
                 return True
             self._write(target.connect(), read, seen)
             return False
@@ -138,12 +141,12 @@ class Load:
     def _write(self, database: Database, read: Iterable[Batch], seen: DiskSet | None) -> None:
         schema.create(database)
         for source, batch in read:
-            overruling = () if seen is None else _first_seen(batch, source, seen)
-            self._added += write_batch(database, batch, source, overruling)
+            overwrite = () if seen is None else _first_seen(batch, source, seen)
+            self._added += write_batch(database, batch, source, overwrite)
             self._loaded += len(batch)
 
     @contextmanager
-    def _telling(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         """Adds to a complaint about the input what was loaded."""
         try:
             yield
@@ -169,5 +172,7 @@ class Load:
 def _first_seen(batch: list[Record], source: str, seen: DiskSet) -> set[str]:
     """Notes the records. Returns the titles that come for the first time: they beat an earlier load's."""
     titles = {page.title for page in batch if isinstance(page, Page) and (source, page.title) not in seen}
-    seen.update([*((source, title) for title in titles), *(remove.entry(record, source) for record in batch)])
+    seen.update(
+        [*((source, title) for title in titles), *(remove.seen_entry(record, source) for record in batch)]
+    )
     return titles

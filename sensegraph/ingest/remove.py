@@ -46,9 +46,9 @@ def remove(
             report = _report((" ".join(triple), found) for triple, found in facts)
     tidy(database, [Article if kind == "articles" else Triple])
     if not report.removed:
-        origin = f' from the source "{source}"' if source else ""
+        from_source = f' from the source "{source}"' if source else ""
         raise UnknownNameError(
-            f"Nothing was removed. The graph has no such {kind}{origin}: {'; '.join(report.missing)}"
+            f"Nothing was removed. The graph has no such {kind}{from_source}: {'; '.join(report.missing)}"
         )
     return report
 
@@ -58,17 +58,17 @@ def sweep(database: Database, source: str, types: Collection[RecordType], kept: 
     removed = 0
     for type in (each for each in retraction.IN_A_BATCH if each in types):
         with disk_set() as stale:
-            claimed = retraction.claimed(database, type, source)
-            stale.update(said for said in claimed if (source, type.__name__, *said) not in kept)
-            retraction.withdraw(database, type, source, counted(f"remove {type.__name__.lower()}s", stale))
+            stored = retraction.keys_from_source(database, type, source)
+            stale.update(key for key in stored if (source, type.__name__, *key) not in kept)
+            retraction.retract(database, type, source, counted(f"remove {type.__name__.lower()}s", stale))
             removed += len(stale)
     tidy(database, types)
     return removed
 
 
-def entry(record: Record, source: str) -> Entry:
+def seen_entry(record: Record, source: str) -> Entry:
     """How `sweep` looks for a record in `kept`."""
-    return source, type(record).__name__, *retraction.said(record, source)
+    return source, type(record).__name__, *retraction.record_key(record, source)
 
 
 def tidy(database: Database, types: Collection[RecordType]) -> None:

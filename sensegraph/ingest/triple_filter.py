@@ -18,14 +18,14 @@ from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight
 TYPES: dict[str, type[Record]] = {each.__name__: each for each in (Triple, Name, Title, Mediator)}
 _TABLES = """
 CREATE TABLE fact (head, relation, tail, source);
-CREATE TABLE said (type, identifier, value, source);
+CREATE TABLE description (type, identifier, value, source);
 CREATE TABLE enough (key PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE mediator (key PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE used (key PRIMARY KEY) WITHOUT ROWID;
 """
 # A mediator has few facts by its nature, so it stays if it joins two entities that do.
 _CUT = (
-    "INSERT OR IGNORE INTO mediator SELECT identifier FROM said WHERE type = 'Mediator'",
+    "INSERT OR IGNORE INTO mediator SELECT identifier FROM description WHERE type = 'Mediator'",
     """INSERT INTO enough SELECT key FROM (
       SELECT head AS key, relation, tail, 0 FROM fact
       UNION SELECT tail, relation, head, head <> tail FROM fact
@@ -39,7 +39,7 @@ _CUT = (
 _USED = "INSERT INTO used SELECT head FROM fact UNION SELECT tail FROM fact"
 _KEPT = (
     # Titles come first, so that no edge has to move when they merge entities.
-    "SELECT source, type, identifier, value FROM said WHERE identifier IN used ORDER BY rowid",
+    "SELECT source, type, identifier, value FROM description WHERE identifier IN used ORDER BY rowid",
     "SELECT source, 'Triple', head, relation, tail FROM fact ORDER BY rowid",
 )
 
@@ -59,9 +59,9 @@ class TripleFilter:
             raise UsageError("--relations names no relation.")
         self._min_degree = min_degree or 1
         self._unmatched = dict.fromkeys(self._patterns)
-        self.is_asked_for = bool(listed) or min_degree is not None
+        self.is_active = bool(listed) or min_degree is not None
 
-    def of(self, read: Iterable[Batch]) -> Iterator[Batch]:
+    def apply(self, read: Iterable[Batch]) -> Iterator[Batch]:
         """Names and titles stay for the entities that keep a fact. Nothing comes until all is read."""
         wanted = lru_cache(1 << 16)(self._is_wanted)
         with temporary_database() as database:
@@ -70,13 +70,13 @@ class TripleFilter:
                 facts = [
                     (*each, source) for each in records if isinstance(each, Triple) and wanted(each.relation)
                 ]
-                said = [
+                descriptions = [
                     (type(each).__name__, each[0], None if isinstance(each, Mediator) else each[1], source)
                     for each in records
                     if not isinstance(each, Triple)
                 ]
                 database.executemany("INSERT INTO fact VALUES (?, ?, ?, ?)", facts)
-                database.executemany("INSERT INTO said VALUES (?, ?, ?, ?)", said)
+                database.executemany("INSERT INTO description VALUES (?, ?, ?, ?)", descriptions)
             for pattern in self._unmatched:
                 log.warning('No relation matches "%s".', pattern)
             for statement in _CUT if self._min_degree > 1 else ():

@@ -11,7 +11,7 @@ from sensegraph.loaders.json_lines import field, parse, span
 
 
 def read_articles(file: InputFile) -> Iterator[Article]:
-    return file.spread_lines(_article, file.blocks())
+    return file.parse_blocks(_article, file.blocks())
 
 
 def _article(line: str) -> Iterator[Article]:

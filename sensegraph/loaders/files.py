@@ -14,7 +14,7 @@ from http.client import HTTPException
 from typing import IO, Any, NamedTuple, TypeVar
 
 from sensegraph.errors import InputError
-from sensegraph.loaders.sources import origin
+from sensegraph.loaders.sources import input_source
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -33,7 +33,7 @@ class BadLineError(InputError):
     """One line is bad, and the rest of the file can be read without it."""
 
 
-class Bad(NamedTuple):
+class BadLine(NamedTuple):
     """A parser's word on a bad line, in place of its record."""
 
     line: int
@@ -58,7 +58,7 @@ class InputFile:
         self, path: str | os.PathLike[str], on_bad_line: Callable[[BadLineError], None] | None = None
     ) -> None:
         """Without `on_bad_line`, the first bad line is raised."""
-        self.path = origin(path)
+        self.path = input_source(path)
         self.position = 0
         """How far the latest reader has come, in bytes before decompression."""
         self._on_bad_line = on_bad_line
@@ -104,22 +104,22 @@ class InputFile:
 
     def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
         """`parse` returns None for a line that holds no record, and raises ValueError for a bad one."""
-        return self.accepted(attempted(lines, lambda line: _some(parse(line))))
+        return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
 
-    def spread(self, parse: Callable[[T], Iterable[U | Bad]], chunks: Iterator[T]) -> Iterator[U]:
+    def parse_chunks(self, parse: Callable[[T], Iterable[U | BadLine]], chunks: Iterator[T]) -> Iterator[U]:
         """Parses the chunks on all cores."""
-        from sensegraph.loaders.parallel import spread
+        from sensegraph.loaders.parallel import parallel_map
 
-        for outcomes in spread(partial(_listed, parse), chunks):
+        for outcomes in parallel_map(partial(_listed, parse), chunks):
             yield from self.accepted(outcomes)
 
-    def spread_lines(self, parse: Callable[[str], Iterable[U]], blocks: Iterator[Block]) -> Iterator[U]:
+    def parse_blocks(self, parse: Callable[[str], Iterable[U]], blocks: Iterator[Block]) -> Iterator[U]:
         """As `spread`, where `parse` takes a line and raises ValueError for a bad one."""
-        return self.spread(partial(_of_lines, parse), blocks)
+        return self.parse_chunks(partial(_parse_block, parse), blocks)
 
-    def accepted(self, outcomes: Iterable[U | Bad]) -> Iterator[U]:
+    def accepted(self, outcomes: Iterable[U | BadLine]) -> Iterator[U]:
         for outcome in outcomes:
-            if isinstance(outcome, Bad):
+            if isinstance(outcome, BadLine):
                 self.reject(*outcome)
             else:
                 yield outcome
@@ -135,7 +135,7 @@ class InputFile:
         self.position = 0
         try:
             with self.path.open(again) as raw:
-                stream: Any = io.BufferedReader(_Watched(self, raw), 1 << 16)
+                stream: Any = io.BufferedReader(_CountingReader(self, raw), 1 << 16)
                 for magic, decompress in DECOMPRESSORS.items():
                     stream = decompress(stream) if stream.peek(8).startswith(magic) else stream
                 # Bytes that are not text become surrogates, so that a message can name their line.
@@ -148,12 +148,12 @@ class InputFile:
             ) from error
 
 
-def attempted(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]]) -> Iterator[U | Bad]:
+def try_parse(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]]) -> Iterator[U | BadLine]:
     for number, line in lines:
         try:
             yield from list(parse(line))
         except ValueError as error:
-            yield Bad(number, str(error))
+            yield BadLine(number, str(error))
 
 
 def is_text(text: str) -> bool:
@@ -164,13 +164,13 @@ def is_text(text: str) -> bool:
     return True
 
 
-def _of_lines(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[U | Bad]:
+def _parse_block(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[U | BadLine]:
     def checked(line: str) -> Iterable[U]:
         if not is_text(line):
             raise ValueError(NOT_TEXT)
         return parse(line)
 
-    return attempted(block.lines(), parse if is_text(block.text) else checked)
+    return try_parse(block.lines(), parse if is_text(block.text) else checked)
 
 
 def _listed(parse: Callable[[T], Iterable[U]], chunk: T) -> list[U]:
@@ -181,7 +181,7 @@ def _some(record: U | None) -> list[U]:
     return [] if record is None else [record]
 
 
-class _Watched(io.RawIOBase):
+class _CountingReader(io.RawIOBase):
     def __init__(self, file: InputFile, raw: Any) -> None:
         self._file, self._raw = file, raw
 

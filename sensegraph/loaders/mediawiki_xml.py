@@ -9,7 +9,7 @@ from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Article, Page, Redirect, Triple
 from sensegraph.loaders import infoboxes, wikitext
-from sensegraph.loaders.files import BLOCK_LENGTH, Bad, InputFile, attempted
+from sensegraph.loaders.files import BLOCK_LENGTH, BadLine, InputFile, try_parse
 from sensegraph.loaders.mediawiki_dump import Dump, RawPage
 
 T = TypeVar("T")
@@ -34,11 +34,11 @@ def read_infobox_triples(file: InputFile) -> Iterator[Triple]:
 
 def _read(file: InputFile, parse: Callable[[RawPage], Iterable[T]]) -> Iterator[T]:
     chunks = batches(Dump(file).pages(), BLOCK_LENGTH, lambda page: 100 + len(page.text))
-    return file.spread(partial(_parsed, parse), chunks)
+    return file.parse_chunks(partial(_parsed, parse), chunks)
 
 
-def _parsed(parse: Callable[[RawPage], Iterable[T]], pages: list[RawPage]) -> Iterator[T | Bad]:
-    return attempted(((page.line, page) for page in pages), parse)
+def _parsed(parse: Callable[[RawPage], Iterable[T]], pages: list[RawPage]) -> Iterator[T | BadLine]:
+    return try_parse(((page.line, page) for page in pages), parse)
 
 
 def _page(page: RawPage) -> Iterator[Page]:

@@ -22,7 +22,7 @@ CHUNKS_BEFORE_WORKERS = 4
 """A small file is done before a process could start."""
 
 
-def spread(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
+def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
     """Like `map`. Unlike those of `multiprocessing`, loky's workers do not run the user's script again."""
     cores = 1 if multiprocessing.current_process().daemon else loky.cpu_count()
     yield from map(work, islice(chunks, CHUNKS_BEFORE_WORKERS if cores > 1 else None))
@@ -32,7 +32,9 @@ def spread(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
         unreadable = None
         try:
             for chunk in chunks:
-                pool = pool or loky.ProcessPoolExecutor(cores, initializer=_follow, initargs=(os.getpid(),))
+                pool = pool or loky.ProcessPoolExecutor(
+                    cores, initializer=_init_worker, initargs=(os.getpid(),)
+                )
                 pending.append(pool.submit(work, chunk))
                 if len(pending) > 2 * cores:
                     yield pending.popleft().result()
@@ -49,7 +51,7 @@ def spread(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
             pool.shutdown()
 
 
-def _follow(parent: int) -> None:
+def _init_worker(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
 
     def watch() -> None:

@@ -10,8 +10,8 @@ import pyoxigraph
 
 from sensegraph.errors import InputError
 from sensegraph.loaders import freebase_lines
-from sensegraph.loaders.files import NOT_TEXT, Bad, Block, InputFile, attempted, is_text
-from sensegraph.loaders.statements import KNOWN, Meant, Statement, Vocabulary
+from sensegraph.loaders.files import NOT_TEXT, BadLine, Block, InputFile, is_text, try_parse
+from sensegraph.loaders.statements import KNOWN, RdfRecord, Statement, Vocabulary
 
 Syntax = Callable[[str, Vocabulary], Iterator[Statement]]
 
@@ -26,7 +26,7 @@ def is_rdf(file: InputFile) -> bool:
     return _syntax(file) is not None or bool(_TURTLE.match(file.beginning()))
 
 
-def read_rdf(file: InputFile, language: str = "en") -> Iterator[Meant]:
+def read_rdf(file: InputFile, language: str = "en") -> Iterator[RdfRecord]:
     has_names = bool(re.search(r"type[./]object[./]name", file.sample))
     syntax = _syntax(file)
     if syntax in (_n_triples, None):
@@ -37,7 +37,7 @@ def read_rdf(file: InputFile, language: str = "en") -> Iterator[Meant]:
     vocabulary = Vocabulary(language.lower(), file.path.name, known, has_names)
     if syntax is None:
         return _read_turtle(file, vocabulary)
-    return file.spread(partial(_records, syntax, vocabulary), _whole_subjects(file.blocks()))
+    return file.parse_chunks(partial(_records, syntax, vocabulary), _whole_subjects(file.blocks()))
 
 
 def _syntax(file: InputFile) -> Syntax | None:
@@ -62,17 +62,17 @@ def _whole_subjects(blocks: Iterator[Block]) -> Iterator[Block]:
         yield Block(number + text.count("\n"), carried)
 
 
-def _records(syntax: Syntax, vocabulary: Vocabulary, block: Block) -> list[Meant | Bad]:
-    def meant(text: str) -> list[Meant]:
+def _records(syntax: Syntax, vocabulary: Vocabulary, block: Block) -> list[RdfRecord | BadLine]:
+    def parse_text(text: str) -> list[RdfRecord]:
         if not is_text(text):
             raise ValueError(NOT_TEXT)
         return list(vocabulary.records(syntax(text, vocabulary)))
 
     try:
-        return [*meant(block.text)]
+        return [*parse_text(block.text)]
     except ValueError:
-        bad = {each.line: each for each in attempted(block.lines(), meant) if isinstance(each, Bad)}
-        return [*bad.values(), *meant("\n".join(line for at, line in block.lines() if at not in bad))]
+        bad = {each.line: each for each in try_parse(block.lines(), parse_text) if isinstance(each, BadLine)}
+        return [*bad.values(), *parse_text("\n".join(line for at, line in block.lines() if at not in bad))]
 
 
 def _n_triples(text: str, _: Vocabulary) -> Iterator[Statement]:
@@ -92,7 +92,7 @@ def _turtle_subjects(sample: str) -> Iterator[str]:
         return
 
 
-def _read_turtle(file: InputFile, vocabulary: Vocabulary) -> Iterator[Meant]:
+def _read_turtle(file: InputFile, vocabulary: Vocabulary) -> Iterator[RdfRecord]:
     # The parser names an anonymous node at random. A second load must name it as the first did.
     numbers = count()
     numbered = lru_cache(1 << 16)(lambda _: f"_:[{next(numbers)}]")

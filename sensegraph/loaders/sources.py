@@ -16,7 +16,7 @@ from sensegraph.errors import InputError
 SECONDS_TO_ANSWER = 60
 
 
-class Origin(Protocol):
+class InputSource(Protocol):
     """Its `str` is what messages call it."""
 
     name: str
@@ -27,7 +27,7 @@ class Origin(Protocol):
         """From the start. `again` says that it will be opened once more."""
 
 
-def origin(given: str | os.PathLike[str]) -> Origin:
+def input_source(given: str | os.PathLike[str]) -> InputSource:
     """Only a string can be a URL or `-`."""
     if given == "-":
         return _Pipe("stdin", "Standard input", sys.stdin.buffer)

@@ -13,7 +13,7 @@ from sensegraph.loaders.mediawiki_site import Site
 
 Statement = tuple[str, str, str, str | None]
 """Subject, predicate, object, and its language: empty for a plain literal, and None for no literal."""
-Meant = Triple | Name | Title | Mediator
+RdfRecord = Triple | Name | Title | Mediator
 
 FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -59,7 +59,7 @@ class Vocabulary:
         """None if statements with it are passed over."""
         return _role(predicate, self.language, self.known)
 
-    def records(self, statements: Iterable[Statement]) -> Iterator[Meant]:
+    def records(self, statements: Iterable[Statement]) -> Iterator[RdfRecord]:
         """Raises ValueError for a key or a name that cannot be stored."""
         for subject, run in groupby(statements, itemgetter(0)):
             if (key := self._key(subject)) is not None:
@@ -69,7 +69,7 @@ class Vocabulary:
                     if self.role(predicate) == "topic" and language is None and (topic := self._key(value)):
                         yield Title(topic, title)
 
-    def _about(self, subject: str, key: str, run: Iterable[Statement]) -> Iterator[Meant]:
+    def _about(self, subject: str, key: str, run: Iterable[Statement]) -> Iterator[RdfRecord]:
         names: dict[str, str] = {}
         types, title, has_facts = set(), None, False
         for _, predicate, value, language in run:

@@ -42,7 +42,7 @@ class Table(Generic[T]):
                 break
             if sum(map(bool, cells)) > 1:  # A row of one cell may be a title above the header.
                 break
-        yield from file.spread_lines(partial(self._row, separator, order, width), chain([first], blocks))
+        yield from file.parse_blocks(partial(self._row, separator, order, width), chain([first], blocks))
 
     def _row(self, separator: str, order: list[int], width: int, line: str) -> Sequence[T]:
         cells = _cells(line, separator)

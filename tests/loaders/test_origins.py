@@ -66,9 +66,9 @@ def test_workers_do_not_run_the_users_script_again_or_outlive_it(write):
     script = write(
         "script.py",
         f"""import sys
-from {parallel.__name__} import spread
+from {parallel.__name__} import parallel_map
 print("once", flush=True)
-results = spread(abs, iter(range(100)))
+results = parallel_map(abs, iter(range(100)))
 print(sum(next(results) for _ in range(50)), flush=True)
 sys.stdin.read()
 """,

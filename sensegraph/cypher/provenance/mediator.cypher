@@ -1,2 +1,2 @@
-MATCH (identifier:Identifier) WHERE any(said IN identifier.kinds WHERE said STARTS WITH $source + '\t')
+MATCH (identifier:Identifier) WHERE any(claim IN identifier.kinds WHERE claim STARTS WITH $source + '\t')
 RETURN identifier.value

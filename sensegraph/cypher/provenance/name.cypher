@@ -1,2 +1,2 @@
-MATCH (identifier:Identifier) WHERE any(said IN identifier.names WHERE said STARTS WITH $source + '\t')
+MATCH (identifier:Identifier) WHERE any(claim IN identifier.names WHERE claim STARTS WITH $source + '\t')
 RETURN identifier.value

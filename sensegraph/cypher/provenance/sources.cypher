@@ -7,8 +7,8 @@ RETURN page.source AS source, CASE WHEN page.redirect THEN 'Redirect' ELSE 'Arti
 UNION
 MATCH (identifier:Identifier)
 UNWIND [['Name', identifier.names], ['Title', identifier.titles], ['Mediator', identifier.kinds]] AS listed
-UNWIND listed[1] AS said
-RETURN split(said, '\t')[0] AS source, listed[0] AS type
+UNWIND listed[1] AS claim
+RETURN split(claim, '\t')[0] AS source, listed[0] AS type
 UNION
 MATCH ()-[edge:LINKS_TO|LINKS_TO_SELF|FACT|SENTENCE]->() UNWIND edge.claims AS claim
 WITH type(edge) AS type, claim WHERE NOT (type STARTS WITH 'LINKS' AND claim ENDS WITH '\tarticle')

@@ -1,2 +1,2 @@
-MATCH (identifier:Identifier) WHERE any(said IN identifier.titles WHERE said STARTS WITH $source + '\t')
+MATCH (identifier:Identifier) WHERE any(claim IN identifier.titles WHERE claim STARTS WITH $source + '\t')
 RETURN identifier.value

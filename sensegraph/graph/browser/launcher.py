@@ -20,7 +20,7 @@ from sensegraph.graph.senses import senses
 from sensegraph.results import Browsing
 from sensegraph.text import tokenizer
 
-SERVING = Path(__file__).with_name("file_server.py")
+FILE_SERVER = Path(__file__).with_name("file_server.py")
 USUAL_PORTS = {"http": 7474, "https": 7473}
 
 
@@ -76,7 +76,7 @@ def _own_address(database: Database) -> str:
 
 def _serve(folder: Path) -> int:
     """The port of the process that serves this folder. It outlives this one, as the managed server does."""
-    command = [sys.executable, "-I", str(SERVING), str(folder)]
+    command = [sys.executable, "-I", str(FILE_SERVER), str(folder)]
     for process in psutil.process_iter(["cmdline"]):
         if (process.info["cmdline"] or [])[-2:] == command[-2:]:
             with suppress(psutil.Error, StopIteration):

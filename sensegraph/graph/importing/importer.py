@@ -11,7 +11,7 @@ from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import schema
 from sensegraph.graph.importing import csv_files, nodes_and_edges
-from sensegraph.graph.importing.staging_tables import Staging
+from sensegraph.graph.importing.staging_tables import StagingTables
 from sensegraph.graph.server import swap
 from sensegraph.graph.server.managed import ManagedServer
 
@@ -44,7 +44,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)
-                staging = Staging(tables, files)
+                staging = StagingTables(tables, files)
                 for source, records in batches:
                     staging.add(source, records)
                 log.info("Sorting for Neo4j's importer")
@@ -63,7 +63,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                     log.info("Building the indexes")
                     database.rows("schema/fill_empty")
                     schema.complete(database)
-        yield added, staging.later()
+        yield added, staging.deferred()
 
 
 def _is_empty(server: ManagedServer) -> bool:

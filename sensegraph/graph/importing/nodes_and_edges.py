@@ -25,9 +25,9 @@ CREATE TABLE identifier AS SELECT key.key, node,
   name.value AS name, name.source || char(9) || name.value AS names,
   title.value AS title, title.source || char(9) || title.value AS titles,
   kind.value AS kind, kind.source || char(9) || kind.value AS kinds
-FROM key LEFT JOIN said AS name ON (name.key, name.field) = (key.key, 'name')
-  LEFT JOIN said AS title ON (title.key, title.field) = (key.key, 'title')
-  LEFT JOIN said AS kind ON (kind.key, kind.field) = (key.key, 'kind')
+FROM key LEFT JOIN description AS name ON (name.key, name.field) = (key.key, 'name')
+  LEFT JOIN description AS title ON (title.key, title.field) = (key.key, 'title')
+  LEFT JOIN description AS kind ON (kind.key, kind.field) = (key.key, 'kind')
 WHERE key.key NOT GLOB 'wiki:*';
 CREATE INDEX of_node ON identifier (node, key);
 CREATE INDEX of_key ON article (key, kind);
@@ -44,7 +44,7 @@ _ANCHORS = """
 SELECT text, node, target, count FROM (SELECT text, target, sum(count) AS count FROM anchor GROUP BY 1, 2)
 CROSS JOIN key ON key = 'wiki:' || target ORDER BY 1, 3
 """
-_AS_THEY_ARE = {
+_DIRECT_QUERIES = {
     "ABOUT": "SELECT number, node FROM article JOIN key USING (key)",
     "Redirect": "SELECT rowid, substr(key, 6), substr(target, 6), revision, source FROM redirect",
     "REDIRECTS_TO": "SELECT redirect.rowid, node FROM redirect JOIN key USING (key)",
@@ -61,7 +61,7 @@ def write(database: sqlite3.Connection, files: CsvFiles) -> int:
     database.executescript(_TABLES)
     _entities(database, files)
     _mentions(database, files)
-    for name, query in _AS_THEY_ARE.items():
+    for name, query in _DIRECT_QUERIES.items():
         files.rows(name, database.execute(query))
     return _links(database, files) + _facts(database, files)
 

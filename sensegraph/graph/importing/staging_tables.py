@@ -17,20 +17,20 @@ _TABLES = """
 CREATE TABLE page (title PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE article (key, number, kind);
 CREATE TABLE redirect (key, target, revision, source);
-CREATE TABLE said (key, field, value, source, PRIMARY KEY (key, field)) WITHOUT ROWID;
+CREATE TABLE description (key, field, value, source, PRIMARY KEY (key, field)) WITHOUT ROWID;
 CREATE TABLE link (head, tail, source, suffix);
 CREATE TABLE fact (head, relation, tail, source);
 CREATE TABLE anchor (text, target, count);
-CREATE TABLE later (batch);
+CREATE TABLE deferred (batch);
 """
 _KEYS = """
 CREATE TABLE pointer (key PRIMARY KEY, target) WITHOUT ROWID;
 INSERT INTO pointer SELECT key, target FROM redirect
-UNION ALL SELECT key, 'wiki:' || value FROM said WHERE field = 'title';
+UNION ALL SELECT key, 'wiki:' || value FROM description WHERE field = 'title';
 CREATE TABLE key (key PRIMARY KEY, node, is_root) WITHOUT ROWID;
 INSERT INTO key SELECT key, row_number() OVER (), 1 FROM (
   SELECT key FROM (
-    SELECT key FROM article UNION ALL SELECT key FROM said UNION ALL SELECT key FROM pointer
+    SELECT key FROM article UNION ALL SELECT key FROM description UNION ALL SELECT key FROM pointer
     UNION ALL SELECT target FROM pointer UNION ALL SELECT head FROM link WHERE suffix = ''
     UNION ALL SELECT tail FROM link UNION ALL SELECT head FROM fact UNION ALL SELECT tail FROM fact
   ) GROUP BY key
@@ -43,7 +43,7 @@ WHERE key.key = pointer.key AND pointer.key <> pointer.target
 """
 
 
-class Staging:
+class StagingTables:
     """The first page of a title is taken, and the first word on an identifier.
 
     Any further one waits in `later`, for the ordinary way to weigh it against the first.
@@ -58,21 +58,21 @@ class Staging:
 
     def add(self, source: str, records: list[Record]) -> None:
         rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        later: list[Record] = []
+        deferred: list[Record] = []
         for record in records:
             if isinstance(record, Triple):
                 rows["fact"].append((*record, source))
             elif isinstance(record, Link):
                 rows["link"].append((*map(keys.of_title, record), source, ""))
-            elif isinstance(record, identifiers.Description) and self._is_first_word(record, source):
+            elif isinstance(record, identifiers.Description) and self._is_first_description(record, source):
                 self.added += 1
             elif isinstance(record, Page) and self._is_first_page(record):
                 self._add_page(record, source, rows)
                 self.added += 1
             else:
-                later.append(record)
-        if later:
-            rows["later"].append((pickle.dumps((source, later)),))
+                deferred.append(record)
+        if deferred:
+            rows["deferred"].append((pickle.dumps((source, deferred)),))
         for table, values in rows.items():
             self._database.executemany(
                 f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values
@@ -90,12 +90,14 @@ class Staging:
         )
         self._database.execute(_MERGE)
 
-    def later(self) -> Iterator[Batch]:
-        return (pickle.loads(batch) for (batch,) in self._database.execute("SELECT batch FROM later"))
+    def deferred(self) -> Iterator[Batch]:
+        return (pickle.loads(batch) for (batch,) in self._database.execute("SELECT batch FROM deferred"))
 
-    def _is_first_word(self, record: identifiers.Description, source: str) -> bool:
+    def _is_first_description(self, record: identifiers.Description, source: str) -> bool:
         row = record.identifier, identifiers.FIELDS[type(record)], identifiers.value_of(record), source
-        return bool(self._database.execute("INSERT OR IGNORE INTO said VALUES (?, ?, ?, ?)", row).rowcount)
+        return bool(
+            self._database.execute("INSERT OR IGNORE INTO description VALUES (?, ?, ?, ?)", row).rowcount
+        )
 
     def _is_first_page(self, page: Page) -> bool:
         first = self._database.execute("INSERT OR IGNORE INTO page VALUES (?)", (page.title,)).rowcount

@@ -23,12 +23,12 @@ def find_java() -> str:
         place = f"JAVA_HOME ({home})" if home else "PATH"
         raise ServerError(f"Neo4j needs Java, and there is none in {place}. {INSTALL}")
     try:
-        said = subprocess.run([java, "-version"], capture_output=True, text=True, timeout=60, check=False)
+        output = subprocess.run([java, "-version"], capture_output=True, text=True, timeout=60, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ServerError(f"{java} does not run: {error}. {INSTALL}") from error
-    version = re.search(r'version "(?:1\.)?(\d+)', said.stderr + said.stdout)
+    version = re.search(r'version "(?:1\.)?(\d+)', output.stderr + output.stdout)
     if version is None:
-        raise ServerError(f"{java} does not run: {said.stderr.strip()} {INSTALL}")
+        raise ServerError(f"{java} does not run: {output.stderr.strip()} {INSTALL}")
     if int(version[1]) < OLDEST:
         raise ServerError(f"{java} is Java {version[1]}, which is too old for Neo4j. {INSTALL}")
     return java

@@ -145,8 +145,8 @@ class ManagedServer:
         finally:
             listed.unlink()
         if done.returncode:
-            said = ((done.stdout or b"") + done.stderr).decode(errors="replace").strip().splitlines()
-            raise ServerError("\n".join([f"Neo4j could not {purpose}:", *said[-5:]]))
+            output = ((done.stdout or b"") + done.stderr).decode(errors="replace").strip().splitlines()
+            raise ServerError("\n".join([f"Neo4j could not {purpose}:", *output[-5:]]))
 
     def _java(self) -> list[str]:
         # Imported here: a command that finds the server running should not pay for an HTTP client.

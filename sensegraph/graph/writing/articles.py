@@ -9,7 +9,7 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.records import Anchor, Article
 from sensegraph.graph.writing import edges, mentions
-from sensegraph.graph.writing.transaction import Edit
+from sensegraph.graph.writing.transaction import WriteTransaction
 
 HELD_OUT_ONE_IN = 20
 
@@ -25,10 +25,10 @@ def digest(article: Article, source: str) -> str:
     ).hexdigest()[:32]
 
 
-def read(edit: Edit, titles: list[str]) -> dict[str, Article]:
+def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
     """The articles as they were loaded."""
     found = {}
-    for title, text, revision, kind, targets, *anchors in edit.transaction.rows(
+    for title, text, revision, kind, targets, *anchors in tx.statements.rows(
         "load/read_articles", titles=titles
     ):
         outlinks = tuple(sorted(target.removeprefix(keys.TITLE_PREFIX) for target in targets))
@@ -36,26 +36,26 @@ def read(edit: Edit, titles: list[str]) -> dict[str, Article]:
     return found
 
 
-def take(edit: Edit, titles: list[str]) -> mentions.AnchorCounts:
+def delete(tx: WriteTransaction, titles: list[str]) -> mentions.AnchorCounts:
     """Deletes articles and their outlinks. Returns their anchors, which the mentions still count."""
     anchors: mentions.AnchorCounts = Counter()
-    for nodes, text, *spans in edit.transaction.rows("load/delete_articles", titles=titles):
-        edit.doubtful.update(nodes)
+    for nodes, text, *spans in tx.statements.rows("load/delete_articles", titles=titles):
+        tx.maybe_orphaned.update(nodes)
         anchors.update(mentions.count_anchors(text, zip(*spans, strict=True)))
     return anchors
 
 
-def add(edit: Edit, articles: Sequence[tuple[Article, list[str]]]) -> mentions.AnchorCounts:
+def add(tx: WriteTransaction, articles: Sequence[tuple[Article, list[str]]]) -> mentions.AnchorCounts:
     """Each comes with its sources, and is the last one's. Returns their anchors, yet to be counted."""
-    edit.nodes(keys.of_title(article.title) for article, _ in articles)
-    edit.transaction.rows("load/write_articles", articles=[properties(*each) for each in articles])
+    tx.locate_or_create(keys.of_title(article.title) for article, _ in articles)
+    tx.statements.rows("load/write_articles", articles=[properties(*each) for each in articles])
     anchors: mentions.AnchorCounts = Counter()
     claims = []
     for article, sources in articles:
         anchors.update(mentions.count_anchors(article.text, article.anchors))
         for target in article.outlinks:
             claims.append(edges.claim(sources[-1], keys.of_title(article.title), keys.of_title(target), True))
-    edges.add_links(edit, claims)
+    edges.add_links(tx, claims)
     return anchors
 
 

@@ -7,7 +7,7 @@ from sensegraph.core import keys
 from sensegraph.core.records import Article, Link, Page, Record, Sentence, Triple
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.transaction import editing
+from sensegraph.graph.writing.transaction import write_transaction
 
 BATCH_WEIGHT = 20_000
 
@@ -20,7 +20,7 @@ def weight(record: Record) -> int:
 
 
 def write_batch(
-    database: Database, records: Sequence[Record], source: str, overruling: Container[str] = ()
+    database: Database, records: Sequence[Record], source: str, overwrite: Container[str] = ()
 ) -> int:
     """Returns how many of the records changed the graph. `overruling` is as in `pages.write`."""
     links = set()
@@ -30,13 +30,13 @@ def write_batch(
             links.add(edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)))
         elif isinstance(record, Triple):
             facts[record.relation].add(edges.claim(source, record.head, record.tail))
-    with editing(database) as edit:
+    with write_transaction(database) as tx:
         return (
-            pages.write(edit, [record for record in records if isinstance(record, Page)], source, overruling)
+            pages.write(tx, [record for record in records if isinstance(record, Page)], source, overwrite)
             + identifiers.write(
-                edit, [record for record in records if isinstance(record, identifiers.Description)], source
+                tx, [record for record in records if isinstance(record, identifiers.Description)], source
             )
-            + edges.add_links(edit, links)
-            + edges.add_facts(edit, facts)
-            + sentences.write(edit, [record for record in records if isinstance(record, Sentence)], source)
+            + edges.add_links(tx, links)
+            + edges.add_facts(tx, facts)
+            + sentences.write(tx, [record for record in records if isinstance(record, Sentence)], source)
         )

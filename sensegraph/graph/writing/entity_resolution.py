@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from sensegraph.core import keys
 from sensegraph.graph.writing import edges, mentions, sentences
-from sensegraph.graph.writing.transaction import Edit
+from sensegraph.graph.writing.transaction import WriteTransaction
 
 Pointers = Mapping[str, str | None]
 
@@ -28,16 +28,16 @@ def roots(pointers: Pointers) -> dict[str, str]:
     return found
 
 
-def repoint(edit: Edit, changed: Pointers) -> None:
+def repoint(tx: WriteTransaction, changed: Pointers) -> None:
     """Brings entities in line with these keys, whose `Redirect` and `Identifier` nodes are written.
 
     A title that points nowhere has stopped being a redirect.
     """
     if not changed:
         return
-    transaction = edit.transaction
-    involved = set(edit.locate([*changed, *filter(None, changed.values())]).values())
-    members = transaction.rows("load/read_members", nodes=list(involved))
+    statements = tx.statements
+    involved = set(tx.locate([*changed, *filter(None, changed.values())]).values())
+    members = statements.rows("load/read_members", nodes=list(involved))
     pointers: dict[str, str | None] = {}
     old_nodes: dict[str, str] = {}
     for node, root, _, held in members:
@@ -51,28 +51,28 @@ def repoint(edit: Edit, changed: Pointers) -> None:
     for node, root, _, _ in sorted(members, key=lambda member: -member["degree"]):
         if (keeper := kept.setdefault(root_of[root], node)) != node:
             merges.append([node, keeper])
-    homeless = set(root_of.values()) - kept.keys()
-    blank = transaction.value("load/create_blank_entities", count=len(homeless))
-    kept.update(zip(homeless, blank, strict=True))
+    without_node = set(root_of.values()) - kept.keys()
+    blank = statements.value("load/create_blank_entities", count=len(without_node))
+    kept.update(zip(without_node, blank, strict=True))
     moved = {key: kept[root] for key, root in root_of.items() if kept[root] != old_nodes.get(key)}
 
     ended = [title for key, target in changed.items() if not target and (title := keys.title_in(key))]
-    transaction.rows("load/free_keys", nodes=list(involved), redirects=ended)
-    transaction.rows("load/adopt_vectors", merges=merges)
+    statements.rows("load/free_keys", nodes=list(involved), redirects=ended)
+    statements.rows("load/adopt_vectors", merges=merges)
     loose = {key: kept[root_of[key]] for key in (*moved, *changed)}
-    transaction.rows(
+    statements.rows(
         "load/attach",
         titles=[[title, node] for key, node in loose.items() if (title := keys.title_in(key))],
         identifiers=[[key, node] for key, node in loose.items() if not keys.title_in(key)],
     )
-    transaction.rows("load/describe", entities=_descriptions(root_of, kept))
-    edit.reassign(moved)
-    edit.unclassified.update(kept.values())
-    if losers := list({old_nodes[key] for key in moved if key in old_nodes}):
-        edges.rehang(edit, losers)
-        sentences.rehang(edit, losers)
-        mentions.rehang(edit, losers)
-        edit.doubtful.update(losers, blank)
+    statements.rows("load/describe", entities=_descriptions(root_of, kept))
+    tx.reassign(moved)
+    tx.unclassified.update(kept.values())
+    if vacated := list({old_nodes[key] for key in moved if key in old_nodes}):
+        edges.reattach(tx, vacated)
+        sentences.reattach(tx, vacated)
+        mentions.reattach(tx, vacated)
+        tx.maybe_orphaned.update(vacated, blank)
 
 
 def _descriptions(root_of: dict[str, str], nodes: dict[str, str]) -> list[list[str | None]]:

@@ -8,12 +8,12 @@ from sensegraph.core import keys
 from sensegraph.core.entity_kinds import MEDIATOR
 from sensegraph.core.records import Mediator, Name, Title
 from sensegraph.graph.writing.entity_resolution import repoint
-from sensegraph.graph.writing.transaction import Edit
+from sensegraph.graph.writing.transaction import WriteTransaction
 
 Description = Name | Title | Mediator
 FIELDS: dict[type, str] = {Name: "name", Title: "title", Mediator: "kind"}
 """The property that holds what a record says. Its plural lists what each source said."""
-Said = dict[str, dict[str, str | None]]
+Updates = dict[str, dict[str, str | None]]
 """By identifier, and then by field. None takes back what was said."""
 
 
@@ -21,36 +21,36 @@ def value_of(record: Description) -> str:
     return MEDIATOR if isinstance(record, Mediator) else record[1]
 
 
-def write(edit: Edit, records: Sequence[Description], source: str) -> int:
+def write(tx: WriteTransaction, records: Sequence[Description], source: str) -> int:
     """Returns how many records changed the graph."""
-    said: Said = defaultdict(dict)
+    updates: Updates = defaultdict(dict)
     for record in records:
-        said[record.identifier][FIELDS[type(record)]] = value_of(record)
-    return _revise(edit, said, source) if said else 0
+        updates[record.identifier][FIELDS[type(record)]] = value_of(record)
+    return _apply(tx, updates, source) if updates else 0
 
 
-def withdraw(edit: Edit, values: list[str], field: str, source: str) -> None:
-    edit.doubtful.update(edit.locate(values).values())
-    _revise(edit, {value: {field: None} for value in values}, source)
+def retract(tx: WriteTransaction, values: list[str], field: str, source: str) -> None:
+    tx.maybe_orphaned.update(tx.locate(values).values())
+    _apply(tx, {value: {field: None} for value in values}, source)
 
 
-def _revise(edit: Edit, said: Said, source: str) -> int:
-    stored = {row["value"]: row for row in edit.transaction.rows("load/read_identifiers", values=list(said))}
+def _apply(tx: WriteTransaction, updates: Updates, source: str) -> int:
+    stored = {row["value"]: row for row in tx.statements.rows("load/read_identifiers", values=list(updates))}
     added, rows = 0, []
-    for value, news in said.items():
+    for value, fields in updates.items():
         row: dict[str, Any] = {"value": value}
         added_before = added
         for field in FIELDS.values():
             listed = f"{field}s"
             claims = dict(claim.split("\t") for claim in (value in stored and stored[value][listed]) or ())
-            if field in news and claims.get(source) != news[field]:
-                claims = {by: claim for by, claim in (claims | {source: news[field]}).items() if claim}
+            if field in fields and claims.get(source) != fields[field]:
+                claims = {by: claim for by, claim in (claims | {source: fields[field]}).items() if claim}
                 added += 1
             if claims:
                 row[listed] = ["\t".join(claim) for claim in sorted(claims.items())]
                 row[field] = claims[max(claims)]
         if added > added_before:
             rows.append(row)
-    edit.transaction.rows("load/write_identifiers", identifiers=rows)
-    repoint(edit, {row["value"]: keys.of_title(row["title"]) if "title" in row else None for row in rows})
+    tx.statements.rows("load/write_identifiers", identifiers=rows)
+    repoint(tx, {row["value"]: keys.of_title(row["title"]) if "title" in row else None for row in rows})
     return added

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from sensegraph.core import keys
-from sensegraph.graph.writing.transaction import Edit
+from sensegraph.graph.writing.transaction import WriteTransaction
 from sensegraph.text import tokenizer
 
 AnchorCounts = Counter[tuple[str, str]]
@@ -16,21 +16,21 @@ def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]]) -> AnchorC
     return Counter(pair for pair in pairs if 0 < len(pair[0]) <= keys.MAX_LENGTH)
 
 
-def recount(edit: Edit, changes: AnchorCounts, also: Iterable[str] = ()) -> None:
+def recount(tx: WriteTransaction, changes: AnchorCounts, also: Iterable[str] = ()) -> None:
     """Adds `changes` to the stored counts, and writes those mentions, and the ones in `also`, afresh."""
     texts = {text for text, _ in changes}.union(also)
     if not texts:
         return
     counts, stored, before = changes.copy(), set(), set()
-    for text, targets, numbers, node in edit.transaction.rows("load/read_senses", texts=list(texts)):
+    for text, targets, numbers, node in tx.statements.rows("load/read_senses", texts=list(texts)):
         counts.update({(text, target): number for target, number in zip(targets, numbers, strict=True)})
         stored.add(text)
         before.add(node)
     counts = +counts
-    nodes = edit.nodes(keys.of_title(target) for _, target in counts)
+    nodes = tx.locate_or_create(keys.of_title(target) for _, target in counts)
     after = set(nodes.values())
-    edit.doubtful |= before - after
-    senses = dict(edit.transaction.value("load/ensure_senses", nodes=list(after)))
+    tx.maybe_orphaned |= before - after
+    senses = dict(tx.statements.value("load/ensure_senses", nodes=list(after)))
 
     uses: dict[str, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
     for (text, target), number in sorted(counts.items()):
@@ -39,10 +39,10 @@ def recount(edit: Edit, changes: AnchorCounts, also: Iterable[str] = ()) -> None
     for text, by_sense in uses.items():
         rows = [(sense, sum(by.values()), list(by), list(by.values())) for sense, by in by_sense.items()]
         mentions.append((text, sum(row[1] for row in rows), rows))
-    edit.transaction.rows("load/clear_mentions", texts=list(stored), unused=list(stored - uses.keys()))
-    edit.transaction.rows("load/write_mentions", mentions=mentions)
+    tx.statements.rows("load/clear_mentions", texts=list(stored), unused=list(stored - uses.keys()))
+    tx.statements.rows("load/write_mentions", mentions=mentions)
 
 
-def rehang(edit: Edit, nodes: list[str]) -> None:
+def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
     """Moves the anchors of these entities to wherever their targets now belong."""
-    recount(edit, Counter(), also=edit.transaction.value("load/mentions_of", nodes=nodes))
+    recount(tx, Counter(), also=tx.statements.value("load/mentions_of", nodes=nodes))

@@ -13,13 +13,13 @@ from sensegraph.core import keys
 from sensegraph.core.records import Anchor, Article, Page, Redirect
 from sensegraph.graph.writing import articles, mentions
 from sensegraph.graph.writing.entity_resolution import repoint
-from sensegraph.graph.writing.transaction import Edit
+from sensegraph.graph.writing.transaction import WriteTransaction
 
 Versions = dict[str, Page]
 """Of one title, by source."""
 
 
-def write(edit: Edit, pages: Sequence[Page], source: str, overruling: Container[str] = ()) -> int:
+def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: Container[str] = ()) -> int:
     """Returns how many pages changed what the graph shows.
 
     A page replaces its source's version, unless that ranks higher and the title is not in `overruling`.
@@ -27,27 +27,27 @@ def write(edit: Edit, pages: Sequence[Page], source: str, overruling: Container[
     if not pages:
         return 0
     best = {page.title: page for page in sorted(pages, key=_rank)}
-    stored = _stored(edit, best)
-    news = [page for title, page in best.items() if not _is_shown(page, source, stored.get(title))]
-    before = _versions(edit, [stored[page.title] for page in news if page.title in stored])
+    stored = _stored(tx, best)
+    incoming = [page for title, page in best.items() if not _is_stored(page, source, stored.get(title))]
+    before = _versions(tx, [stored[page.title] for page in incoming if page.title in stored])
     after = {}
-    for page in news:
+    for page in incoming:
         own = before[page.title].get(source)
-        if own is None or (page != own and (page.title in overruling or _rank(page) >= _rank(own))):
+        if own is None or (page != own and (page.title in overwrite or _rank(page) >= _rank(own))):
             after[page.title] = before[page.title] | {source: page}
-    return _settle(edit, before, after)
+    return _apply(tx, before, after)
 
 
-def withdraw(edit: Edit, titles: Collection[str], source: str | None) -> set[str]:
+def retract(tx: WriteTransaction, titles: Collection[str], source: str | None) -> set[str]:
     """Takes out one source's versions, or with None all. Returns the titles that had one."""
-    before = _versions(edit, list(_stored(edit, titles).values()))
+    before = _versions(tx, list(_stored(tx, titles).values()))
     after = {
         title: {by: page for by, page in versions.items() if source not in (None, by)}
         for title, versions in before.items()
         if source is None or source in versions
     }
-    edit.doubtful.update(edit.locate(map(keys.of_title, after)).values())
-    _settle(edit, before, after)
+    tx.maybe_orphaned.update(tx.locate(map(keys.of_title, after)).values())
+    _apply(tx, before, after)
     return set(after)
 
 
@@ -55,11 +55,11 @@ def _rank(page: Page) -> tuple[int, bool]:
     return page.revision, isinstance(page, Redirect)
 
 
-def _stored(edit: Edit, titles: Collection[str]) -> dict[str, Any]:
-    return {row["title"]: row for row in edit.transaction.rows("load/read_pages", titles=list(titles))}
+def _stored(tx: WriteTransaction, titles: Collection[str]) -> dict[str, Any]:
+    return {row["title"]: row for row in tx.statements.rows("load/read_pages", titles=list(titles))}
 
 
-def _is_shown(page: Page, source: str, stored: Any) -> bool:
+def _is_stored(page: Page, source: str, stored: Any) -> bool:
     """Saves reading the article back, where a file is loaded again."""
     if stored is None or (*_rank(page), source) != (
         stored["revision"],
@@ -71,15 +71,15 @@ def _is_shown(page: Page, source: str, stored: Any) -> bool:
     return content == (page.target if isinstance(page, Redirect) else articles.digest(page, source))
 
 
-def _versions(edit: Edit, stored: list[Any]) -> dict[str, Versions]:
+def _versions(tx: WriteTransaction, stored: list[Any]) -> dict[str, Versions]:
     versions: dict[str, Versions] = defaultdict(dict)
     if not stored:
         return versions
-    whole = articles.read(edit, [row["title"] for row in stored if not row["redirect"]])
+    whole = articles.read(tx, [row["title"] for row in stored if not row["redirect"]])
     for title, revision, redirect, sources, content in stored:
         page = Redirect(title, content, revision) if redirect else whole[title]
         versions[title] = dict.fromkeys(sources, page)
-    for source, text in edit.transaction.rows("load/read_outranked", titles=list(versions)):
+    for source, text in tx.statements.rows("load/read_outranked", titles=list(versions)):
         page = _parsed(text)
         versions[page.title][source] = page
     return versions
@@ -93,53 +93,55 @@ def _parsed(text: str) -> Page:
     return Article(**fields | {"anchors": anchors, "outlinks": tuple(fields["outlinks"])})
 
 
-def _shown(versions: Versions) -> tuple[Page | None, list[str]]:
+def _winner(versions: Versions) -> tuple[Page | None, list[str]]:
     """The winner, and the sources of its rank. It is the last one's."""
     top = max(map(_rank, versions.values()), default=None)
     sources = sorted(source for source, page in versions.items() if _rank(page) == top)
     return (versions[sources[-1]] if sources else None), sources
 
 
-def _settle(edit: Edit, before: Mapping[str, Versions], after: Mapping[str, Versions]) -> int:
+def _apply(tx: WriteTransaction, before: Mapping[str, Versions], after: Mapping[str, Versions]) -> int:
     """Brings the titles of `after` in line with their versions. Returns how many now show otherwise."""
-    ousted: list[Page] = []
+    replaced: list[Page] = []
     winners: list[tuple[Page, list[str]]] = []
-    seconded, outranked, changed = [], [], 0
+    new_sources, outranked, changed = [], [], 0
     for title, versions in after.items():
-        (old, old_sources), (new, sources) = _shown(before[title]), _shown(versions)
+        (old, old_sources), (new, sources) = _winner(before[title]), _winner(versions)
         changed += (old, old_sources) != (new, sources)
         if old != new or (isinstance(new, Article) and old_sources[-1] != sources[-1]):
-            ousted += [old] if old else []
+            replaced += [old] if old else []
             winners += [(new, sources)] if new else []
         elif sources != old_sources:
-            seconded.append({"title": title, "sources": sources})
+            new_sources.append({"title": title, "sources": sources})
         outranked += [
             [title, source, isinstance(page, Redirect), json.dumps(page._asdict(), ensure_ascii=False)]
             for source, page in versions.items()
             if page != new
         ]
-    edit.transaction.rows("load/set_page_sources", pages=seconded)
-    edit.transaction.rows(
+    tx.statements.rows("load/set_page_sources", pages=new_sources)
+    tx.statements.rows(
         "load/write_outranked", titles=[title for title in after if before[title]], pages=outranked
     )
-    _replace(edit, ousted, winners)
+    _replace(tx, replaced, winners)
     return changed
 
 
-def _replace(edit: Edit, ousted: list[Page], winners: list[tuple[Page, list[str]]]) -> None:
-    lost = articles.take(edit, [page.title for page in ousted if isinstance(page, Article)])
+def _replace(tx: WriteTransaction, replaced: list[Page], winners: list[tuple[Page, list[str]]]) -> None:
+    lost = articles.delete(tx, [page.title for page in replaced if isinstance(page, Article)])
     redirects = [{**page._asdict(), "sources": by} for page, by in winners if isinstance(page, Redirect)]
-    edit.transaction.rows("load/write_redirects", redirects=redirects)
+    tx.statements.rows("load/write_redirects", redirects=redirects)
     pointers: dict[str, str | None] = {
-        keys.of_title(page.title): None for page in ousted if isinstance(page, Redirect)
+        keys.of_title(page.title): None for page in replaced if isinstance(page, Redirect)
     }
     pointers.update({keys.of_title(row["title"]): keys.of_title(row["target"]) for row in redirects})
-    repoint(edit, pointers)
-    anchors = articles.add(edit, [(page, by) for page, by in winners if isinstance(page, Article)])
+    repoint(tx, pointers)
+    anchors = articles.add(tx, [(page, by) for page, by in winners if isinstance(page, Article)])
     marked = (
-        page for page in (*ousted, *(page for page, _ in winners)) if isinstance(page, Article) and page.kind
+        page
+        for page in (*replaced, *(page for page, _ in winners))
+        if isinstance(page, Article) and page.kind
     )
-    edit.unclassified.update(edit.locate(keys.of_title(page.title) for page in marked).values())
+    tx.unclassified.update(tx.locate(keys.of_title(page.title) for page in marked).values())
     # A newer version keeps most of its anchors, whose mentions are then left alone.
     anchors.subtract(lost)
-    mentions.recount(edit, Counter({anchor: change for anchor, change in anchors.items() if change}))
+    mentions.recount(tx, Counter({anchor: change for anchor, change in anchors.items() if change}))

@@ -7,9 +7,9 @@ from sensegraph.core.batching import batches
 from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.transaction import Edit, editing
+from sensegraph.graph.writing.transaction import WriteTransaction, write_transaction
 
-Said = tuple[str, ...]
+RecordKey = tuple[str, ...]
 """What tells a record from the others of its type and source. A page or a name is told by its key alone."""
 RecordType = type[Record]
 
@@ -26,7 +26,7 @@ IN_A_BATCH: dict[RecordType, int] = {
 """In the order to withdraw them in: the later ones move whatever edges are left."""
 
 
-def said(record: Record, source: str) -> Said:
+def record_key(record: Record, source: str) -> RecordKey:
     if isinstance(record, Link):
         return (edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)),)
     if isinstance(record, Triple):
@@ -36,7 +36,7 @@ def said(record: Record, source: str) -> Said:
     return (record[0],)
 
 
-def claimed(database: Database, type: RecordType, source: str) -> Iterator[Said]:
+def keys_from_source(database: Database, type: RecordType, source: str) -> Iterator[RecordKey]:
     """All of one type that the graph has from a source. A page may come twice."""
     return map(tuple, database.stream(f"provenance/{type.__name__.lower()}", source=source))
 
@@ -46,25 +46,25 @@ def sources(database: Database, types: Iterable[RecordType] = IN_A_BATCH) -> lis
     return sorted({source for source, name in database.stream("provenance/sources") if name in names})
 
 
-def withdraw(database: Database, type: RecordType, source: str, records: Iterable[Said]) -> None:
+def retract(database: Database, type: RecordType, source: str, records: Iterable[RecordKey]) -> None:
     for batch in batches(records, IN_A_BATCH[type]):
-        with editing(database) as edit:
+        with write_transaction(database) as tx:
             firsts = [record[0] for record in batch]
             if type in (Article, Redirect):
-                pages.withdraw(edit, firsts, source)
+                pages.retract(tx, firsts, source)
             elif type in identifiers.FIELDS:
-                identifiers.withdraw(edit, firsts, identifiers.FIELDS[type], source)
+                identifiers.retract(tx, firsts, identifiers.FIELDS[type], source)
             elif type is Sentence:
-                sentences.withdraw(edit, batch)
+                sentences.retract(tx, batch)
             else:
-                edges.withdraw(edit, [(each[0], each[1] if type is Triple else "") for each in batch])
+                edges.retract(tx, [(each[0], each[1] if type is Triple else "") for each in batch])
 
 
 def remove_pages(database: Database, titles: Iterable[str], source: str | None) -> Iterator[tuple[str, bool]]:
     """From one source, or from all. Yields each title, and whether it was there."""
     for batch in batches(titles, IN_A_BATCH[Article]):
-        with editing(database) as edit:
-            found = pages.withdraw(edit, batch, source)
+        with write_transaction(database) as tx:
+            found = pages.retract(tx, batch, source)
         yield from ((title, title in found) for title in batch)
 
 
@@ -73,12 +73,12 @@ def remove_facts(
 ) -> Iterator[tuple[Triple, bool]]:
     """As `remove_pages`. A fact goes under whichever of its entities' keys it was loaded."""
     for batch in batches(triples, IN_A_BATCH[Triple]):
-        with editing(database) as edit:
+        with write_transaction(database) as tx:
             claims = [
                 [(claim, triple.relation) for claim in found if source in (None, claim.partition("\t")[0])]
-                for triple, found in zip(batch, _claims(edit, batch), strict=True)
+                for triple, found in zip(batch, _claims(tx, batch), strict=True)
             ]
-            edges.withdraw(edit, [each for found in claims for each in found])
+            edges.retract(tx, [each for found in claims for each in found])
         yield from zip(batch, map(bool, claims), strict=True)
 
 
@@ -88,10 +88,10 @@ def prune_relations(database: Database) -> None:
 
 def prune_mined(database: Database) -> None:
     """A mined sentence goes when its article no longer holds it."""
-    withdraw(database, Sentence, "", map(tuple, database.rows("provenance/outdated_sentences")))
+    retract(database, Sentence, "", map(tuple, database.rows("provenance/outdated_sentences")))
 
 
-def _claims(edit: Edit, triples: Sequence[Triple]) -> list[list[str]]:
-    nodes = edit.locate(key for head, _, tail in triples for key in (head, tail))
+def _claims(tx: WriteTransaction, triples: Sequence[Triple]) -> list[list[str]]:
+    nodes = tx.locate(key for head, _, tail in triples for key in (head, tail))
     rows = [[nodes.get(head), relation, nodes.get(tail)] for head, relation, tail in triples]
-    return [row["claims"] for row in edit.transaction.rows("load/read_facts", facts=rows)]
+    return [row["claims"] for row in tx.statements.rows("load/read_facts", facts=rows)]

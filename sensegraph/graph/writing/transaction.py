@@ -7,12 +7,12 @@ from sensegraph.core import entity_kinds, keys
 from sensegraph.graph.database import Database, Statements
 
 
-class Edit:
+class WriteTransaction:
     """Nodes are named by their element ids, which hold for as long as the transaction."""
 
-    def __init__(self, transaction: Statements) -> None:
-        self.transaction = transaction
-        self.doubtful: set[str] = set()
+    def __init__(self, statements: Statements) -> None:
+        self.statements = statements
+        self.maybe_orphaned: set[str] = set()
         """Entities that lost something, and may have nothing left."""
         self.unclassified: set[str] = set()
         """Entities whose kind may have changed."""
@@ -24,11 +24,11 @@ class Edit:
         if unknown := sorted(wanted - self._nodes.keys()):
             titles = [title for key in unknown if (title := keys.title_in(key))]
             identifiers = [key for key in unknown if not keys.title_in(key)]
-            for key, node in self.transaction.rows("load/locate", titles=titles, identifiers=identifiers):
+            for key, node in self.statements.rows("load/locate", titles=titles, identifiers=identifiers):
                 self._nodes[key] = node
         return {key: self._nodes[key] for key in wanted if key in self._nodes}
 
-    def nodes(self, wanted: Iterable[str]) -> dict[str, str]:
+    def locate_or_create(self, wanted: Iterable[str]) -> dict[str, str]:
         """The nodes of all these keys, created where need be."""
         wanted = set(wanted)
         found = self.locate(wanted)
@@ -42,7 +42,7 @@ class Edit:
                 ]
                 for key in new
             ]
-            found.update(zip(new, self.transaction.value("load/create_entities", entities=rows), strict=True))
+            found.update(zip(new, self.statements.value("load/create_entities", entities=rows), strict=True))
             self._nodes.update(found)
         return found
 
@@ -51,13 +51,13 @@ class Edit:
 
 
 @contextmanager
-def editing(database: Database) -> Iterator[Edit]:
+def write_transaction(database: Database) -> Iterator[WriteTransaction]:
     """One transaction. At its end, the entities that have nothing left are deleted."""
-    with database.writing() as transaction:
-        edit = Edit(transaction)
-        yield edit
-        if edit.unclassified:
+    with database.writing() as statements:
+        tx = WriteTransaction(statements)
+        yield tx
+        if tx.unclassified:
             titles = list(entity_kinds.TITLES.items())
-            transaction.rows("load/classify", nodes=list(edit.unclassified), titles=titles)
-        if edit.doubtful:
-            transaction.rows("load/prune", nodes=list(edit.doubtful))
+            statements.rows("load/classify", nodes=list(tx.unclassified), titles=titles)
+        if tx.maybe_orphaned:
+            statements.rows("load/prune", nodes=list(tx.maybe_orphaned))
