@@ -29,6 +29,7 @@ from sensegraph.results import (
     Sense,
     Status,
 )
+from sensegraph.text.arrows import arrow, path_line
 
 _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
 
@@ -175,11 +176,8 @@ The sample's server is still running. To go on:
 
 
 def _path(path: RelationPath) -> str:
-    start, *names = (cell(entity.title or entity.name) for entity in path.entities)
     arrows = (
-        ("<-[{}]-" if each.startswith(BACKWARD) else "-[{}]->").format(
-            relation_name(each.removeprefix(BACKWARD))
-        )
+        cell(arrow(relation_name(each.removeprefix(BACKWARD)), backward=each.startswith(BACKWARD)))
         for each in path.relations
     )
-    return " ".join([start, *(f"{cell(arrow)} {name}" for arrow, name in zip(arrows, names, strict=True))])
+    return path_line([cell(entity.title or entity.name) for entity in path.entities], arrows)

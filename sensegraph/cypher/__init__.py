@@ -36,3 +36,8 @@ def example(name: str) -> str:
     """The Cypher map on a query's `:param` line."""
     line = re.search(r"^// :param (.*)$", text(name), re.MULTILINE)
     return line[1] if line else "{}"
+
+
+def defaults_query(name: str) -> str:
+    """Returns a query whose one value is the map of a shipped query's default parameters."""
+    return f"RETURN {example(name)}"

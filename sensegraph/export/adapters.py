@@ -9,6 +9,7 @@ from sensegraph.core.spaces import Space
 from sensegraph.errors import UsageError
 from sensegraph.graph import lookup, vector_export
 from sensegraph.graph.database import Database
+from sensegraph.graph.neighbourhood import edges_of
 from sensegraph.graph.senses import senses
 from sensegraph.results import Credentials
 from sensegraph.text import tokenizer
@@ -27,12 +28,12 @@ def neighbourhood(database: Database, name: str) -> Any:
     from networkx import MultiDiGraph
 
     centre, graph = lookup.entity(database, name), MultiDiGraph()
-    graph.add_node(centre.id, **_known(asdict(centre)))
-    for other, outward, type, relation, caption in database.stream("export/edges", id=centre.id):
-        graph.add_node(other["id"], **_known(other))
-        ends = (centre.id, other["id"]) if outward else (other["id"], centre.id)
+    graph.add_node(centre.id, **_attributes(asdict(centre)))
+    for other, outgoing, type, relation, caption in edges_of(database, centre.id):
+        graph.add_node(other.id, **_attributes(asdict(other)))
+        ends = (centre.id, other.id) if outgoing else (other.id, centre.id)
         graph.add_edge(
-            *ends, relation or type, **_known({"type": type, "relation": relation, "name": caption})
+            *ends, relation or type, **_attributes({"type": type, "relation": relation, "name": caption})
         )
     return graph
 
@@ -43,7 +44,7 @@ def sense_graph(database: Database, phrase: str) -> Any:
     found, graph, text = senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
     graph.add_node(mention := f"mention:{text}", name=text)
     for sense in found:
-        graph.add_node(sense.id, **_known({"title": sense.title, "mid": sense.mid, "name": sense.name}))
+        graph.add_node(sense.id, **_attributes({"title": sense.title, "mid": sense.mid, "name": sense.name}))
         graph.add_edge(
             mention, sense.id, "HAS_SENSE", type="HAS_SENSE", anchors=sense.anchors, prior=sense.prior
         )
@@ -58,6 +59,6 @@ def py2neo_graph(login: Credentials) -> Any:
     return Graph(login.bolt, name=login.database, auth=(login.username, login.password))
 
 
-def _known(fields: dict[str, Any]) -> dict[str, Any]:
+def _attributes(fields: dict[str, Any]) -> dict[str, Any]:
     """GraphML and GEXF cannot hold None, and the id is the node itself."""
     return {name: value for name, value in fields.items() if value is not None and name != "id"}

@@ -8,6 +8,7 @@ from neo4j.graph import Path
 from sensegraph import cypher
 from sensegraph.errors import UsageError
 from sensegraph.graph.database import Database
+from sensegraph.text.arrows import arrow, path_line
 
 
 def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
@@ -15,7 +16,7 @@ def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dic
     name = text.strip()
     with database.session() as session:
         if name in cypher.shipped():
-            defaults = session.result(f"RETURN {cypher.example(name)}", {}).value()[0]
+            defaults = session.result(cypher.defaults_query(name), {}).value()[0]
             if unknown := sorted(parameters.keys() - defaults.keys()):
                 takes = ", ".join(sorted(defaults)) or "none"
                 raise UsageError(f'The query {name} has no parameter "{unknown[0]}". It takes {takes}.')
@@ -35,11 +36,8 @@ def _readable(value: Any) -> Any:
     """A picture's path as its captions, since its nodes and edges hold vectors."""
     if not isinstance(value, Path):
         return value
-    names = [node.get("name") or node.get("text") for node in value.nodes]
-    steps = (
-        ("-[{}]->" if edge.start_node == node else "<-[{}]-").format(
-            edge.get("name") or edge.get("share") or "links to"
-        )
+    arrows = (
+        arrow(edge.get("name") or edge.get("share") or "links to", backward=edge.start_node != node)
         for node, edge in zip(value.nodes, value.relationships, strict=False)
     )
-    return " ".join([names[0], *(f"{step} {name}" for step, name in zip(steps, names[1:], strict=True))])
+    return path_line([node.get("name") or node.get("text") for node in value.nodes], arrows)
