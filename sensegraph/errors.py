@@ -14,7 +14,7 @@ class UsageError(SensegraphError, ValueError):
 
 
 class InputError(SensegraphError):
-    """A file cannot be read."""
+    """A file cannot be read or written, or its contents are not what the command needs."""
 
 
 class ServerError(SensegraphError):
@@ -26,7 +26,7 @@ class QueryError(SensegraphError):
 
 
 class TrainingError(SensegraphError):
-    """There is nothing to train on."""
+    """Training cannot start or finish, for example because there is nothing to train on."""
 
 
 class DivergedError(TrainingError):
@@ -50,7 +50,10 @@ class RankLostError(TrainingError):
 
 
 class RejectedError(TrainingError):
-    """The gate kept a run out. `runs` has all of the job's, with their reports."""
+    """A run scored clearly worse than the live one, so the quality gate kept it from going live.
+
+    `runs` holds all the runs of the job, with their reports.
+    """
 
     def __init__(self, runs: Sequence[Run]) -> None:
         failures = [
@@ -67,7 +70,7 @@ class RejectedError(TrainingError):
 
 
 class BusyError(SensegraphError):
-    """Another job holds the graph's lock."""
+    """Another job holds the graph's lock. `job` describes it, if it is known."""
 
     def __init__(self, message: str, job: Job | None = None) -> None:
         super().__init__(message)
@@ -75,11 +78,11 @@ class BusyError(SensegraphError):
 
 
 class NoVectorError(SensegraphError):
-    """The model is untrained, or left this entity out."""
+    """A vector is missing, because its model is not trained or left this entity out."""
 
 
 class ResizingError(NoVectorError):
-    """A run of another dimension is partly written."""
+    """The vectors cannot be read now, because a run with another dimension is only partly written."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -93,7 +96,7 @@ class IncompatibleRunError(SensegraphError):
 
 
 class UnknownNameError(SensegraphError, LookupError):
-    """No entity or mention has this name."""
+    """Nothing in the graph has this name. `suggestions` holds names that may have been meant."""
 
     def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
         hint = "".join(f"\n  {suggestion}" for suggestion in suggestions)
@@ -102,7 +105,7 @@ class UnknownNameError(SensegraphError, LookupError):
 
 
 class AmbiguousNameError(SensegraphError, LookupError):
-    """Several entities have this name."""
+    """Several entities have this name. `candidates` holds them."""
 
     def __init__(self, name: str, candidates: Sequence[Entity]) -> None:
         listed = "".join(f"\n  {entity.id}  {entity.title or ''}".rstrip() for entity in candidates)

@@ -1,4 +1,4 @@
-"""What the public API returns. `--json` prints the same fields."""
+"""The objects that the public API returns. `--json` prints the same fields."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,168 +6,263 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Entity:
+    """A thing in the graph, such as a person, a place or a film."""
+
     id: str
+    """The unique id: its Freebase mid, or else `wiki:` and its title, or else the id it was loaded with."""
     title: str | None
+    """Its Wikipedia title, if it has one."""
     mid: str | None
+    """Its Freebase id, such as `/m/02mjmr`, if it has one."""
     name: str
+    """A name to display: the name that was loaded for it, or else its title, or else its id."""
 
 
 @dataclass(frozen=True)
 class Neighbour(Entity):
+    """An entity whose vector is near that of the entity asked about."""
+
     score: float
+    """The similarity: the cosine or, in the "facts" space, 1 / (1 + distance²). Higher is nearer."""
 
 
 @dataclass(frozen=True)
 class Sense(Entity):
-    """One meaning of a phrase: how many of the phrase's anchors point at the entity, and their share."""
+    """An entity that a phrase can mean."""
 
     anchors: int
+    """How many links in articles have this phrase as their text and point to this entity."""
     prior: float
+    """The share of the phrase's links that point to this entity, from 0 to 1."""
     note: str | None = None
-    """Says so if a redirect that is not loaded would probably merge it with another sense."""
+    """A warning if a redirect that is not loaded would probably merge this sense with another."""
 
 
 @dataclass(frozen=True)
 class RelationPath:
-    """`relations[i]` leads from `entities[i]` to the next. One that is followed backwards starts with `^`."""
+    """A chain of facts between two entities."""
 
     relations: list[str]
+    """The relations' ids. `relations[i]` leads from `entities[i]` to `entities[i + 1]`.
+
+    A relation that is followed backwards, from tail to head, starts with `^`.
+    """
     entities: list[Entity]
+    """The entities along the path, including both ends."""
 
 
 @dataclass(frozen=True)
 class Completion(Entity):
-    """An entity for a blank, its probability, and the facts that lead to it from the known entity."""
+    """An entity that could fill the blank in a sentence, or answer a question."""
 
     score: float
+    """The probability that the model gives this entity."""
     path: RelationPath | None
+    """The facts that lead here from the known entity, or None if there are none or paths are off."""
 
 
 @dataclass(frozen=True)
 class Link(Entity):
-    """The entity that `text` means. That is the document from `start` to `end`, in code points."""
+    """A mention in a text, with the entity that it refers to."""
 
     start: int
+    """The offset in the text at which the mention starts, in code points."""
     end: int
+    """The offset just past the mention's end."""
     text: str
+    """The mention as it is written in the text."""
     score: float
+    """The linker's confidence, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class LinkedDocument:
-    """A document of a file, by its line there."""
+    """The links that were found in one document of a file."""
 
     line: int
+    """The number of the document's line in the file, counted from 1."""
     title: str | None
+    """The document's title, if the file gives one."""
     links: list[Link]
+    """The mentions in the document, with their entities."""
 
 
 @dataclass(frozen=True)
 class LoadReport:
-    """Records read; those that changed the graph; and the rest, of which `bad` could not be parsed."""
+    """What a load did."""
 
     read: int
+    """How many records were read, including bad lines."""
     added: int
+    """How many of them changed the graph."""
     skipped: int
+    """How many did not, because they were already there, were filtered out or were bad."""
     bad: int
+    """How many of the skipped records could not be parsed."""
 
 
 @dataclass(frozen=True)
 class MiningReport(LoadReport):
-    """`read` counts every sentence of every article, and `dropped` those that each rule left out."""
+    """What a load did that mined sentences from text. `read` counts every sentence of that text."""
 
     dropped: dict[str, int]
+    """How many sentences each mining rule left out, by the rule's name."""
 
 
 @dataclass(frozen=True)
 class ReplaceReport(LoadReport):
-    """`removed` counts what the source had in the graph, and its new files lack."""
+    """What a load with `replace` did."""
 
     removed: int
+    """How many records were removed because the source's new files no longer hold them."""
 
 
 @dataclass(frozen=True)
 class RemoveReport:
-    """Records taken out, and those that were not there. `missing` names the first of these."""
+    """What a removal did."""
 
     removed: int
+    """How many records were removed."""
     skipped: int
+    """How many of the records to remove were not in the graph."""
     missing: list[str]
+    """The names of the first 20 records that were not in the graph."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """One training of one model."""
+
     id: str
+    """The unique id, made of the model's name, the time and a random suffix."""
     model: str
+    """The name of the model that was trained."""
     status: str
+    """Where the run is in its life.
+
+    It goes from "storing" to "publishing" (its vectors are being written) to "live" (queries use it). The
+    next run makes it "previous", which a rollback restores, and the one after that "retired". It is
+    "rejected" if the quality gate kept it out, "undone" after it was rolled back, and "failed" if it was cut
+    off while it was being stored.
+    """
     created: str
+    """When the run was recorded, in ISO 8601 and UTC."""
     settings: dict[str, Any]
+    """The settings that it was trained with, by name."""
     metrics: dict[str, float]
+    """What was measured during the run, by name."""
     report: dict[str, Any] = field(default_factory=dict)
-    """How it differs from the run that was live: `data`, `vectors`, `moved` and `gate`."""
+    """The `command` that made the run, and how the run differs from the one that was live before it.
+
+    `replaces` is that run's id, `data` counts the changes in the training data, `vectors` says how the
+    vectors changed, `moved` lists the entities that moved most, and `gate` holds the quality gate's checks. A
+    key is absent where it does not apply. Other keys are sensegraph's own bookkeeping.
+    """
 
 
 @dataclass(frozen=True)
 class Job:
-    """What holds the graph's lock."""
+    """A running command that holds the graph's lock, such as a training."""
 
     command: str
+    """The name of the command."""
     user: str
+    """The operating system's user who runs it."""
     host: str
+    """The name of the machine that it runs on."""
     pid: int
+    """Its process id on that machine."""
     started: str
+    """When it started, in ISO 8601 and UTC."""
 
 
 @dataclass(frozen=True)
 class Backup:
+    """A dump of the managed database."""
+
     file: str
+    """The path of the dump."""
     bytes: int
+    """Its size in bytes."""
 
 
 @dataclass(frozen=True)
 class Export:
+    """The files that an export wrote."""
+
     files: list[str]
-    """The vectors, and then the keys if they are apart."""
+    """Their paths: the file of vectors, and then the file of keys if the format keeps them apart."""
     vectors: int
+    """How many vectors were written."""
     dim: int
+    """The number of dimensions of each vector."""
 
 
 @dataclass(frozen=True)
 class Status:
+    """The state of the server and of the graph on it."""
+
     running: bool
+    """Whether the server is running."""
     bolt: str | None
+    """The address for drivers, or None if the managed server has never been started."""
     browser: str | None
+    """The URL of Neo4j Browser, or None on your own server or before the first start."""
     counts: dict[str, int] = field(default_factory=dict)
+    """How many entities, articles, links, facts and so on there are. It is empty if the server is stopped."""
     runs: list[Run] = field(default_factory=list)
+    """The live runs, and any run that is being published or was cut off during that."""
     job: Job | None = None
+    """The job that holds the graph's lock, if there is one."""
 
 
 @dataclass(frozen=True)
 class Credentials:
+    """The address of a Neo4j server and the login for it."""
+
     bolt: str
+    """The address for drivers, such as `bolt://127.0.0.1:7687`."""
     browser: str | None
+    """The URL of Neo4j Browser, or None on your own server."""
     username: str
+    """The name to log in with."""
     password: str = field(repr=False)
+    """The password. It is left out of the `repr`."""
     database: str | None = None
+    """The name of the database, or None for the server's default."""
 
 
 @dataclass(frozen=True)
 class Browsing:
+    """What you need to explore the graph in Neo4j Browser."""
+
     url: str
+    """The address to open."""
     password: str
-    """How to get it."""
+    """A sentence that says where to find the password. It is not the password itself."""
     commands: list[str]
-    """To run in Browser, on the user's own server: they load the style and the guide."""
+    """Commands to run in Browser to load the style and the guide. The managed server needs none."""
 
 
 @dataclass(frozen=True)
 class Demo:
+    """The answers to the demo's queries on a sample of Wikipedia."""
+
     home: str
+    """The folder that holds the sample's database. Pass it as `home` to query the sample yourself."""
     browser: str | None
+    """The URL of Neo4j Browser on the sample's server."""
     entity: str
+    """The title of the entity whose neighbours were looked up."""
     nearest: list[Neighbour]
+    """The entities nearest to `entity`."""
     query: str
+    """The Cypher that finds `nearest`, ready to paste into Browser."""
     phrase: str
+    """The phrase whose senses were looked up."""
     senses: list[Sense]
+    """The entities that `phrase` can mean."""
     sentence: str
+    """The sentence whose blank was filled."""
     completions: list[Completion]
+    """The likeliest entities for the blank in `sentence`."""

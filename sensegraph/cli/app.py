@@ -1,4 +1,4 @@
-"""What every command shares: `--home`, `--json`, `--quiet`, progress, and the exit status."""
+"""The `sensegraph` command group, and what all commands share: common options, output and exit codes."""
 
 import dataclasses
 import functools
@@ -47,10 +47,10 @@ def main(home: Path | None, as_json: bool, quiet: bool) -> None:
 def command(
     show: Callable[[Any], str], example: str, job: bool = False
 ) -> Callable[[Callable[..., Any]], click.Command]:
-    """Makes a command of a function that takes the graph. `show` words its result for people.
+    """Returns a decorator that registers a function as a command. Its first argument is the `Graph`.
 
-    `example` is the arguments that its help shows. A `job` may run unattended, so away from a terminal its
-    log lines begin with the time.
+    `show` formats the function's result as text. `example` holds the arguments for the example in the help. A
+    `job` may run unattended, so its log lines begin with the time unless they go to a terminal.
     """
 
     def register(function: Callable[..., Any]) -> click.Command:
@@ -86,7 +86,7 @@ def command(
 
 
 def _print(result: Any, show: Callable[[Any], str], as_json: bool) -> None:
-    """An iterator's items are printed as they come, and in JSON as a list with one on each line."""
+    """Prints a result. An iterator's items are printed as they come, in JSON as a list with one on a line."""
     if not isinstance(result, Iterator):
         click.echo(json.dumps(plain(result), ensure_ascii=False, indent=2) if as_json else show(result))
     elif as_json:
@@ -100,7 +100,7 @@ def _print(result: Any, show: Callable[[Any], str], as_json: bool) -> None:
 
 
 def plain(value: Any) -> Any:
-    """What JSON can hold: Cypher also has NaN, bytes and dates."""
+    """Converts a result to values that JSON can hold. Cypher can also return NaN, bytes and dates."""
     if dataclasses.is_dataclass(value):
         return plain(vars(value))
     if hasattr(value, "iso_format"):

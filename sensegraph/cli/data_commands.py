@@ -1,4 +1,4 @@
-"""Commands that fill the graph, take data out of it, and score its vectors."""
+"""The commands that load data, remove data, and evaluate the vectors on a test set."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Results, worded for people."""
+"""Formats the result of each command as text for a terminal."""
 
 import os
 import re
@@ -35,6 +35,7 @@ _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
 
 
 def neighbours(found: list[Neighbour] | str) -> str:
+    """Formats the result of `nearest`, which with `--cypher` is the text of a query."""
     if isinstance(found, str):
         return found.rstrip()
     return table([{"score": each.score, "entity": each.title or each.name, "id": each.id} for each in found])
@@ -85,7 +86,10 @@ def completions(found: list[Completion]) -> str:
 
 
 def metrics(values: Mapping[str, float]) -> str:
-    """Metrics of several groups, such as `object_hits@1`, become a table with its longer side down."""
+    """Formats metrics. Those that come in groups, such as `object_hits@1`, become a table.
+
+    The table's rows are the groups or the metrics, whichever there are more of.
+    """
     groups: dict[str, dict[str, float]] = {}
     for name, value in values.items():
         if found := _GROUPED.fullmatch(name):

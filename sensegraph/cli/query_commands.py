@@ -1,4 +1,4 @@
-"""Commands that ask the graph."""
+"""The commands that query the graph or export from it."""
 
 import json
 from typing import Any
@@ -121,6 +121,7 @@ def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
 
 
 def _parameter(given: str) -> tuple[str, Any]:
+    """Splits NAME=VALUE. The value is read as JSON if it is valid JSON, and otherwise as text."""
     name, equals, value = given.partition("=")
     if not equals:
         raise click.UsageError(f'--param takes NAME=VALUE, not "{given}".')

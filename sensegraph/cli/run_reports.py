@@ -1,4 +1,4 @@
-"""Runs and their reports, worded for people."""
+"""Formats training runs and their reports as text for a terminal."""
 
 import textwrap
 from collections.abc import Mapping
@@ -11,11 +11,13 @@ WIDTH = 110
 
 
 def runs(done: Run | list[Run]) -> str:
+    """Formats the result of `train` or `refresh`."""
     listed = done if isinstance(done, list) else [done]
     return "\n\n".join(map(_report, listed)) or "Nothing new since the live runs. --force trains anyway."
 
 
 def history(listed: list[Run]) -> str:
+    """Formats the result of `runs`."""
     entries = (
         "\n".join(
             [
@@ -29,6 +31,7 @@ def history(listed: list[Run]) -> str:
 
 
 def restored(listed: list[Run]) -> str:
+    """Formats the result of `rollback`."""
     return "\n".join(f"{run.id} is live again" for run in listed)
 
 

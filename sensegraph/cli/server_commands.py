@@ -1,4 +1,4 @@
-"""Commands for the server."""
+"""The commands that manage the Neo4j server, and the demo."""
 
 import click
 

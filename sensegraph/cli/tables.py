@@ -1,4 +1,4 @@
-"""Values in columns, for a terminal."""
+"""Lays values out in columns for a terminal."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def table(rows: Sequence[Mapping[str, Any]]) -> str:
+    """Formats rows that have the same keys as a table with a header. Numbers are aligned to the right."""
     if not rows:
         return "(no rows)"
     cells = [list(map(cell, rows[0])), *([cell(value) for value in row.values()] for row in rows)]
@@ -24,6 +25,7 @@ def table(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def pairs(values: Mapping[str, Any]) -> str:
+    """Formats each name and its value on a line, leaving out the values that are None."""
     width = max(map(len, values))
     return "\n".join(
         f"{name:{width}}  {value if isinstance(value, str) else cell(value)}"
@@ -33,6 +35,7 @@ def pairs(values: Mapping[str, Any]) -> str:
 
 
 def cell(value: Any) -> str:
+    """Formats a value on one line. A float is rounded, and text is cut to `CELL_WIDTH` characters."""
     if isinstance(value, float):
         return f"{value:.3f}" if abs(value) >= 0.001 or value == 0 else f"{value:.1e}"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
@@ -42,4 +45,5 @@ def cell(value: Any) -> str:
 
 
 def printable(text: str) -> str:
+    """Replaces control characters by spaces, so that stored text cannot act on the terminal."""
     return _CONTROL.sub(" ", text)

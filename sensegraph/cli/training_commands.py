@@ -1,4 +1,4 @@
-"""Commands that change the graph's vectors, and their history."""
+"""The commands that train vectors, list past runs and roll them back."""
 
 import logging
 import os
@@ -107,4 +107,5 @@ def _quiet_unless_rank_0(distributed: bool) -> Iterator[None]:
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    """Returns only the settings that were given on the command line."""
     return {name: value for name, value in settings.items() if value is not None}

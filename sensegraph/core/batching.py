@@ -1,4 +1,4 @@
-"""Streams in batches."""
+"""Cuts streams into batches, and reads ahead in them."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def batches(items: Iterable[T], size: int, weight: Callable[[T], int] = lambda _: 1) -> Iterator[list[T]]:
-    """Lists whose weights add up to `size`, or pass it by less than one item."""
+    """Yields lists of items. Each list ends as soon as its weights add up to `size` or more."""
     batch, filled = [], 0
     for item in items:
         batch.append(item)
@@ -23,7 +23,10 @@ def batches(items: Iterable[T], size: int, weight: Callable[[T], int] = lambda _
 
 
 def look_ahead(items: Iterator[T], count: int) -> tuple[bool, Iterator[T]]:
-    """Whether there are so many, and all of them. A failure is raised in its turn."""
+    """Returns whether there are at least `count` items, and an iterator that still yields all of them.
+
+    An error that is met while looking ahead is raised only when that iterator reaches it.
+    """
     seen: deque[T] = deque()
     failure = None
     try:
@@ -42,7 +45,7 @@ def look_ahead(items: Iterator[T], count: int) -> tuple[bool, Iterator[T]]:
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, each made on another thread while the caller works on the one before."""
+    """Yields the same items, making the next on another thread while the caller works. None ends them."""
     with ThreadPoolExecutor(1) as thread:
         upcoming = thread.submit(next, items, None)
         while (item := upcoming.result()) is not None:

@@ -1,4 +1,4 @@
-"""The values of `Entity.kind`. An entity that has one is no thing of its own, and is never offered."""
+"""The values of `Entity.kind`. An entity with a kind is not a real thing, so it is never an answer."""
 
 import re
 
@@ -16,4 +16,5 @@ _TITLES = {kind: re.compile(pattern) for kind, pattern in TITLES.items()}
 
 
 def of_title(title: str | None) -> str | None:
+    """Returns the kind that a title shows, such as "list" for "List of rivers", or else None."""
     return next((kind for kind, pattern in _TITLES.items() if title and pattern.fullmatch(title)), None)

@@ -1,4 +1,4 @@
-"""64-bit stand-ins for keys and records. Runs store them, so they must never change."""
+"""Computes 64-bit hashes of keys and records. Runs store them, so they must never change."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -14,11 +14,12 @@ def of_keys(keys: Iterable[str]) -> Array:
 
 
 def of_sentences(sentences: Iterable[Sentence]) -> Array:
+    """Returns a hash of each sentence's subject, object, text and pattern."""
     return of_keys("\t".join(each[:4]) for each in sentences)
 
 
 def joined(*parts: Array) -> Array:
-    """Of records with these fields, in this order."""
+    """Combines the hashes of several fields into one hash for each record. The fields' order matters."""
     mixed: Array = np.zeros(1, np.uint64)
     for part in parts:
         mixed = (mixed ^ part) * np.uint64(0x9E3779B97F4A7C15)
@@ -27,7 +28,7 @@ def joined(*parts: Array) -> Array:
 
 
 def among(wanted: Array, ordered: Array) -> Array:
-    """As `np.isin`, without sorting what is sorted already."""
+    """Returns `np.isin(wanted, ordered)` for an `ordered` that is sorted, without sorting it again."""
     if not len(ordered):
         return np.zeros(len(wanted), bool)
     found: Array = ordered[np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)] == wanted

@@ -1,4 +1,4 @@
-"""Numbers keys as they stream by."""
+"""Gives consecutive integer ids to keys as they stream by."""
 
 import itertools
 from collections import defaultdict
@@ -10,6 +10,8 @@ from sensegraph.core.vectors import Array
 
 
 class IdMap(defaultdict[str, int]):
+    """Maps each key to a number. Looking up a new key gives it the next number, starting from 0."""
+
     def __init__(self) -> None:
         super().__init__(itertools.count().__next__)
 
@@ -17,9 +19,10 @@ class IdMap(defaultdict[str, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
     def select(self, counts: Array | None = None, least: int = 1) -> tuple[list[str], Array]:
-        """The keys counted `least` times or more, and each number's row among them, or −1.
+        """Returns the keys that were counted at least `least` times, and an array from number to row.
 
-        The most frequent come first, then by spelling, so the order of the stream leaves no trace.
+        The row is the key's position in the returned list, or −1 if it was dropped. Keys are sorted by
+        falling count and then by spelling, so the result does not depend on the order of the stream.
         """
         keys = list(self)
         counts = np.ones(len(keys), np.int64) if counts is None else counts

@@ -1,7 +1,7 @@
-"""How entities are referred to.
+"""Normalises the titles, ids and names by which entities are referred to.
 
-A *key* is `wiki:` and a Wikipedia title, or else an *identifier*: a Freebase mid or an id of the user's.
-The functions that take text as written raise ValueError, with the reason, where it can be no key.
+A *key* is either `wiki:` and a Wikipedia title, or an *identifier*: a Freebase mid or an id of the user's.
+The functions that take text as it was written raise ValueError, with the reason, if it is not valid.
 """
 
 import html
@@ -11,7 +11,10 @@ from urllib.parse import unquote
 
 TITLE_PREFIX = "wiki:"
 MAX_LENGTH = 1000
-"""Characters in a title, id, name or mention. At four bytes each, this fits Neo4j's 8 kB index keys."""
+"""The most characters in a title, id, name or mention.
+
+At four bytes a character, this fits Neo4j's 8 kB index keys.
+"""
 
 _FREEBASE = r"(?:<?https?://rdf\.freebase\.com/ns/|ns:)"
 _MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re.IGNORECASE)
@@ -23,6 +26,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
 def checked(text: str, what: str) -> str:
+    """Returns the text if it can be stored as a key or a name. `what` names it in the error."""
     if not text:
         raise ValueError(f"the {what} is empty")
     if len(text) > MAX_LENGTH:
@@ -33,12 +37,15 @@ def checked(text: str, what: str) -> str:
 
 
 def is_storable(text: str) -> bool:
-    """Whether `checked` takes it."""
+    """Returns whether `checked` accepts the text."""
     return 0 < len(text) <= MAX_LENGTH and not _UNPRINTABLE.search(text)
 
 
 def title(written: str, capitalise: bool = True) -> str:
-    """The title as MediaWiki stores it. No title holds an escape or a `#`, so decoding them is safe."""
+    """Returns the title as MediaWiki stores it.
+
+    URL and HTML escapes are decoded and a `#section` is dropped, which is safe because no title holds either.
+    """
     text = unquote(written)
     if "&" in text:
         text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
@@ -52,7 +59,10 @@ def title(written: str, capitalise: bool = True) -> str:
 
 
 def key(written: str) -> str:
-    """One spelling for `/m/02mjmr`, `m.02mjmr` and Freebase's URI; other identifiers stay as they are."""
+    """Returns the normal form of a key.
+
+    `/m/02mjmr`, `m.02mjmr` and Freebase's URI all become the first. Other identifiers stay as they are.
+    """
     if mid := _MID.fullmatch(written):
         return checked(f"/{mid[1] or mid[2]}/{mid[3]}".lower(), "id")
     if written.startswith(TITLE_PREFIX):
@@ -61,12 +71,14 @@ def key(written: str) -> str:
 
 
 def identifier(written: str) -> str:
+    """Returns the normal form of a key that must not be a title."""
     if written.startswith(TITLE_PREFIX):
         raise ValueError(f"expected a mid or another id, found the title {written!r}")
     return key(written)
 
 
 def relation(written: str) -> str:
+    """Returns a relation's id. A Freebase URI becomes a path such as `/film/film/genre`."""
     if freebase := _FREEBASE_RELATION.fullmatch(written):
         written = "/" + freebase[1].replace(".", "/")
     if written.startswith("^"):
@@ -81,7 +93,7 @@ def name(written: str) -> str:
 
 
 def unqualified(title: str) -> str:
-    """Mercury, for "Mercury (planet)"."""
+    """Returns the title without its qualifier: "Mercury" for "Mercury (planet)"."""
     return _QUALIFIER.sub("", title)
 
 
@@ -90,6 +102,7 @@ def of_title(title: str) -> str:
 
 
 def title_in(key: str) -> str | None:
+    """Returns the title in a `wiki:` key, or None for an identifier."""
     return key.removeprefix(TITLE_PREFIX) if key.startswith(TITLE_PREFIX) else None
 
 

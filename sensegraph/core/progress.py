@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal, and otherwise a log line now and then."""
+"""Shows progress on standard error, as a bar on a terminal and otherwise as an occasional log line."""
 
 import logging
 import time
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @contextmanager
 def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[float], None]]:
-    """Yields a function to call with each further amount done."""
+    """Shows a task's progress. It yields a function to call with each further amount that is done."""
     done, reported = 0.0, time.monotonic()
     hidden = True if log.level > logging.INFO else None  # None leaves it to whether there is a terminal.
     with tqdm(desc=task, total=total, unit=unit, unit_scale=True, leave=False, disable=hidden) as bar:
@@ -33,6 +33,7 @@ def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[floa
 
 
 def counted(task: str, items: Collection[T], unit: str = "") -> Iterator[T]:
+    """Yields the items, and shows how many of them are done."""
     with progress(task, len(items), unit) as advance:
         for item in items:
             yield item

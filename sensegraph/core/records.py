@@ -1,4 +1,7 @@
-"""What loaders read and the graph stores. Titles are normalised, and a key is as `keys.py` describes it."""
+"""The plain records that pass between the loaders, the graph and the models.
+
+Titles are normalised as MediaWiki does it. `keys.py` explains keys and identifiers.
+"""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -7,12 +10,13 @@ from typing import Any, NamedTuple
 from sensegraph.core import keys
 
 KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles", "sentences")
-"""What `load` takes."""
+"""The kinds of data that `load` takes."""
 REMOVABLE = ("articles", "triples", "source")
+"""The kinds of data that `remove` takes."""
 
 
 class Anchor(NamedTuple):
-    """A link in running text. Offsets are code points."""
+    """A link in running text, with the title that it points to. Offsets are in code points."""
 
     start: int
     end: int
@@ -20,34 +24,44 @@ class Anchor(NamedTuple):
 
 
 class Article(NamedTuple):
+    """A page as plain text, with its links."""
+
     title: str
     text: str
     anchors: tuple[Anchor, ...]
     outlinks: tuple[str, ...]
-    """Sorted and distinct, with every anchor's target among them."""
+    """The titles that the page links to, sorted and distinct. They include every anchor's target."""
     revision: int = 0
     kind: str | None = None
-    """What the page says that it is, if a disambiguation page or a list."""
+    """"disambiguation" or "list" if the page marks itself as one, and otherwise None."""
 
 
 class Redirect(NamedTuple):
+    """A title that is another name for the page `target`."""
+
     title: str
     target: str
     revision: int = 0
 
 
 class Link(NamedTuple):
+    """A hyperlink from one page to another, without any text."""
+
     title: str
     target: str
 
 
 class Triple(NamedTuple):
+    """A fact. Its head and tail are keys."""
+
     head: str
     relation: str
     tail: str
 
 
 class Name(NamedTuple):
+    """The display name of an identifier."""
+
     identifier: str
     name: str
 
@@ -66,12 +80,16 @@ class Mediator(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """Says something about two entities. A question's subject is its answer, and its object its topic."""
+    """A text that relates two entities, which are given by their keys.
+
+    For a question, the subject is its answer and the object is its topic.
+    """
 
     subject: str
     object: str
     text: str
     pattern: str
+    """The text with placeholders for the entities, as `text.patterns` makes it."""
     article: str | None = None
     """The title of the article that it was mined from."""
 
@@ -79,7 +97,7 @@ class Sentence(NamedTuple):
 Page = Article | Redirect
 Record = Article | Redirect | Link | Triple | Name | Title | Mediator | Sentence
 Batch = tuple[str, list[Record]]
-"""With its source."""
+"""The name of a source, and some of its records."""
 
 
 Span = tuple[int, int]
@@ -87,18 +105,20 @@ MAX_DOCUMENT_LENGTH = 2_000_000
 
 
 class Document(NamedTuple):
-    """A text to link. Its spans are in order, and None where the linker is to find them."""
+    """A text for the linker."""
 
     text: str
     spans: Sequence[Span] | None = None
+    """The (start, end) of each mention, in order, or None if the linker is to find the mentions."""
     targets: Sequence[str] = ()
     """In a labelled document, the key of each span's entity."""
     candidates: Sequence[Sequence[str]] | None = None
+    """In a labelled document, the keys to choose from for each span, if the data set gives them."""
     title: str | None = None
 
 
 def checked_document(text: str, spans: Iterable[Any] | None = None) -> Document:
-    """Raises ValueError with the reason."""
+    """Returns a document with its spans sorted and distinct. Raises ValueError for a bad text or span."""
     if not isinstance(text, str):
         raise ValueError(f"the text must be a string, not {type(text).__name__}")
     if len(text) > MAX_DOCUMENT_LENGTH:
@@ -118,11 +138,11 @@ def checked_document(text: str, spans: Iterable[Any] | None = None) -> Document:
     return Document(text, sorted(checked))
 
 
-# What the graph streams to the trainers. An entity is given by its `id`.
+# The graph streams the records below to the trainers. They refer to an entity by its `id`.
 
 
 class Text(NamedTuple):
-    """An article. Its anchors are in order, and their targets are entities."""
+    """An article for training. Its anchors are three parallel lists, in order, and their targets are ids."""
 
     entity: str
     title: str
@@ -133,11 +153,15 @@ class Text(NamedTuple):
 
 
 class Outlinks(NamedTuple):
+    """The entities that one entity links to."""
+
     entity: str
     targets: list[str]
 
 
 class Facts(NamedTuple):
+    """The facts that have one entity as their head, as parallel lists."""
+
     head: str
     relations: list[str]
     tails: list[str]
@@ -145,8 +169,9 @@ class Facts(NamedTuple):
 
 MAX_HOPS = 4
 HUB = 200
-"""No path passes through an entity with more facts than this: one such joins nearly any two entities."""
+"""No path passes through an entity with more facts than this, since a hub joins nearly any two entities."""
 BACKWARD = "^"
+"""The prefix of a relation that a path follows from tail to head."""
 
 
 class Route(NamedTuple):
@@ -157,7 +182,7 @@ class Route(NamedTuple):
 
 
 class Known(NamedTuple):
-    """An entity with facts or sentences."""
+    """An entity that has facts or sentences, with all its names and the number of its facts."""
 
     id: str
     title: str | None
@@ -177,8 +202,9 @@ class Edges(NamedTuple):
 
 
 class Blank(NamedTuple):
-    """A pattern with one of its entities known, by its row in the model, and the other asked for."""
+    """A cloze query: a pattern in which one entity is known and the other is asked for."""
 
     known: int
+    """The known entity's row in the model."""
     pattern: str
     asks_subject: bool

@@ -1,6 +1,10 @@
-"""Every query, one to a file. Those in this folder itself are for users, and `query NAME` runs them.
+"""Holds every Cypher query, one to a file.
 
-Batched lookups name their index. Its statistics lag behind a load, and the planner would scan for each row.
+The *shipped* queries, directly in this folder, are for users, and `sensegraph query NAME` runs them. Those in
+the subfolders are internal.
+
+Batched lookups name their index with `USING INDEX`. An index's statistics lag behind a load, and without the
+hint the planner would scan all nodes for each row.
 """
 
 import json
@@ -15,15 +19,17 @@ PARAMETER = re.compile(r"\$(\w+)")
 
 @cache
 def text(name: str) -> str:
+    """Returns the text of a query, which is named by its path in this folder, such as "lease/read"."""
     return (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
 
 
 def shipped() -> list[str]:
+    """Returns the names of the queries that are for users."""
     return sorted(path.stem for path in FOLDER.glob("*.cypher"))
 
 
 def filled(name: str, values: Mapping[str, str | int]) -> str:
-    """A shipped query without its opening comments, and with literals in place of its parameters."""
+    """Returns a shipped query without its opening comments, and with literals in place of its parameters."""
     # Cypher reads \u0022 as a quote before it reads the string, so a backslash is spelt as two of \u005C.
     literals = {
         key: json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
@@ -33,7 +39,7 @@ def filled(name: str, values: Mapping[str, str | int]) -> str:
 
 
 def example(name: str) -> str:
-    """The Cypher map on a query's `:param` line."""
+    """Returns the Cypher map on a query's `:param` line, or an empty map if it has no such line."""
     line = re.search(r"^// :param (.*)$", text(name), re.MULTILINE)
     return line[1] if line else "{}"
 

@@ -1,4 +1,4 @@
-"""The graph as objects of gensim, NetworkX and py2neo. Each library is imported when it is asked for."""
+"""Converts the graph to objects of gensim, NetworkX and py2neo. Each library is imported only when used."""
 
 from dataclasses import asdict
 from typing import Any
@@ -16,6 +16,7 @@ from sensegraph.text import tokenizer
 
 
 def keyed_vectors(database: Database, space: Space) -> Any:
+    """Returns the vectors of a space as a gensim `KeyedVectors`."""
     from gensim.models import KeyedVectors
 
     keys, rows = zip(*vector_export.vectors(database, space), strict=True)
@@ -25,6 +26,7 @@ def keyed_vectors(database: Database, space: Space) -> Any:
 
 
 def neighbourhood(database: Database, name: str) -> Any:
+    """Returns a NetworkX graph of an entity with its links and facts."""
     from networkx import MultiDiGraph
 
     centre, graph = lookup.entity(database, name), MultiDiGraph()
@@ -39,6 +41,7 @@ def neighbourhood(database: Database, name: str) -> Any:
 
 
 def sense_graph(database: Database, phrase: str) -> Any:
+    """Returns a NetworkX graph with an edge from a phrase to each entity that it can mean."""
     from networkx import MultiDiGraph
 
     found, graph, text = senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
@@ -60,5 +63,5 @@ def py2neo_graph(login: Credentials) -> Any:
 
 
 def _attributes(fields: dict[str, Any]) -> dict[str, Any]:
-    """GraphML and GEXF cannot hold None, and the id is the node itself."""
+    """Drops None values, which GraphML and GEXF cannot hold, and the id, which names the node."""
     return {name: value for name, value in fields.items() if value is not None and name != "id"}

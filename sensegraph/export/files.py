@@ -1,4 +1,4 @@
-"""Writes vectors to the files that other tools read, in memory that does not grow with them."""
+"""Writes vectors to the file formats that other tools read, without holding them all in memory."""
 
 import tempfile
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from sensegraph.results import Export
 
 Keys = Iterable[bytes]
 DIGITS = "%.9g"
-"""Enough to give a float32 back exactly."""
+"""The number format, which has enough digits to read a float32 back exactly."""
 
 
 def _text(file: IO[bytes], keys: Keys, rows: Array) -> None:
@@ -34,7 +34,7 @@ def _safetensors(file: IO[bytes], _: Keys, rows: Array) -> None:
 
 
 FORMATS: dict[str, tuple[Callable[[IO[bytes], Keys, Array], None], str | None]] = {
-    # The writer, and the ending of the file that holds the keys, if that is another.
+    # Each format has a writer and, if its keys go in a separate file, that file's ending.
     ".txt": (_text, None),
     ".bin": (_binary, None),
     ".safetensors": (_safetensors, ".keys.txt"),
@@ -44,7 +44,10 @@ FORMATS: dict[str, tuple[Callable[[IO[bytes], Keys, Array], None], str | None]] 
 
 
 def output_paths(path: Path, overwrite: bool) -> list[Path]:
-    """What an export to this path will write: the vectors, and perhaps the keys."""
+    """Returns the files that an export to this path will write, after checking that it may.
+
+    The first holds the vectors. Some formats have a second for the keys.
+    """
     if path.suffix.lower() not in FORMATS:
         raise UsageError(f"The ending of {path} names no format. Choose from {', '.join(FORMATS)}.")
     ending = FORMATS[path.suffix.lower()][1]
@@ -62,7 +65,11 @@ def check_writable(path: Path, overwrite: bool) -> None:
 
 
 def export_files(vectors: Iterable[tuple[str, Array]], paths: list[Path]) -> Export:
-    """Headers need the count, so all is spooled first. No file is replaced until every one is whole."""
+    """Writes (key, vector) pairs to the files that `output_paths` returned.
+
+    The vectors go to a temporary file first, because the headers need their count. No file is replaced until
+    all are complete.
+    """
     path, count = paths[0], 0
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".export-") as folder, ExitStack() as stack:
         parts = Path(folder, "vectors"), Path(folder, "keys")

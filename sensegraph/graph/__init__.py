@@ -1,1 +1,1 @@
-"""Neo4j: the server, the schema, and every read and write."""
+"""Everything that talks to Neo4j: the server, the schema, and every read and write."""

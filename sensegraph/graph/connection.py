@@ -1,4 +1,4 @@
-"""Which Neo4j to use: the user's own, or the one managed in a home."""
+"""Decides which Neo4j to use: the user's own server, or the one that is managed in a home folder."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,7 @@ def default_home() -> Path:
 def own_server(
     uri: str | None, username: str | None, password: str | None, database: str | None
 ) -> Credentials | None:
-    """The user's own server, from the arguments or else the environment."""
+    """Returns the login for the user's own server, from the arguments or the environment, or else None."""
     if uri := uri or os.environ.get("NEO4J_URI"):
         if "@" in uri:
             raise ServerError("Leave the login out of NEO4J_URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
@@ -32,6 +32,7 @@ def own_server(
 
 
 def open_own(credentials: Credentials) -> Database:
+    """Opens a connection to the user's own server."""
     return Database(
         credentials,
         if_down="Start it, or check NEO4J_URI. Without NEO4J_URI, sensegraph runs a server of its own.",

@@ -1,4 +1,4 @@
-"""The connection to Neo4j. The driver's failures leave here as ours, with the next step."""
+"""The connection to Neo4j. It turns the driver's errors into ours, which say what to do next."""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
@@ -14,12 +14,13 @@ from sensegraph.results import Credentials
 
 
 class Statements:
-    """Runs the named queries of `cypher/`, in a transaction or each on its own."""
+    """Runs the named queries of `cypher/`, either in one transaction or each in its own."""
 
     def __init__(self, runner: neo4j.Session | neo4j.Transaction) -> None:
         self._runner = runner
 
     def result(self, text: str, parameters: Mapping[str, Any]) -> neo4j.Result:
+        """Runs the text of a query, as opposed to a query's name."""
         quiet = {
             name: _ShortReprList(value) if type(value) is list else value
             for name, value in parameters.items()
@@ -30,12 +31,14 @@ class Statements:
         return list(self.result(cypher.text(query), parameters))
 
     def value(self, query: str, /, **parameters: Any) -> Any:
-        """The first column of the first row, or None."""
+        """Returns the first column of the first row, or None if there are no rows."""
         rows = self.rows(query, **parameters)
         return rows[0][0] if rows else None
 
 
 class Database:
+    """A connection to one database. Queries are named by their path in `cypher/`, such as "lease/read"."""
+
     def __init__(self, credentials: Credentials, if_down: str, if_refused: str) -> None:
         """`if_down` and `if_refused` tell the user what to do about a lost server and a failed login."""
         self.credentials = credentials
@@ -56,7 +59,7 @@ class Database:
         self._driver.close()
 
     def guarded(self, guard: Callable[[Statements], None]) -> "Database":
-        """The same connection, on which `guard` runs first in every `writing`."""
+        """Returns a view of this connection that calls `guard` at the start of every write transaction."""
         guarded = copy.copy(self)
         guarded._guard = guard
         return guarded
@@ -68,7 +71,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Statements]:
-        """One transaction, which no other writer of ours runs beside."""
+        """Opens a write transaction. It holds a lock, so sensegraph's other writers wait until it ends."""
         with self._session() as session, session.begin_transaction() as transaction:
             statements = Statements(transaction)
             statements.rows("schema/lock")
@@ -76,7 +79,7 @@ class Database:
             yield statements
 
     def write(self, query: str, /, **parameters: Any) -> Any:
-        """As `value`, in a `writing` of its own."""
+        """Runs one query in a write transaction of its own, and returns its first value."""
         with self.writing() as transaction:
             return transaction.value(query, **parameters)
 
@@ -111,7 +114,10 @@ class Database:
 
 
 class _ShortReprList(list[Any]):
-    """The driver formats every parameter for its debug log, which takes longer than sending it."""
+    """A list with a short `repr`.
+
+    The driver formats every parameter for its debug log, which for a long list takes longer than sending it.
+    """
 
     def __repr__(self) -> str:
         return f"<{len(self)} items>"

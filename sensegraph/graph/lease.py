@@ -1,7 +1,8 @@
-"""One job at a time on a graph, whichever machine it runs on.
+"""Lets only one job at a time run on a graph, whichever machines the jobs run on.
 
-The lock is a lease on a node. A job that has lost it can write nothing more, so a lease that is taken
-from a job that was only asleep costs that job's work and no more.
+The lock is a lease that is stored on a node, and that its holder keeps renewing. A job that has lost the
+lease can write nothing more. So if the lease is taken from a job that was only asleep, that job's work is
+lost but the graph is safe.
 """
 
 import getpass
@@ -27,15 +28,21 @@ RENEWALS_IN_A_LEASE = 12
 
 
 class Lease(NamedTuple):
+    """A job's hold on the graph."""
+
     id: str
-    """That of the last job, if this one is the same command and that one did not finish."""
+    """The job's id. A job that repeats the last, unfinished command gets that job's id, so it can resume."""
     command: str
     database: Database
+    """A connection whose write transactions raise BusyError once the lease is lost."""
 
 
 @contextmanager
 def hold(database: Database, command: str, intent: str) -> Iterator[Lease]:
-    """`intent` tells the command's arguments from others."""
+    """Holds the lease for the length of a `with` block. Raises BusyError if another job has it.
+
+    `intent` identifies the command's arguments, so that only an identical command resumes an unfinished job.
+    """
     schema.create(database)
     token = secrets.token_hex(8)
     with database.writing() as transaction:
@@ -68,10 +75,12 @@ def hold(database: Database, command: str, intent: str) -> Iterator[Lease]:
 
 
 def holder(database: Database) -> Job | None:
+    """Returns the job that holds the lease, or None."""
     return _holder(database.value("lease/read"))
 
 
 def refuse_if(job: Job | None) -> None:
+    """Raises BusyError if there is a job."""
     if job:
         raise BusyError(
             f"`{job.command}` has been running on this graph since {job.started}, as process {job.pid} of "
@@ -82,6 +91,7 @@ def refuse_if(job: Job | None) -> None:
 
 
 def _holder(job: Any) -> Job | None:
+    """Returns the job on the lease's node, unless it released the lease, let it expire or has died."""
     if not job or "token" not in job or job["silent"] > LEASE_SECONDS:
         return None
     if job["machine"] == _machine() and not _is_running(job["pid"]):
@@ -96,7 +106,10 @@ def _renew(database: Database, token: str, ended: threading.Event) -> None:
 
 
 def _machine() -> str:
-    """The same for processes that can see each other's pids. Containers may share a host name."""
+    """Returns an id that is the same for processes that can see each other's pids.
+
+    The host name alone is not enough, since containers may share one.
+    """
     names = [socket.gethostname()]
     with suppress(OSError):
         names += [Path("/proc/sys/kernel/random/boot_id").read_text().strip()]

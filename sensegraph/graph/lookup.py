@@ -1,4 +1,4 @@
-"""Finds the entity that a user means."""
+"""Finds the entity that a user means by an id, a title or a name."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -16,7 +16,7 @@ SEARCHED_WORDS = 8
 
 
 def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
-    """For each, the entities with that id or, failing that, that title, redirect or name."""
+    """Returns, for each name, the entities with that id or, failing that, that title, redirect or name."""
     found = {
         name: [Entity(**fields) for fields in entities]
         for batch in batches(names, 5000)
@@ -26,14 +26,17 @@ def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
 
 
 def unambiguous(database: Database, names: Iterable[str]) -> dict[str, str]:
-    """The entity of each name that fits exactly one."""
+    """Maps each name that matches exactly one entity to that entity's id."""
     ordered = sorted(set(names))
     found = zip(ordered, candidates(database, ordered), strict=True)
     return {name: entities[0].id for name, entities in found if len(entities) == 1}
 
 
 def entity(database: Database, name: str) -> Entity:
-    """The one entity that a name fits. Letter case counts only where it tells entities apart."""
+    """Returns the one entity that a name matches, and raises if there are none or several.
+
+    Letter case is ignored if nothing matches exactly.
+    """
     found = candidates(database, [checked(name, "name")])[0]
     if not found:
         alike = similar(database, name)
@@ -47,7 +50,7 @@ def entity(database: Database, name: str) -> Entity:
 
 
 def similar(database: Database, name: str) -> list[Entity]:
-    """Entities whose names are spelt much like this, the likeliest first."""
+    """Returns the entities whose names are spelt much like this one, the likeliest first."""
     # Only runs of letters and digits reach Lucene, so nothing in a name is taken for its syntax.
     words = tokenizer.words(name.replace("_", " "))[:SEARCHED_WORDS]
     if not words:
@@ -68,6 +71,7 @@ def _likeness(name: str, other: str) -> float:
 
 
 def checked(text: str, what: str) -> str:
+    """Returns the text with its white space normalised, or raises UsageError if it cannot be a name."""
     try:
         return keys.checked(" ".join(text.split()), what)
     except ValueError as error:
@@ -79,6 +83,8 @@ def _folded(name: str) -> str:
 
 
 def _spellings(name: str) -> list[str | None]:
+    """Returns the row that the query `lookup/entities` takes for a name."""
+
     def attempt(spell: Callable[[str], str], text: str) -> str | None:
         try:
             return spell(text)

@@ -1,4 +1,4 @@
-"""Relation paths over `FACT` edges, in both directions."""
+"""Finds relation paths over `FACT` edges, which may be followed in either direction."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +14,10 @@ Pair = tuple[str, str]
 
 
 def between(database: Database, a: str, b: str, k: int, max_facts: int) -> list[RelationPath]:
-    """The shortest first, and of those the ones through the least connected entities."""
+    """Returns up to `k` paths between two named entities, shortest first.
+
+    Among paths of one length, those through entities with fewer facts come first.
+    """
     nearest.check_k(k)
     if not isinstance(max_facts, int) or not 0 <= max_facts < 2**63:
         raise UsageError(f"max_facts must be a whole number from 0 up, not {max_facts!r}.")
@@ -34,7 +37,7 @@ def between(database: Database, a: str, b: str, k: int, max_facts: int) -> list[
 
 
 def shortest(database: Database, pairs: Iterable[Pair], most: int) -> dict[Pair, list[Route]]:
-    """For each pair that has a path, up to `most` of those with the fewest hops."""
+    """Returns up to `most` of the shortest paths for each pair of ids that has any."""
     return {
         (pair[0], pair[1]): list(map(Route._make, paths))
         for batch in batches(pairs, PAIRS_IN_A_CALL)
@@ -43,5 +46,6 @@ def shortest(database: Database, pairs: Iterable[Pair], most: int) -> dict[Pair,
 
 
 def edges(database: Database, ids: Sequence[str]) -> list[Edges]:
+    """Returns the facts of each entity, in the order of `ids`."""
     found = {id: Edges(*lists) for id, *lists in database.stream("paths/edges", ids=list(ids))}
     return [found.get(id, Edges([], [])) for id in ids]

@@ -12,7 +12,7 @@ from sensegraph.text.arrows import arrow, path_line
 
 
 def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
-    """A shipped query takes the values of its `:param` line for those left out."""
+    """Returns the rows of a query. A shipped query takes missing parameters from its `:param` line."""
     name = text.strip()
     with database.session() as session:
         if name in cypher.shipped():
@@ -33,7 +33,7 @@ def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dic
 
 
 def _readable(value: Any) -> Any:
-    """A picture's path as its captions, since its nodes and edges hold vectors."""
+    """Turns a path into a line of captions, since its nodes and edges hold vectors. Other values stay."""
     if not isinstance(value, Path):
         return value
     arrows = (

@@ -1,4 +1,4 @@
-"""The graph's format version, constraints and indexes."""
+"""Checks the graph's format version, and creates its constraints and indexes."""
 
 import re
 
@@ -12,14 +12,14 @@ OLDEST_NEO4J = (5, 26)
 
 
 def check(database: Database) -> bool:
-    """Whether the database holds a graph of ours. Raises if it is one that this release cannot use."""
+    """Returns whether the database holds a sensegraph graph. Raises if this release cannot use it."""
     return _version(database) is not None
 
 
 def create(database: Database) -> None:
-    """Comes before any write. It brings an older format up to date too.
+    """Creates the schema, or upgrades an older one. Call it before any write.
 
-    The format node comes last, so where it stands the schema is whole.
+    The format node is written last, so the schema is complete wherever that node has the current version.
     """
     if (version := _version(database)) == FORMAT_VERSION:
         return
@@ -29,7 +29,7 @@ def create(database: Database) -> None:
 
 
 def complete(database: Database) -> None:
-    """Adds what is missing, whatever the database holds."""
+    """Creates any missing constraints and indexes and sets the format version, without checking the data."""
     with database.session() as session:
         for statement in cypher.text("schema/create").split(";"):
             session.result(statement, {}).consume()
@@ -39,7 +39,7 @@ def complete(database: Database) -> None:
 
 
 def is_empty(database: Database) -> bool:
-    """Of data, and of any index or constraint but those that `create` makes."""
+    """Returns whether the database has no data, and no index or constraint but those that `create` makes."""
     indexes = {name for (name,) in database.rows("schema/indexes")}
     return not database.value("schema/used") and indexes <= set(_own_indexes())
 
@@ -49,6 +49,7 @@ def _own_indexes() -> list[str]:
 
 
 def _version(database: Database) -> int | None:
+    """Returns the graph's format version, or None if there is no graph yet. Raises as `check` does."""
     server = database.value("schema/server_version")
     if tuple(map(int, re.findall(r"\d+", server)[:2])) < OLDEST_NEO4J:
         raise ServerError(f"This server is Neo4j {server}. Use 5.26 or later, or unset NEO4J_URI.")

@@ -13,7 +13,11 @@ from sensegraph.graph.database import Database
 
 
 class Share(NamedTuple):
-    """One of so many parts of a stream. A query picks it by a hash of Neo4j's ids, which come in patterns."""
+    """The part of a stream that one rank of a distributed job reads.
+
+    Queries assign rows to ranks by a hash of Neo4j's internal ids, because the ids themselves come in regular
+    patterns.
+    """
 
     rank: int = 0
     ranks: int = 1
@@ -23,39 +27,45 @@ WHOLE = Share()
 
 
 def counts(database: Database) -> dict[str, int]:
+    """Returns how many entities, articles, links, facts and so on the graph holds."""
     return dict(database.rows("counts")[0])
 
 
 def aliases(database: Database) -> dict[str, str]:
-    """The entity of each title, where its id is not simply that title's key."""
+    """Maps each title to its entity's id, except where that id is simply `wiki:` and the title."""
     return {row["title"]: row["id"] for row in database.stream("stream/aliases")}
 
 
 def renames(database: Database) -> dict[str, str]:
-    """The entity of each key that is not its id, but may have been when a run was stored."""
+    """Maps each key that may have been an entity's id in an earlier run to that entity's new id."""
     titles = {keys.of_title(title): id for title, id in aliases(database).items()}
     return {key: id for key, id in (*titles.items(), *database.stream("stream/renames")) if key != id}
 
 
 def digests(database: Database) -> list[tuple[str, str, str]]:
-    """Each article's entity, title and digest."""
+    """Returns (entity id, title, content hash) for each article."""
     return [(id, title, digest) for id, title, digest in database.stream("stream/digests")]
 
 
 def texts(database: Database, share: Share = WHOLE) -> Iterator[Text]:
+    """Yields the articles in order of title, with their anchors' targets resolved to entity ids."""
     ids = aliases(database)
     for *article, titles in _articles(database, share):
         yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles]])
 
 
 def articles(database: Database) -> Iterator[Article]:
-    """With their anchors' targets as written, and without outlinks."""
+    """Yields the articles with their anchors' targets as written, and without their outlinks."""
     for _, title, text, *anchors in _articles(database, WHOLE):
         yield Article(title, text, tuple(map(Anchor, *anchors)), ())
 
 
 def mentions(database: Database) -> tuple[list[str], Array]:
-    """With a row of each one's `linkedIn` and `foundIn`, which is negative where it has none yet."""
+    """Returns the text of every mention, and an array with a row for each.
+
+    A row is the mention's three `linkedIn` counts and then its three `foundIn` counts, or −1 throughout if it
+    has not been counted yet.
+    """
     texts: list[str] = []
     counts = [np.empty((0, 6), np.int64)]
     while (page := database.rows("stream/mentions", after=texts[-1] if texts else "")[0])["texts"]:
@@ -65,10 +75,12 @@ def mentions(database: Database) -> tuple[list[str], Array]:
 
 
 def held_out(database: Database) -> list[str]:
+    """Returns the entity ids of the held-out articles that have anchors."""
     return [row["id"] for row in database.stream("stream/held_out")]
 
 
 def held_out_links(database: Database, most: int) -> Iterator[Outlinks]:
+    """Yields the outlinks of at most that many held-out articles."""
     return map(Outlinks._make, database.stream("stream/held_out_links", most=most))
 
 
@@ -85,6 +97,7 @@ def sentences(database: Database, share: Share = WHOLE) -> Iterator[Sentence]:
 
 
 def known(database: Database) -> Iterator[Known]:
+    """Yields the entities that have facts or sentences, in order of id."""
     return map(Known._make, database.stream("stream/known"))
 
 

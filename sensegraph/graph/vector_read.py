@@ -11,7 +11,7 @@ from sensegraph.graph.database import Database
 
 
 def entities(database: Database, ids: Iterable[str], space: Space) -> Vectors:
-    """Those of the entities that have a vector in this space."""
+    """Returns the vectors of those of the entities that have one in this space."""
     return _read(database, "entity_vectors", ids=sorted(set(ids)), label=space.label, property=space.property)
 
 
@@ -20,7 +20,7 @@ def words(database: Database) -> Vectors:
 
 
 def facts(database: Database) -> tuple[Vectors, Vectors]:
-    """The entities, and the relations: each row a relation's vector followed by its inverse's."""
+    """Returns the entities' and relations' vectors. A relation's row is its vector, then its inverse's."""
     return _read(database, "fact_vectors"), _read(database, "relation_vectors")
 
 

@@ -1,4 +1,4 @@
-"""Takes records from files to the graph."""
+"""Loads records from files into the graph."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,19 +32,24 @@ if TYPE_CHECKING:
 
 BAD_LINES_SHOWN = 10
 BATCHES_TO_IMPORT = 4
-"""From here on, the offline importer repays its start and the server's."""
+"""From this many batches on, the offline importer is faster, despite its start and the server's restart."""
 
 
 @dataclass(frozen=True)
 class Target:
+    """The graph to load into. The connection and the linker are made only when they are needed."""
+
     connect: Callable[[], Database]
     linker: Callable[[], "Linker"]
     server: ManagedServer | None
-    """None for the user's own."""
+    """The managed server, or None if the graph is on the user's own."""
 
 
 class Load:
-    """Files are checked when this is made, so that a mistyped name costs no wait for a server."""
+    """One `load` command.
+
+    The constructor checks the files, so that a mistyped name fails without waiting for a server to start.
+    """
 
     def __init__(
         self,
@@ -74,14 +79,20 @@ class Load:
         self._source_is_named, self._skips_bad_lines = source is not None, skip_bad_lines
 
     def into(self, target: Target, importing: bool | None) -> LoadReport:
-        """`importing` says whether to use the offline importer. None leaves it to the size."""
+        """Adds the files' records to the graph.
+
+        `importing` says whether to use Neo4j's offline importer. If it is None, the size of the load decides.
+        """
         self._load(target, importing, None)
         if self._kind in ("wikipedia", "redirects"):
             remove.tidy(target.connect(), [Article])
         return self._report()
 
     def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
-        """The files become all that their sources say of this kind. Nothing goes until all are read."""
+        """Loads the files as `into` does, then removes their sources' other records of this kind.
+
+        Nothing is removed until all the files have been read.
+        """
         if self._skips_bad_lines:
             raise UsageError("--replace would remove what a skipped line holds. Leave out --skip-bad-lines.")
         types = {type for file in self._files for type in dispatch.record_types(self._kind, file)}
@@ -100,7 +111,10 @@ class Load:
         return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed)
 
     def _load(self, target: Target, importing: bool | None, seen: DiskSet | None) -> bool:
-        """Returns whether it went through the importer."""
+        """Writes all records, and returns whether the offline importer was used.
+
+        Records that are written in transactions are also added to `seen`, if it is given.
+        """
         server = target.server
         with (
             self._explaining_errors(),
@@ -147,7 +161,7 @@ class Load:
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
-        """Adds to a complaint about the input what was loaded."""
+        """Adds to any InputError how many records were loaded, and what to do about a bad line."""
         try:
             yield
         except InputError as error:
@@ -170,7 +184,10 @@ class Load:
 
 
 def _first_seen(batch: list[Record], source: str, seen: DiskSet) -> set[str]:
-    """Notes the records. Returns the titles that come for the first time: they beat an earlier load's."""
+    """Adds the batch's records to `seen`, and returns the page titles that are new to this load.
+
+    Such a page overwrites what an earlier load of the same source stored, even at a lower revision.
+    """
     titles = {page.title for page in batch if isinstance(page, Page) and (source, page.title) not in seen}
     seen.update(
         [*((source, title) for title in titles), *(remove.seen_entry(record, source) for record in batch)]

@@ -1,4 +1,4 @@
-"""Takes data out of the graph: what is named, a whole source, or what a source's new files no longer hold."""
+"""Removes data from the graph: named records, a whole source, or what a source's new files no longer hold."""
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -22,6 +22,7 @@ MISSING_SHOWN = 20
 def remove(
     connect: Callable[[], Database], kind: str, names: Sequence[str], file: Path | None, source: str | None
 ) -> RemoveReport:
+    """Runs the `remove` command. `Graph.remove` documents the arguments."""
     if kind not in REMOVABLE:
         raise UsageError(f'There is no "{kind}" to remove. Choose from {", ".join(REMOVABLE)}.')
     if kind == "source":
@@ -31,7 +32,7 @@ def remove(
     if bool(names) == bool(file):
         raise UsageError(f"Either name the {kind} to remove, or list them in a file with --file.")
     with disk_set() as wanted:
-        # All are read before any is removed, so that a bad line costs nothing.
+        # All are read before any is removed, so that a bad line leaves the graph unchanged.
         try:
             wanted.update(_listed(kind, InputFile(file)) if file else _named(kind, names))
         except InputError as error:
@@ -54,7 +55,7 @@ def remove(
 
 
 def sweep(database: Database, source: str, types: Collection[RecordType], kept: Container[Entry] = ()) -> int:
-    """Withdraws the source's records of these types, but for those in `kept`. Returns how many."""
+    """Retracts the source's records of these types, except those in `kept`, and returns how many."""
     removed = 0
     for type in (each for each in retraction.IN_A_BATCH if each in types):
         with disk_set() as stale:
@@ -67,12 +68,12 @@ def sweep(database: Database, source: str, types: Collection[RecordType], kept: 
 
 
 def seen_entry(record: Record, source: str) -> Entry:
-    """How `sweep` looks for a record in `kept`."""
+    """Returns the entry that must be in `kept` for `sweep` to keep this record."""
     return source, type(record).__name__, *retraction.record_key(record, source)
 
 
 def tidy(database: Database, types: Collection[RecordType]) -> None:
-    """Removes what only records of these types had kept in the graph."""
+    """Deletes the mined sentences and relations left unsupported by a change to these types of record."""
     if Article in types or Redirect in types:
         retraction.prune_mined(database)
     if Triple in types:
@@ -82,7 +83,7 @@ def tidy(database: Database, types: Collection[RecordType]) -> None:
 def _remove_sources(database: Database, names: Sequence[str]) -> RemoveReport:
     known = retraction.sources(database)
     if unknown := [name for name in names if name not in known]:
-        tidy(database, retraction.IN_A_BATCH)  # All that a killed `remove` of it may have left to do.
+        tidy(database, retraction.IN_A_BATCH)  # A killed `remove` of this source may have left this undone.
         raise UnknownNameError(f'Nothing is from the source "{unknown[0]}", so nothing was removed.', known)
     return RemoveReport(sum(sweep(database, name, retraction.IN_A_BATCH) for name in names), 0, [])
 

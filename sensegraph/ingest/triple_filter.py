@@ -1,4 +1,4 @@
-"""Cuts triples down to some relations, and to the entities that have enough of those."""
+"""Filters triples by their relation, and by how many of the remaining facts their entities have."""
 
 import fnmatch
 import re
@@ -23,7 +23,7 @@ CREATE TABLE enough (key PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE mediator (key PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE used (key PRIMARY KEY) WITHOUT ROWID;
 """
-# A mediator has few facts by its nature, so it stays if it joins two entities that do.
+# A mediator has few facts by its nature, so it stays if it joins two entities that have enough.
 _CUT = (
     "INSERT OR IGNORE INTO mediator SELECT identifier FROM description WHERE type = 'Mediator'",
     """INSERT INTO enough SELECT key FROM (
@@ -45,6 +45,8 @@ _KEPT = (
 
 
 class TripleFilter:
+    """Applies the `--relations` and `--min-degree` options of `load triples`."""
+
     def __init__(self, relations: str | Iterable[str] | None, min_degree: int | None) -> None:
         if min_degree is not None and (not isinstance(min_degree, int) or min_degree < 1):
             raise UsageError(f"min_degree must be a whole number from 1 up, not {min_degree!r}.")
@@ -62,7 +64,10 @@ class TripleFilter:
         self.is_active = bool(listed) or min_degree is not None
 
     def apply(self, read: Iterable[Batch]) -> Iterator[Batch]:
-        """Names and titles stay for the entities that keep a fact. Nothing comes until all is read."""
+        """Yields the triples that pass, after the names, titles and mediators of their entities.
+
+        All the input is first read into a temporary SQLite database, so nothing is yielded until it ends.
+        """
         wanted = lru_cache(1 << 16)(self._is_wanted)
         with temporary_database() as database:
             database.executescript(_TABLES)
@@ -96,7 +101,10 @@ class TripleFilter:
 
 
 def _pattern(written: str) -> re.Pattern[str]:
-    """A relation, a pattern with `*`, or a domain such as `/film`. Freebase's may be written with dots."""
+    """Compiles one item of `--relations`: a relation, a pattern with `*`, or a domain such as `/film`.
+
+    Freebase's relations may be written with dots in place of slashes.
+    """
     try:
         name = keys.relation(written).rstrip("/")
     except ValueError as error:

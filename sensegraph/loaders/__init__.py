@@ -1,1 +1,1 @@
-"""Files in, records out: one format a module."""
+"""Parses input files into the records of `core.records`. Each format has its own module."""

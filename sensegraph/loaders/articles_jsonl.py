@@ -1,4 +1,8 @@
-"""Articles as JSON Lines: `{"title", "text", "anchors": [[start, end, target]], "outlinks", "revision"}`."""
+"""Reads articles from JSON Lines.
+
+A line is `{"title", "text", "anchors": [[start, end, target]], "outlinks", "revision", "kind"}`. Only the
+title and the text are required.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,7 +30,7 @@ def _article(line: str) -> Iterator[Article]:
         raise ValueError(f'"revision" is {revision}, outside 0 to 2⁶³')
     targets = {keys.title(target) for target in outlinks} | {anchor.target for anchor in anchors}
     if (kind := str(fields.get("kind")).lower()) not in (DISAMBIGUATION, LIST):
-        kind = ""  # The field may be the user's own.
+        kind = ""  # Other values are ignored: the user may have a "kind" field of their own.
     yield Article(title, text, tuple(anchors), tuple(sorted(targets)), revision, kind or None)
 
 

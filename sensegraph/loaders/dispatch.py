@@ -1,4 +1,4 @@
-"""Picks the reader for a kind of data from what the file begins with."""
+"""Chooses the reader for a file, from the kind of data asked for and from how the file begins."""
 
 from collections.abc import Iterator
 
@@ -16,9 +16,11 @@ RECORDS: dict[str, type[Record]] = {
     "titles": Title,
     "sentences": Sentence,
 }
+"""The type of record that each kind of `load` is mainly about."""
 
 
 def read(kind: str, file: InputFile, language: str = "en") -> Iterator[Record]:
+    """Returns the file's records, and raises InputError if its format cannot hold this kind of data."""
     beginning = file.beginning()
     if mediawiki_xml.is_xml(beginning):
         if kind == "wikipedia":
@@ -43,7 +45,7 @@ def read(kind: str, file: InputFile, language: str = "en") -> Iterator[Record]:
 
 
 def record_types(kind: str, file: InputFile) -> set[type[Record]]:
-    """What `read` can find in a file of this format, whether or not this one has any."""
+    """Returns the types of record that `read` can find in this format, even if this file has none."""
     if kind == "wikipedia" and mediawiki_xml.is_xml(file.beginning()):
         return {Article, Redirect}
     if kind == "triples" and rdf.is_rdf(file):

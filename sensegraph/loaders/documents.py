@@ -1,4 +1,4 @@
-"""Documents to link: JSON Lines, or plain text with one on each line."""
+"""Reads documents for the linker, from JSON Lines or from plain text with one document on each line."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +12,7 @@ from sensegraph.loaders.json_lines import field, holds_json, parse, span
 
 
 def read_documents(file: InputFile) -> Iterator[tuple[int, Document]]:
-    """Each with its line. A line of JSON has a "text", and may have a "title" and "spans"."""
+    """Yields (line number, document). A line of JSON has a "text", and may have a "title" and "spans"."""
     is_json = holds_json(file)
     read = _document if is_json else checked_document
     lines = ((line[0], line) for line in file.lines(comments=is_json))
@@ -20,7 +20,11 @@ def read_documents(file: InputFile) -> Iterator[tuple[int, Document]]:
 
 
 def read_labelled(paths: Iterable[Path]) -> list[Document]:
-    """Shaped like articles, perhaps with "candidates": a list of titles for each anchor."""
+    """Reads documents whose anchors give the right entities, for training or evaluating the linker.
+
+    A line has a "text" and "anchors", as an article does. It may also have "candidates", which holds a list
+    of titles for each anchor.
+    """
     documents = []
     for file in map(InputFile, paths):
         found = list(file.parsed(file.lines(), _labelled))
@@ -60,7 +64,7 @@ def _title(fields: dict[str, Any]) -> str | None:
 
 
 def _key(written: str) -> str:
-    """A title, unless it is a mid or a key."""
+    """Returns the key of an anchor's target, which is a title unless it is a mid or a `wiki:` key."""
     if keys.is_mid(written) or written.startswith(keys.TITLE_PREFIX):
         return keys.key(written)
     return keys.of_title(keys.title(written))

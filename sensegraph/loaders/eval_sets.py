@@ -1,4 +1,4 @@
-"""Evaluation sets: entity relatedness as KORE lays it out, and word analogies as word2vec does."""
+"""Reads evaluation sets: entity relatedness in KORE's format, and word analogies in word2vec's."""
 
 from sensegraph.loaders.files import InputFile
 
@@ -10,6 +10,7 @@ Analogy = tuple[str, list[str]]
 
 
 def read_rankings(file: InputFile) -> list[Ranking]:
+    """Reads a file in which each seed entity is followed by its candidates, on indented lines."""
     rankings: list[Ranking] = []
     seed_lines = []
     for number, line in file.lines():
@@ -27,6 +28,7 @@ def read_rankings(file: InputFile) -> list[Ranking]:
 
 
 def read_analogies(file: InputFile) -> list[Analogy]:
+    """Reads a file with four words on each line. A line that starts with a colon begins a section."""
     section, analogies = "", []
     for number, line in file.lines():
         if line.lstrip().startswith(":"):

@@ -1,4 +1,4 @@
-"""Reads input as text, and says where it is bad."""
+"""Reads an input file as text, decompressing it if need be, and reports bad lines by their number."""
 
 import bz2
 import gzip
@@ -34,38 +34,43 @@ class BadLineError(InputError):
 
 
 class BadLine(NamedTuple):
-    """A parser's word on a bad line, in place of its record."""
+    """What a parser yields in place of a record when it cannot parse a line."""
 
     line: int
     reason: str
 
 
 class Block(NamedTuple):
-    """Whole lines."""
+    """A run of whole lines of a file, with the number of the first."""
 
     first_line: int
     text: str
 
     def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
-        """Each that is not blank or a comment, with its number. Plain text has no comments."""
+        """Yields (number, line) for each line that is not blank.
+
+        If `comments` is true, the format has comments, and lines that start with `#` are skipped too.
+        """
         for number, line in enumerate(self.text.split("\n"), self.first_line):
             if (start := line.lstrip()[:1]) and not (comments and start == "#"):
                 yield number, line
 
 
 class InputFile:
+    """A file, URL or pipe that is read as text. It may be compressed with gzip, bzip2 or xz."""
+
     def __init__(
         self, path: str | os.PathLike[str], on_bad_line: Callable[[BadLineError], None] | None = None
     ) -> None:
-        """Without `on_bad_line`, the first bad line is raised."""
+        """`on_bad_line` is called with the error of each bad line. Without it, the first one is raised."""
         self.path = input_source(path)
         self.position = 0
-        """How far the latest reader has come, in bytes before decompression."""
+        """How many bytes the latest reader has consumed, counted before decompression."""
         self._on_bad_line = on_bad_line
 
     @cached_property
     def sample(self) -> str:
-        """Enough of the text to tell the format by."""
+        """The start of the text, which is long enough to detect the format from."""
         with self._text(again=True) as text:
             sample = text.read(SAMPLE_LENGTH)
         if "\0" in sample:
@@ -73,17 +78,18 @@ class InputFile:
         return sample
 
     def beginning(self) -> str:
-        """The first line after blank lines and comments."""
+        """Returns the first line that is neither blank nor a comment."""
         return next((line.strip() for _, line in Block(1, self.sample).lines()), "")
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """Once only, since a pipe cannot be read twice."""
+        """Opens the whole text. Call it only once, since a pipe cannot be read twice."""
         self.beginning()
         with self._text(again=False) as text:
             yield text
 
     def blocks(self) -> Iterator[Block]:
+        """Yields the text in blocks of whole lines, each of about `BLOCK_LENGTH` characters."""
         number = 1
         with self.text() as text:
             while start := text.read(BLOCK_LENGTH):
@@ -95,6 +101,7 @@ class InputFile:
                 number += block.count("\n")
 
     def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
+        """Yields (number, line) as `Block.lines` does, and rejects the lines that are not valid text."""
         for block in self.blocks():
             for number, line in block.lines(comments):
                 if is_text(line):
@@ -103,21 +110,25 @@ class InputFile:
                     self.reject(number, NOT_TEXT)
 
     def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
-        """`parse` returns None for a line that holds no record, and raises ValueError for a bad one."""
+        """Yields the record of each numbered line, parsing in this process.
+
+        `parse` returns None for a line that holds no record, and raises ValueError for a bad one.
+        """
         return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
 
     def parse_chunks(self, parse: Callable[[T], Iterable[U | BadLine]], chunks: Iterator[T]) -> Iterator[U]:
-        """Parses the chunks on all cores."""
+        """Parses the chunks on all cores, and yields their records in order."""
         from sensegraph.loaders.parallel import parallel_map
 
         for outcomes in parallel_map(partial(_listed, parse), chunks):
             yield from self.accepted(outcomes)
 
     def parse_blocks(self, parse: Callable[[str], Iterable[U]], blocks: Iterator[Block]) -> Iterator[U]:
-        """As `spread`, where `parse` takes a line and raises ValueError for a bad one."""
+        """Like `parse_chunks`, but `parse` takes one line, and raises ValueError for a bad one."""
         return self.parse_chunks(partial(_parse_block, parse), blocks)
 
     def accepted(self, outcomes: Iterable[U | BadLine]) -> Iterator[U]:
+        """Yields the records among a parser's outcomes, and rejects the bad lines."""
         for outcome in outcomes:
             if isinstance(outcome, BadLine):
                 self.reject(*outcome)
@@ -125,6 +136,7 @@ class InputFile:
                 yield outcome
 
     def reject(self, number: int, reason: str) -> None:
+        """Reports a bad line to `on_bad_line`, or raises BadLineError if there is no such handler."""
         error = BadLineError(f"{self.path} line {number}: {reason}.")
         if self._on_bad_line is None:
             raise error
@@ -149,6 +161,7 @@ class InputFile:
 
 
 def try_parse(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]]) -> Iterator[U | BadLine]:
+    """Yields the records of each numbered line, or a `BadLine` where `parse` raises ValueError."""
     for number, line in lines:
         try:
             yield from list(parse(line))
@@ -157,6 +170,7 @@ def try_parse(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]])
 
 
 def is_text(text: str) -> bool:
+    """Returns whether the text is free of surrogates, which stand for bytes that could not be decoded."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -182,6 +196,8 @@ def _some(record: U | None) -> list[U]:
 
 
 class _CountingReader(io.RawIOBase):
+    """Keeps a file's `position` up to date, and raises if the stream ends before its stated size."""
+
     def __init__(self, file: InputFile, raw: Any) -> None:
         self._file, self._raw = file, raw
 

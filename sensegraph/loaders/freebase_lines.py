@@ -1,6 +1,7 @@
-"""Freebase's dumps with a statement on each line: N-Triples, the `ns:` form, and the older quads.
+"""Parses the Freebase dumps that have one statement on each line: N-Triples, the `ns:` form and quads.
 
-They are not valid RDF throughout, and most of their lines can be passed over by their predicate alone.
+They get a parser of their own because they are not valid RDF throughout, and because most of their lines can
+be skipped by looking at the predicate alone.
 """
 
 import json
@@ -29,7 +30,10 @@ _QUAD = re.compile(r"^/[mg]/\w+\t/[\w/]+\t(?:/lang/[\w-]+|/wikipedia/\w+|)\t.", 
 
 
 def is_rdf(sample: str) -> bool:
-    """As against Turtle proper, which goes on after a `;` or a `,`."""
+    """Returns whether the sample is one of Freebase's RDF dumps.
+
+    Real Turtle is not, since it continues a statement after a `;` or a `,`.
+    """
     first = re.search(r"^(?!@prefix|#)[ \t]*+(\S.*)", sample, re.MULTILINE)
     if not first or not first[1].rstrip().endswith("."):
         return False
@@ -41,10 +45,12 @@ def is_rdf(sample: str) -> bool:
 
 
 def is_quads(sample: str) -> bool:
+    """Returns whether the sample is in Freebase's older format of four tab-separated columns."""
     return bool(_QUAD.search(sample) or re.match(r"(?:/[mg]/\w+\t/[\w/]+\t/[\w/]+\t\n){3}", sample))
 
 
 def rdf_statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
+    """Yields the statements whose predicate the vocabulary uses. Raises ValueError for a bad line."""
     for subject, predicate, value, bad in _LINE.findall(text):
         if bad:
             raise ValueError("expected an RDF statement (subject, predicate, object and a full stop)")
@@ -57,7 +63,10 @@ def rdf_statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
 
 
 def quad_statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
-    """A quad is a source, a property, a destination and a value. One of the last two may be empty."""
+    """Yields a statement for each quad. Raises ValueError for a bad line.
+
+    A quad is a source, a property, a destination and a value. One of the last two may be empty.
+    """
     for line in text.split("\n"):
         if line.strip()[:1] in ("", "#"):
             continue
@@ -88,7 +97,7 @@ _predicate = lru_cache(1 << 16)(_iri)
 
 
 def _unescaped(literal: str) -> str:
-    """N-Triples' escapes are JSON's, and a few more."""
+    """Decodes the escapes of N-Triples, which are those of JSON and a few more."""
 
     def unescape(escape: re.Match[str]) -> str:
         if code := escape[1] or escape[2]:

@@ -1,4 +1,4 @@
-"""The links in a page's infoboxes, by field."""
+"""Extracts the links from a page's infoboxes."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _TOKEN = re.compile(
 
 
 def links(wikitext: str, site: Site) -> Iterator[tuple[str, str]]:
-    """Each field's name, and a title that it links to. A caption or a footnote is not the field's value."""
+    """Yields (field name, linked title). Links in captions and footnotes are not values, and are skipped."""
     templates: list[str] = []
     blocks.without_templates(blocks.without_tags(wikitext, []), templates)
     link = links_of(site)

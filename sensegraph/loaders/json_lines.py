@@ -1,4 +1,7 @@
-"""One JSON object a line. Field names count in any letter case. A bad line raises ValueError."""
+"""Parses and checks lines that each hold one JSON object.
+
+Field names are case-insensitive. A bad line raises ValueError.
+"""
 
 import json
 import re
@@ -8,11 +11,15 @@ from sensegraph.loaders.files import InputFile
 
 
 def holds_json(file: InputFile) -> bool:
-    """As against plain text. A title above the first object is a bad line, and does not make it text."""
+    """Returns whether the file is JSON Lines, as opposed to plain text.
+
+    A heading above the first object does not make the file plain text. It is only a bad line.
+    """
     return bool(re.search(r'^[ \t]*(?:\[\s*)?\{\s*"', file.sample, re.MULTILINE))
 
 
 def parse(line: str, expected: str) -> dict[str, Any]:
+    """Returns the line's fields, with their names in lower case. `expected` names them in the error."""
     try:
         fields = json.loads(line)
     except json.JSONDecodeError as error:
@@ -25,6 +32,7 @@ def parse(line: str, expected: str) -> dict[str, Any]:
 
 
 def field(fields: dict[str, Any], name: str, kind: type, default: Any = None) -> Any:
+    """Returns a field after checking its type. A field without a default is required."""
     value = default if fields.get(name) is None else fields[name]
     if type(value) is not kind:
         wanted = {str: "a string", list: "a list", int: "a whole number"}[kind]
@@ -35,7 +43,10 @@ def field(fields: dict[str, Any], name: str, kind: type, default: Any = None) ->
 
 
 def span(fields: Any, length: int, what: str, last: str) -> tuple[int, int, str]:
-    """`[start, end, last]`, within a text of this length."""
+    """Checks that `fields` is `[start, end, string]` within a text of this length, and returns it.
+
+    In an error, `what` is the name of the span and `last` the name of the string.
+    """
     match fields:
         case [int(start), int(end), str(target)]:
             if not 0 <= start < end <= length:

@@ -1,4 +1,4 @@
-"""The pages of an XML dump, with their wikitext unparsed."""
+"""Streams the pages of a MediaWiki XML dump, without parsing their wikitext."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.mediawiki_site import Site
 
 MAX_PAGE_LENGTH = 10_000_000
-"""In characters. Wikipedia's own limit is 2 MB."""
+"""The longest page that is read, in characters. Wikipedia's own limit is 2 MB."""
 MAX_DEPTH = 50
 CHUNK_LENGTH = 1 << 18
 _END = re.compile(r"(?<=</mediawiki>)")
@@ -18,17 +18,24 @@ _END = re.compile(r"(?<=</mediawiki>)")
 
 @dataclass
 class RawPage:
+    """A page as the dump has it, with the line on which it starts."""
+
     line: int
     site: Site
     title: str = ""
     namespace: str | None = None
     redirect: str | None = None
+    """The target of the <redirect> element. It is "" if that names none, and None if there is none."""
     revision: int = -1
     text: str = ""
 
 
 class Dump:
-    """Expat's callbacks. Unlike ElementTree's, they know their line and keep nothing of past pages."""
+    """A streaming parser for one dump.
+
+    It uses Expat's callbacks because, unlike ElementTree, they know their line number and keep nothing of
+    earlier pages.
+    """
 
     def __init__(self, file: InputFile) -> None:
         self._file, self._site = file, Site()
@@ -43,7 +50,7 @@ class Dump:
         self._begin()
 
     def pages(self) -> Iterator[RawPage]:
-        """Those of the main namespace, each with the last of its revisions whose text is there."""
+        """Yields the pages of the main namespace, each at the highest revision whose text is in the dump."""
         with self._file.text() as text:
             try:
                 while chunk := text.read(CHUNK_LENGTH) + text.readline(CHUNK_LENGTH):
@@ -68,7 +75,7 @@ class Dump:
 
     def _feed(self, part: str) -> None:
         if self._ended and (rest := part.lstrip()).startswith(("<?xml", "<mediawiki")):
-            # The parts of a dump, joined into one stream.
+            # A new XML document begins here, because the parts of a dump were joined into one stream.
             self._lines_before = self._line() - 1 + part.count("\n", 0, len(part) - len(rest))
             self._begin()
             part = rest

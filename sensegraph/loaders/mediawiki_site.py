@@ -1,4 +1,4 @@
-"""Which of a wiki's links lead to articles."""
+"""Decides which of a wiki's links lead to articles."""
 
 import re
 from dataclasses import dataclass
@@ -39,16 +39,19 @@ _FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[gav]|webm|wav|mid|djvu
 
 @dataclass(frozen=True)
 class Site:
+    """A wiki's rules for titles, as the <siteinfo> element of its dump gives them."""
+
     namespaces: frozenset[str] = frozenset()
-    """Local names, in lower case."""
+    """The wiki's own names for its namespaces, in lower case."""
     capitalises: bool = True
+    """Whether the first letter of a title is always upper case."""
     embedded: frozenset[str] = frozenset()
-    """The local names of files and categories."""
+    """The wiki's own names for the file and category namespaces."""
 
     def link(self, target: str) -> tuple[str | None, bool]:
-        """The article that it leads to, and whether it leaves words in the text.
+        """Returns the title of the article that a link leads to, or None, and whether the link shows as text.
 
-        Images, categories and language links leave none, unless a colon leads.
+        Links to images, categories and other languages do not show, unless they start with a colon.
         """
         try:
             title = keys.title(target, self.capitalises)
@@ -69,5 +72,6 @@ class Site:
         return self.link(target)[0]
 
     def in_namespace(self, title: str) -> bool:
+        """Returns whether the title's prefix puts it outside the main namespace."""
         prefix, colon, _ = title.replace("_", " ").lower().partition(":")
         return bool(colon) and prefix.strip() in (self.namespaces or _CANONICAL_NAMESPACES)

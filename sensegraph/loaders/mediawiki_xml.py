@@ -1,4 +1,4 @@
-"""Records from MediaWiki's XML dumps."""
+"""Reads articles, redirects and infobox triples from MediaWiki's XML dumps."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,8 @@ from sensegraph.loaders.mediawiki_dump import Dump, RawPage
 
 T = TypeVar("T")
 
-# The word after `#` is translated, so only old dumps' English one is trusted without a <redirect> element.
+# Each language has its own word after the `#`. So any word counts on a page with a <redirect> element, and
+# only the English one in old dumps, which have no such element.
 _REDIRECT = re.compile(r"\s*+#\s*+(\w++)\s*+:?\s*+\[\[([^\]|]+)")
 
 
@@ -23,12 +24,12 @@ def is_xml(beginning: str) -> bool:
 
 
 def read_pages(file: InputFile) -> Iterator[Page]:
-    """Articles and redirects of the main namespace, each at its highest revision."""
+    """Yields the articles and redirects of the main namespace, each at its highest revision."""
     return _read(file, _page)
 
 
 def read_infobox_triples(file: InputFile) -> Iterator[Triple]:
-    """One triple for each link in an infobox, with the field as its relation."""
+    """Yields one triple for each link in an infobox, with the link's field as the relation."""
     return _read(file, _triples)
 
 

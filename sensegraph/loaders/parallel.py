@@ -1,4 +1,4 @@
-"""Parses on all cores, in order, with a bounded number of chunks in flight."""
+"""Maps a function over chunks on all cores, in order, with a bounded number of chunks in memory."""
 
 import multiprocessing
 import os
@@ -19,11 +19,15 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 CHUNKS_BEFORE_WORKERS = 4
-"""A small file is done before a process could start."""
+"""How many chunks are done in this process first. A small file ends before a worker could start."""
 
 
 def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
-    """Like `map`. Unlike those of `multiprocessing`, loky's workers do not run the user's script again."""
+    """Yields `work(chunk)` for each chunk, in order.
+
+    The workers are loky's because, unlike those of `multiprocessing`, they do not run the user's script
+    again.
+    """
     cores = 1 if multiprocessing.current_process().daemon else loky.cpu_count()
     yield from map(work, islice(chunks, CHUNKS_BEFORE_WORKERS if cores > 1 else None))
     pending: deque[Future[U]] = deque()
@@ -39,7 +43,7 @@ def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
                 if len(pending) > 2 * cores:
                     yield pending.popleft().result()
         except InputError as error:
-            unreadable = error  # What came before it counts first.
+            unreadable = error  # It is raised after the results of the chunks that came before it.
         while pending:
             yield pending.popleft().result()
         if unreadable:
@@ -52,7 +56,7 @@ def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
 
 
 def _init_worker(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
+    """Makes a worker ignore Ctrl-C, which its parent handles, and exit if the parent is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:

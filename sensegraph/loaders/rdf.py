@@ -1,4 +1,4 @@
-"""Reads RDF: a statement a line on all cores, or Turtle from start to end."""
+"""Reads RDF. Formats with one statement on each line are parsed on all cores, and Turtle on one."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,6 +14,7 @@ from sensegraph.loaders.files import NOT_TEXT, BadLine, Block, InputFile, is_tex
 from sensegraph.loaders.statements import KNOWN, RdfRecord, Statement, Vocabulary
 
 Syntax = Callable[[str, Vocabulary], Iterator[Statement]]
+"""A parser for a format that has one statement on each line."""
 
 _TERM = r"(?:<[^<>\s]*>|_:\S+)"
 _N_TRIPLES = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"[^"\s]*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')
@@ -27,6 +28,7 @@ def is_rdf(file: InputFile) -> bool:
 
 
 def read_rdf(file: InputFile, language: str = "en") -> Iterator[RdfRecord]:
+    """Yields the file's triples, names, titles and mediators. Names and titles are those in `language`."""
     has_names = bool(re.search(r"type[./]object[./]name", file.sample))
     syntax = _syntax(file)
     if syntax in (_n_triples, None):
@@ -41,6 +43,7 @@ def read_rdf(file: InputFile, language: str = "en") -> Iterator[RdfRecord]:
 
 
 def _syntax(file: InputFile) -> Syntax | None:
+    """Returns the parser for the file, or None if it does not have one statement on each line."""
     if freebase_lines.is_rdf(file.sample):
         return freebase_lines.rdf_statements
     if freebase_lines.is_quads(file.sample):
@@ -49,7 +52,10 @@ def _syntax(file: InputFile) -> Syntax | None:
 
 
 def _whole_subjects(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Moves the lines of each block's last subject to the next, unless they are all that it has."""
+    """Cuts the blocks anew so that a subject's statements stay together.
+
+    The lines of each block's last subject move to the next block, unless they are the whole block.
+    """
     carried = ""
     for number, text in blocks:
         number, text = number - carried.count("\n"), carried + text
@@ -63,6 +69,8 @@ def _whole_subjects(blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def _records(syntax: Syntax, vocabulary: Vocabulary, block: Block) -> list[RdfRecord | BadLine]:
+    """Parses a block. If that fails, it finds the bad lines one by one and parses the rest without them."""
+
     def parse_text(text: str) -> list[RdfRecord]:
         if not is_text(text):
             raise ValueError(NOT_TEXT)
@@ -88,7 +96,7 @@ def _turtle_subjects(sample: str) -> Iterator[str]:
             sample.encode(errors="replace"), pyoxigraph.RdfFormat.TURTLE, lenient=True
         ):
             yield _statement(quad)[0]
-    except SyntaxError:  # The sample ends anywhere.
+    except SyntaxError:  # The sample may end in the middle of a statement.
         return
 
 
@@ -107,7 +115,7 @@ def _read_turtle(file: InputFile, vocabulary: Vocabulary) -> Iterator[RdfRecord]
             yield from vocabulary.records(
                 statements(pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE, lenient=True))
             )
-        except SyntaxError as error:  # Not to be skipped: nothing says where the next statement begins.
+        except SyntaxError as error:  # This cannot be skipped: nothing marks the next statement.
             raise InputError(f"{file.path} line {error.lineno}: {_reason(error)}.") from error
         except (ValueError, MemoryError) as error:
             raise InputError(f"{file.path} before byte {file.position:,}: {error}.") from error

@@ -1,4 +1,7 @@
-"""Sentences `{"text", "subject", "object"}` and questions `{"question", "topic", "answers"}`, a line each."""
+"""Reads sentences and questions from JSON Lines.
+
+A line is either `{"text", "subject", "object"}` or `{"question", "topic", "answers"}`.
+"""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -12,11 +15,12 @@ from sensegraph.text import patterns
 
 
 def read_sentences(file: InputFile) -> Iterator[Sentence]:
-    """A question gives one sentence for each answer, with that as its subject and the topic as its object."""
+    """Yields the sentences. A question gives one for each answer, with the answer as its subject."""
     return chain.from_iterable(read_lines(file))
 
 
 def read_lines(file: InputFile) -> Iterator[list[Sentence]]:
+    """Yields the sentences of each line as a list, so that a question's answers stay together."""
     return file.parsed(file.lines(), _sentences)
 
 

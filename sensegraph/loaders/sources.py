@@ -1,4 +1,4 @@
-"""Where a load's bytes come from: a file, a URL, or a pipe such as standard input."""
+"""Opens the bytes of an input, which is a file, a URL, or a pipe such as standard input."""
 
 import io
 import os
@@ -17,18 +17,18 @@ SECONDS_TO_ANSWER = 60
 
 
 class InputSource(Protocol):
-    """Its `str` is what messages call it."""
+    """Something that bytes can be read from. Its `str` is the name that messages use for it."""
 
     name: str
     size: int
-    """In bytes, or 0 if unknown."""
+    """The size in bytes, or 0 if it is unknown."""
 
     def open(self, again: bool) -> AbstractContextManager[IO[bytes]]:
-        """From the start. `again` says that it will be opened once more."""
+        """Opens the bytes from their start. `again` says that they will be opened once more afterwards."""
 
 
 def input_source(given: str | os.PathLike[str]) -> InputSource:
-    """Only a string can be a URL or `-`."""
+    """Returns the source that a path, a URL or `-` names. A `Path` object is always a local path."""
     if given == "-":
         return _Pipe("stdin", "Standard input", sys.stdin.buffer)
     if isinstance(given, str) and re.match("https?://", given, re.IGNORECASE):
@@ -59,7 +59,7 @@ class _Url:
             raise InputError(f"{url} is not a URL: {error}.") from error
         if "@" in parts.netloc:
             raise InputError("A URL cannot hold a login. Download it with another tool, and pipe it to `-`.")
-        # A query often holds a token, which no message should.
+        # A query often holds a token, which must not appear in messages.
         self._url, self._shown = url, f"{parts.scheme}://{parts.netloc}{parts.path}"
         self.name, self.size = unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.netloc, 0
 
@@ -76,7 +76,7 @@ class _Url:
 
 
 class _Pipe(io.RawIOBase):
-    """Keeps what is read for a look at the format, and gives it again."""
+    """A stream that cannot seek. It keeps the bytes that were read to detect the format, and replays them."""
 
     def __init__(self, name: str, shown: str, stream: IO[bytes]) -> None:
         self.name, self.size, self._shown, self._stream = name, 0, shown, stream

@@ -1,4 +1,4 @@
-"""What RDF statements mean, in the vocabularies of Freebase, Wikidata and DBpedia, or in a user's own."""
+"""Turns RDF statements into records, in the vocabulary of Freebase, Wikidata, DBpedia or the user."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from sensegraph.core.records import Mediator, Name, Title, Triple
 from sensegraph.loaders.mediawiki_site import Site
 
 Statement = tuple[str, str, str, str | None]
-"""Subject, predicate, object, and its language: empty for a plain literal, and None for no literal."""
+"""(subject, predicate, object, language). The language is "" for a plain literal, and None for a node."""
 RdfRecord = Triple | Name | Title | Mediator
 
 FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
@@ -41,26 +41,30 @@ KNOWN = re.compile(
     r"http://(rdf\.freebase\.com|www\.wikidata\.org|wikiba\.se|([\w-]+\.)?dbpedia\.org)/"
     r"|https?://[\w-]+\.wikipedia\.org/"
 )
+"""Matches the subjects that occur in the dumps of Freebase, Wikidata and DBpedia."""
 _INTERMEDIATE = re.compile(r"_:.*|http://[^/]*dbpedia\.org/resource/.*__\d+")
 _KEY_ESCAPE = re.compile(r"\$([0-9A-F]{4})")
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The rules by which the statements of one file become records."""
+
     language: str
+    """The language of the names and titles to take."""
     file: str
-    """Its name sets its blank nodes apart from another file's."""
+    """The file's name, which keeps its blank nodes apart from those of other files."""
     known: bool
-    """Whether it is one of the three dumps, of which only the items and the facts between them count."""
+    """Whether it is a Freebase, Wikidata or DBpedia dump, of which only items and their facts are kept."""
     has_names: bool
-    """Without any, the lack of one does not show a mediator."""
+    """Whether the file gives Freebase names. If it gives none, a missing name does not imply a mediator."""
 
     def role(self, predicate: str) -> str | None:
-        """None if statements with it are passed over."""
+        """Returns what a predicate gives, such as "fact" or "name", or None if its statements are skipped."""
         return _role(predicate, self.language, self.known)
 
     def records(self, statements: Iterable[Statement]) -> Iterator[RdfRecord]:
-        """Raises ValueError for a key or a name that cannot be stored."""
+        """Yields the statements' records. Raises ValueError for a key or a name that cannot be stored."""
         for subject, run in groupby(statements, itemgetter(0)):
             if (key := self._key(subject)) is not None:
                 yield from self._about(subject, key, run)
@@ -70,6 +74,7 @@ class Vocabulary:
                         yield Title(topic, title)
 
     def _about(self, subject: str, key: str, run: Iterable[Statement]) -> Iterator[RdfRecord]:
+        """Yields the records for a run of consecutive statements that share a subject."""
         names: dict[str, str] = {}
         types, title, has_facts = set(), None, False
         for _, predicate, value, language in run:
@@ -101,6 +106,7 @@ class Vocabulary:
                 yield Mediator(key)
 
     def _key(self, term: str) -> str | None:
+        """Returns the key of an RDF term, or None if the term is not an entity."""
         if term.startswith(FREEBASE):
             return keys.key(term) if keys.is_mid(term) else None
         if item := _ITEM.fullmatch(term):
@@ -110,6 +116,7 @@ class Vocabulary:
         return keys.identifier(f"_:{self.file}/{term[2:]}" if term.startswith("_:") else term)
 
     def _title(self, url: str) -> str | None:
+        """Returns the title in the URL of a Wikipedia article in our language, or else None."""
         site, _, title = url.partition("/wiki/")
         if site.partition("://")[2] != f"{self.language}.wikipedia.org":
             return None
@@ -134,9 +141,10 @@ def _relation(predicate: str) -> str:
 
 
 def _unescaped(key: str) -> str:
-    """Freebase writes all but letters and digits as `$` and a UTF-16 code unit."""
+    """Decodes a Freebase key into a title. Its special characters are `$` and a UTF-16 code unit."""
     return keys.title(joined_surrogates(_KEY_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), key)))
 
 
 def joined_surrogates(text: str) -> str:
+    """Replaces each UTF-16 surrogate pair by the character that it stands for."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16")

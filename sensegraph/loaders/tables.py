@@ -1,4 +1,4 @@
-"""Tables of triples, links, redirects, names and titles, as scripts and spreadsheets save them."""
+"""Reads triples, links, redirects, names and titles from CSV or TSV, as scripts and spreadsheets save it."""
 
 import csv
 import re
@@ -23,11 +23,15 @@ FB2M = "www.freebase.com/"
 
 @dataclass(frozen=True)
 class Table(Generic[T]):
+    """The columns of one kind of table, and how a row of it becomes records."""
+
     headings: tuple[str, ...]
-    """For each column, the words that may head it. Messages use the first."""
+    """For each column, its accepted headings, with spaces between them. Messages use the first."""
     records: Callable[..., Sequence[T]]
+    """Makes the records of one row from its cells."""
 
     def read(self, file: InputFile) -> Iterator[T]:
+        """Yields the file's records. The separator and any header are detected from the first lines."""
         blocks = file.blocks()
         first = next(blocks, Block(1, ""))
         sample = list(islice(first.lines(), SAMPLE_LINES))
@@ -54,7 +58,7 @@ class Table(Generic[T]):
         return self.records(*(cells[column] for column in order))
 
     def _separator(self, lines: list[str]) -> str:
-        """Titles are full of commas and never hold a tab, so one tab settles it."""
+        """Guesses the separator. One tab settles it, since titles often hold commas but never a tab."""
         if any("\t" in line.strip() for line in lines):
             return "\t"
         fits: Counter[str] = Counter()
@@ -66,7 +70,7 @@ class Table(Generic[T]):
         return fits.most_common(1)[0][0]
 
     def _header(self, cells: list[str]) -> list[int] | None:
-        """The place of each of our columns, if this row is a header."""
+        """Returns the position of each of this table's columns if the row is a header, and else None."""
         names = [cell.lower().replace(" ", "").replace("_", "").replace("-", "") for cell in cells]
         known = [place for place, name in enumerate(names) if name in _HEADING_WORDS][:6]
         for places in permutations(known, len(self.headings)):
@@ -93,7 +97,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _unquoted(cells: list[str]) -> list[str]:
-    """Plain TSV has titles such as `"Heroes"`: quotes go only where a spreadsheet would have put them."""
+    """Removes quotes only where a spreadsheet would have added them, since `"Heroes"` is a title too."""
     matches = [QUOTED.fullmatch(cell) for cell in cells]
     all_quoted = all(match or not cell for match, cell in zip(matches, cells, strict=True))
     return [
@@ -103,7 +107,7 @@ def _unquoted(cells: list[str]) -> list[str]:
 
 
 def _triples(head: str, relation: str, tail: str) -> list[Triple]:
-    """FB2M and FB5M put the site's name before everything, and list several tails."""
+    """Returns a row's triples. FB2M and FB5M put Freebase's host before each id, and list many tails."""
     tails = [tail]
     if head.startswith(FB2M):
         head, relation, *tails = (each.replace(FB2M, "/") for each in (head, relation, *tail.split()))

@@ -1,4 +1,4 @@
-"""A list of articles: a title on each line, or a file of the articles themselves."""
+"""Reads the titles of articles, from a list with one on each line or from a file of the articles."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -15,13 +15,16 @@ def read_titles(file: InputFile) -> Iterator[str]:
     if mediawiki_xml.is_xml(beginning) or beginning.startswith("{"):
         return (page[0] for page in dispatch.read("wikipedia", file))
     lines = list(islice(rest := file.lines(), 3))
-    # What stands above a header is the sheet's own title. Further down, "Title" is an article.
+    # Lines above a header are the spreadsheet's own heading. Further down, "Title" names an article.
     header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in HEADINGS), -1)
     return file.parsed(chain(lines[header + 1 :], rest), _title)
 
 
 def _cell(line: str) -> str:
-    """Titles hold commas and semicolons, so those part no columns. A spreadsheet leaves them at the end."""
+    """Returns a line's one cell, unquoted and without the separators that a spreadsheet leaves at the end.
+
+    Commas and semicolons inside the line do not separate columns, since titles hold them.
+    """
     cell = line.strip().rstrip(",;\t")
     quoted = tables.QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell

@@ -1,6 +1,7 @@
-"""Wikitext to running text, anchors and outlinks, by a few passes of regular expressions.
+"""Turns wikitext into plain text, anchors and outlinks, in a few passes of regular expressions.
 
-While the markup around it is cleaned away, an anchor is ⟨START, its number, MIDDLE, its words, END⟩.
+While the markup around it is removed, an anchor is marked in the text with control characters: U+0001, the
+anchor's number, U+0003, its words, and U+0002.
 """
 
 import html
@@ -20,7 +21,7 @@ _TARGET = re.compile(r"\[\[([^\[\]|\n]++)(?=\||\]\])")
 # A label may hold single brackets, and ends with its last one: [[a|b [c]]].
 _LINK = re.compile(
     r"\[\[([^\[\]|\n]++)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\](?=\]\]|[^\]])|\[(?!\[)|\](?!\]))*+))?\]\]"
-    r"([^\W\d_A-Z\u0e00-\U0010ffff]*+)"  # Scripts without spaces have no trail.
+    r"([^\W\d_A-Z\u0e00-\U0010ffff]*+)"  # The trail, as in [[cat]]s. Scripts without spaces have none.
 )
 _LINKS_IN_LINKS = 3
 _EXTERNAL = re.compile(r"\[(?:(?:https?:|ftp:)?//|mailto:)[^\s\[\]]*+[ \t]*+([^\[\]\n]*+)\]", re.IGNORECASE)
@@ -59,7 +60,7 @@ class ParsedPage:
 
 
 def parse(wikitext: str, site: Site) -> ParsedPage:
-    """Raises ValueError for a page that is past a limit."""
+    """Parses one page. Raises ValueError if its templates are nested too deeply."""
     aside: list[str] = []
     templates: list[str] = []
     text = blocks.without_templates(blocks.without_tags(_MARKS.sub("", wikitext), aside), templates)
@@ -83,7 +84,7 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
         before, after = " " * words.startswith(" "), " " * words.endswith(" ")
         return f"{before}\x01{len(targets) - 1}\x03{words.strip(' ')}\x02{after}"
 
-    for _ in range(_LINKS_IN_LINKS):  # The innermost go first, and then the caption that held them.
+    for _ in range(_LINKS_IN_LINKS):  # Inner links are replaced first, then the caption around them.
         text = _LINK.sub(marked, text)
         if "[[" not in text:
             break
@@ -92,10 +93,12 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
 
 @lru_cache(1)
 def links_of(site: Site) -> Callable[[str], tuple[str | None, bool]]:
+    """Returns `site.link` with a cache."""
     return lru_cache(1 << 16)(site.link)
 
 
 def _kind(templates: list[str]) -> str | None:
+    """Returns whether the templates mark the page as a disambiguation page or a list, or else None."""
     names = {
         " ".join(name[1].replace("_", " ").lower().split()).removeprefix("template:")
         for template in templates
@@ -105,6 +108,7 @@ def _kind(templates: list[str]) -> str | None:
 
 
 def _cleaned(text: str) -> str:
+    """Removes the markup that is left once the internal links are marked, and tidies the white space."""
     text = _TAG.sub(lambda tag: " " if tag[1] else "", _EXTERNAL.sub(r"\1", text))
     text = _LINE_MARKUP.sub(lambda line: "\n" + (line[1] or ""), text)
     text = "\n".join(_unquoted(line) if "''" in line else line for line in text.split("\n"))
@@ -114,7 +118,10 @@ def _cleaned(text: str) -> str:
 
 
 def _unquoted(line: str) -> str:
-    """As in MediaWiki, where bold and italics are both left open, one bold is an apostrophe and italics."""
+    """Removes the apostrophes that mark bold and italics.
+
+    If a line leaves both open, one bold mark is read as an apostrophe and an italics mark, as in MediaWiki.
+    """
     runs = [len(run) for run in _QUOTES.findall(line)]
     if sum(run > 2 for run in runs) % 2 and sum(run not in (3, 4) for run in runs) % 2:
         line = re.sub(r"(?<=[^\s'])'{3}(?!')", "&#39;''", line, count=1)
@@ -126,6 +133,7 @@ def _apostrophes(run: re.Match[str]) -> str:
 
 
 def _unmarked(text: str, targets: list[str]) -> tuple[str, list[Anchor]]:
+    """Removes the anchors' marks, and returns the plain text with the anchors' offsets in it."""
     first, *rest = _ANCHOR.split(text)
     parts, length, anchors = [first], len(first), []
     for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):

@@ -1,15 +1,16 @@
-"""Parts wikitext into its prose and what stands aside: templates, tables, references and the like.
+"""Separates wikitext's prose from its templates, tables, references and the like.
 
-Every step takes time in proportion to the page, whatever is left unclosed.
+The functions append the wikitext that they remove to a list, `aside`, so that its links can still be found.
+Each takes linear time, even if markup is left unclosed.
 """
 
 import re
 from functools import cache
 
 MAX_NESTING = 200
-"""Of templates. MediaWiki itself expands 100."""
+"""How deeply templates may be nested. MediaWiki itself expands 100 levels."""
 GAP = "\x7f"
-"""Stands where something was taken out. No title holds it, and it ends a link's trail."""
+"""Marks the place where something was removed. No title holds it, and it ends a link's trail."""
 
 _OPAQUE = (
     "nowiki math chem ce score graph hiero source syntaxhighlight pre timeline templatedata mapframe inputbox"
@@ -23,7 +24,7 @@ _ROW = re.compile(r"\n[ \t\x7f]*+(?:[|!]|\{\|).*")
 
 
 def without_tags(text: str, aside: list[str] | None) -> str:
-    """Takes out comments and MediaWiki's own tags. Without `aside`, those that hold wikitext are left."""
+    """Removes comments and MediaWiki's own tags. If `aside` is None, tags that hold wikitext stay."""
     parts, done, at = [], 0, 0
     unclosed = set()
     while opening := _OPENING.search(text, at):
@@ -48,7 +49,7 @@ def without_tags(text: str, aside: list[str] | None) -> str:
 
 
 def without_templates(text: str, aside: list[str]) -> str:
-    """Raises ValueError if they are nested too deeply."""
+    """Removes templates. Raises ValueError if they are nested too deeply."""
     opened: list[list[int]] = []  # Where a run of braces starts, how many are left, and the depth inside it.
     spans: list[tuple[int, int]] = []
     for run in _BRACES.finditer(text):
@@ -71,7 +72,7 @@ def without_templates(text: str, aside: list[str]) -> str:
 
 
 def without_tables(text: str, aside: list[str]) -> str:
-    """Of a table that a template opens or closes, the rows go."""
+    """Removes tables. If a template opens or closes a table, its rows are still removed."""
     text = "\n" + text
     opened: list[int] = []
     spans: list[tuple[int, int]] = []
@@ -90,13 +91,14 @@ def _closing(name: str) -> re.Pattern[str]:
 
 
 def _cover(spans: list[tuple[int, int]], start: int, end: int) -> None:
-    """Adds a span in place of those inside it."""
+    """Appends a span, and drops the spans that lie inside it."""
     while spans and spans[-1][0] >= start:
         spans.pop()
     spans.append((start, end))
 
 
 def _without(text: str, spans: list[tuple[int, int]], aside: list[str], put: str) -> str:
+    """Replaces each span of the text by `put`, and appends what it held to `aside`."""
     aside += [text[start:end] for start, end in spans]
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     return put.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

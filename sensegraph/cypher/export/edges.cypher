@@ -1,4 +1,4 @@
-// An entity's links and facts, in both directions.
+// Returns an entity's links and facts, in both directions.
 MATCH (entity:Entity {id: $id}) USING INDEX SEEK entity:Entity(id)
 MATCH (entity)-[edge:FACT|LINKS_TO]-(other)
 RETURN other {.id, .title, .mid, .name}, startNode(edge) = entity, type(edge), edge.relation, edge.name

@@ -1,4 +1,4 @@
-// An unfinished job leaves its node, by which the same command knows to resume.
+// Releases the lease. An unfinished job leaves its node behind, so that the same command can resume it.
 MATCH (job:SensegraphJob {token: $token})
 REMOVE job.token
 WITH job WHERE $finished

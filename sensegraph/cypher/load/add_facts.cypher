@@ -1,4 +1,4 @@
-// A row per relation, whose edges are [head, tail, claims].
+// Adds facts, and returns how many claims are new. Each relation has edges of [head, tail, claims].
 UNWIND $relations AS group
 MERGE (relation:Relation {id: group.id}) ON CREATE SET relation.name = group.name
 WITH relation, group.edges AS edges, group.id AS id, group.name AS name

@@ -1,4 +1,5 @@
-// Each row is [from, to, claims]. Claims stay sorted, so that the order of loading leaves no trace.
+// Adds links, and returns how many claims are new. Each row is [from, to, claims].
+// Claims stay sorted, so that the result does not depend on the order of loading.
 UNWIND $edges AS row
 CALL (row) {
   MATCH (head) WHERE elementId(head) = row[0]

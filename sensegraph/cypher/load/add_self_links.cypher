@@ -1,4 +1,4 @@
-// A link between two titles of one entity is no outlink, but becomes one if the titles part again.
+// Stores links between two titles of one entity. They are not outlinks, but become so if the entity splits.
 UNWIND $edges AS row
 MATCH (entity) WHERE elementId(entity) = row[0]
 MERGE (entity)-[link:LINKS_TO_SELF]->(entity)

@@ -1,4 +1,5 @@
-// A row per group, whose edges are [subject, object, claims].
+// Adds sentences, and returns how many claims are new.
+// Each group is a text and a pattern, with edges of [subject, object, claims].
 UNWIND $groups AS group
 UNWIND group.edges AS row
 CALL (group, row) {

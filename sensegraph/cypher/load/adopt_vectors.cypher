@@ -1,4 +1,5 @@
-// Each row is [from, to]. A merged entity keeps the vectors of its parts until the next training.
+// Gives a merged entity the vectors that it lacks from its parts, until the next training. Each row is [from,
+// to].
 UNWIND $merges AS row
 MATCH (old) WHERE elementId(old) = row[0]
 MATCH (entity) WHERE elementId(entity) = row[1]

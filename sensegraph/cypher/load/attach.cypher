@@ -1,4 +1,5 @@
-// Each row is [title or identifier, node]. Hangs the article, redirect or identifier on that entity alone.
+// Attaches each article, redirect or identifier to its entity, and detaches it from any other.
+// Each row is [title or identifier, node].
 CALL () {
   UNWIND $titles AS row
   MATCH (entity) WHERE elementId(entity) = row[1]

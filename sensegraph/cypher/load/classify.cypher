@@ -1,4 +1,5 @@
-// $titles has a pattern for each kind that a title can show. An entity with a name or a title is no mediator.
+// Sets the `kind` of these entities. $titles holds [kind, pattern] for each kind that a title can show.
+// An entity with a name or a title is never a mediator.
 UNWIND $nodes AS node
 MATCH (entity) WHERE elementId(entity) = node
 SET entity.kind = coalesce(

@@ -1,4 +1,4 @@
-// Takes the senses off these mentions. Those in $unused go altogether.
+// Detaches these mentions from their senses, and deletes the mentions in $unused.
 CALL () {
   UNWIND $texts AS text
   MATCH (mention:Mention {text: text})-[use:HAS_SENSE]->()

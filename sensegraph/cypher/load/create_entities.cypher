@@ -1,4 +1,4 @@
-// An entity for each key. One without a title hangs on its identifier.
+// Creates an entity for each row of [key, title, mid, kind]. One without a title gets an Identifier node.
 UNWIND $entities AS row
 CREATE (entity:Entity {id: row[0], title: row[1], mid: row[2], kind: row[3], name: coalesce(row[1], row[0]), factCount: 0})
 FOREACH (_ IN CASE WHEN row[1] IS NULL THEN [1] END |

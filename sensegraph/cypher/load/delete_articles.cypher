@@ -1,4 +1,4 @@
-// Deletes articles and their claims on outlinks. Returns their anchors, and the entities left with less.
+// Deletes articles and their claims on outlinks. Returns their anchors, and the entities that lost an edge.
 UNWIND $titles AS title
 MATCH (article:Article {title: title})-[:ABOUT]->(entity)
 USING INDEX SEEK article:Article(title)

@@ -1,4 +1,4 @@
-// Deletes the links and facts of these entities, and returns what they claimed.
+// Deletes the links and facts of these entities, and returns their claims.
 UNWIND $nodes AS node
 MATCH (entity)-[edge:LINKS_TO|LINKS_TO_SELF|FACT]-() WHERE elementId(entity) = node
 WITH DISTINCT edge

@@ -1,4 +1,4 @@
-// Deletes the sentences of these entities, and returns what they claimed.
+// Deletes the sentences of these entities, and returns their claims.
 UNWIND $nodes AS node
 MATCH (entity)-[edge:SENTENCE]-() WHERE elementId(entity) = node
 WITH DISTINCT edge

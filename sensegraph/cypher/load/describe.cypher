@@ -1,4 +1,4 @@
-// Each row is [node, id, title, mid].
+// Sets the id, title, mid and name of entities, and their senses' names. Each row is [node, id, title, mid].
 UNWIND $entities AS row
 MATCH (entity) WHERE elementId(entity) = row[0]
 WITH entity, row, COLLECT {

@@ -1,4 +1,5 @@
-// Unique properties must leave one node before another can take them.
+// Clears these entities' unique properties, which must leave one node before another can take them.
+// Also deletes the redirects in $redirects.
 CALL () {
   UNWIND $nodes AS node
   MATCH (entity) WHERE elementId(entity) = node

@@ -1,4 +1,4 @@
-// The node of each key that has one.
+// Returns the node of each key that has one.
 UNWIND $titles AS title
 MATCH (entity:Entity {title: title})
 USING INDEX SEEK entity:Entity(title)

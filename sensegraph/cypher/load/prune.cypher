@@ -1,4 +1,5 @@
-// Deletes senses that no mention uses, identifiers of which nothing is said, and then entities that nothing refers to.
+// Among these entities, deletes the senses that no mention uses, the identifiers that have no name or kind
+// and are their entity's only edge, and then the entities that have nothing left.
 UNWIND $nodes AS node
 MATCH (entity) WHERE elementId(entity) = node
 CALL (entity) {

@@ -1,4 +1,4 @@
-// An article's outlinks are in the claims of its entity's edges.
+// Returns these articles. Their outlinks are read from the claims on their entities' edges.
 UNWIND $titles AS title
 MATCH (article:Article {title: title})-[:ABOUT]->(entity)
 USING INDEX SEEK article:Article(title)

@@ -1,4 +1,4 @@
-// Every key of these entities, with the title that it points to.
+// Returns every key of these entities, with the title that it points to.
 UNWIND $nodes AS node
 MATCH (entity) WHERE elementId(entity) = node
 RETURN node, coalesce('wiki:' + entity.title, entity.id) AS root, COUNT { (entity)--() } AS degree,

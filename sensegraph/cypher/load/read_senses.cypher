@@ -1,4 +1,4 @@
-// The anchors that each mention has, by their target as written.
+// Returns the anchor counts of these mentions, by their target as written.
 UNWIND $texts AS text
 MATCH (mention:Mention {text: text})-[use:HAS_SENSE]->()-[:REFERS_TO]->(entity)
 USING INDEX SEEK mention:Mention(text)

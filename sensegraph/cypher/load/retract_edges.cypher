@@ -1,4 +1,5 @@
-// Each row is [from, to, relation, claims]. A link has no relation. An edge goes with its last claim.
+// Removes claims, and deletes the edges that have none left.
+// Each row is [from, to, relation, claims]. The relation of a link is ''.
 UNWIND $edges AS row
 CALL (row) {
   MATCH (head) WHERE elementId(head) = row[0]

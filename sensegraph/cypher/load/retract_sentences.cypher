@@ -1,4 +1,5 @@
-// Each row is [text, pattern, claim]. Returns the entities that lose a sentence.
+// Removes claims, and deletes the sentences that have none left. Each row is [text, pattern, claim].
+// Returns the entities that lost a sentence.
 UNWIND $rows AS row
 CALL (row) {
   MATCH (subject)-[sentence:SENTENCE {pattern: row[1]}]->(object)

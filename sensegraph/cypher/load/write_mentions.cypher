@@ -1,4 +1,5 @@
-// Each row is [text, anchors, uses], and each use [sense, anchors, targets, counts].
+// Writes mentions with their senses. Each row is [text, anchors, uses], and each use is [sense, anchors,
+// targets, counts].
 UNWIND $mentions AS row
 MERGE (mention:Mention {text: row[0]})
 SET mention.count = row[1], mention.senseCount = size(row[2])

@@ -1,4 +1,4 @@
-// The properties that an entity and its sense have, and how much there is to learn a vector from.
+// Returns the properties that an entity and its sense have, and how much training data there is for it.
 MATCH (entity:Entity {id: $id})
 USING INDEX SEEK entity:Entity(id)
 OPTIONAL MATCH (sense:Sense)-[:REFERS_TO]->(entity)

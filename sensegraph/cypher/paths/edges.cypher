@@ -1,4 +1,4 @@
-// The facts of each entity, in both directions.
+// Returns the facts of each entity, in both directions.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id})
 USING INDEX SEEK entity:Entity(id)

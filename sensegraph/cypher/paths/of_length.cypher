@@ -1,5 +1,6 @@
-// The paths of exactly $hops facts that visit no entity twice and pass through no hub.
-// Up to two hops are taken from each end, and joined: four from one end would never finish.
+// Returns the paths of exactly $hops facts that visit no entity twice and pass through no hub.
+// It takes up to two hops from each end and joins the halves, since four hops from one end would never
+// finish.
 MATCH (a:Entity {id: $a}), (b:Entity {id: $b})
 CALL (a, b) {
   MATCH near = (a)((x WHERE x = a OR ($hops > 2 AND x.factCount <= $hub))-[:FACT]-()){1,2}(middle)

@@ -1,4 +1,5 @@
-// Each row is a pair of ids. Hubs are passed over: one of them joins nearly any two entities.
+// Returns the shortest paths of each pair of ids. Hubs are skipped: one of them joins nearly any two
+// entities.
 UNWIND $pairs AS pair
 CALL (pair) {
   MATCH (a:Entity {id: pair[0]}) USING INDEX SEEK a:Entity(id)

@@ -1,4 +1,4 @@
-// Mined sentences that their article no longer holds.
+// Returns the mined sentences that their article no longer holds.
 MATCH ()-[sentence:SENTENCE]->()
 UNWIND sentence.claims AS claim
 WITH sentence, claim, split(claim, '\t')[3] AS title WHERE title IS NOT NULL

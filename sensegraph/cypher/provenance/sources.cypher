@@ -1,4 +1,4 @@
-// Each source, with each type of record that it has in the graph.
+// Returns each source, with each type of record that it has in the graph.
 MATCH (page:Article|Redirect) UNWIND page.sources AS source
 RETURN source, CASE WHEN page:Article THEN 'Article' ELSE 'Redirect' END AS type
 UNION

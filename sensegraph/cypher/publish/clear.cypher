@@ -1,4 +1,4 @@
-// Takes an outdated vector off these edges or nodes. A word is nothing without one.
+// Removes an outdated vector from these edges and nodes. A Word exists only for its vector, so it is deleted.
 CALL () {
   UNWIND $edges AS id
   MATCH ()-[edge]->() WHERE elementId(edge) = id

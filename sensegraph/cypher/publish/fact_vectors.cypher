@@ -1,4 +1,5 @@
-// Each row is [relation, its facts]. An element id may since have gone to another edge.
+// Copies each relation's vector onto its facts. Each row is [relation, element ids of its facts].
+// The relation is checked again, since Neo4j may have given an element id to another edge in the meantime.
 UNWIND $rows AS row
 MATCH (relation:Relation {id: row[0]})
 USING INDEX SEEK relation:Relation(id)

@@ -1,4 +1,5 @@
-// The facts whose vector does not begin as their relation's does in $firsts. A row for each head.
+// Returns the facts whose vector is outdated, in a row for each head.
+// $firsts holds the first values of each relation's vector, to compare with.
 MATCH (head:Entity) WHERE head.factCount > 0
 WITH [
   (head)-[fact:FACT]->() WHERE coalesce(fact.embedding[..$first], []) <> coalesce($firsts[fact.relation], [])

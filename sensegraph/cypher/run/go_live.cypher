@@ -1,4 +1,4 @@
-// The live run becomes the previous one, unless this is a rollback from it.
+// Makes a run live. The run that was live becomes 'previous', or 'undone' if this is a rollback.
 MATCH (next:Run {id: $id})
 CALL (next) {
   MATCH (run:Run {model: next.model}) WHERE run.status IN ['live', 'previous']

@@ -1,2 +1,2 @@
-// How many of its vectors the run has copied onto the graph. Null before it has begun.
+// Returns how many of its vectors the run has copied onto the graph, or null if it has not begun.
 MATCH (run:Run {id: $id}) RETURN run.written

@@ -1,4 +1,4 @@
-// The importer stores nothing for an empty text or list.
+// Sets articles' empty texts and lists after an import, since the importer stores nothing for them.
 MATCH (article:Article) WHERE article.anchorStarts IS NULL
 CALL (article) {
   SET article.text = coalesce(article.text, ''), article.anchorStarts = [], article.anchorEnds = [], article.anchorTargets = []

@@ -1,4 +1,4 @@
-// A vector property of these entities, or of their senses if $label is Sense.
+// Returns a vector property of these entities, or of their senses if $label is Sense.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id})
 USING INDEX SEEK entity:Entity(id)

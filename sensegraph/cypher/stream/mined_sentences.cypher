@@ -1,4 +1,4 @@
-// A mined sentence's claim ends in a fourth field, its article.
+// Returns the mined sentences. Their claims have a fourth field, the title of the article.
 MATCH ()-[sentence:SENTENCE]->()
 UNWIND sentence.claims AS claim
 WITH sentence, claim WHERE size(split(claim, '\t')) = 4

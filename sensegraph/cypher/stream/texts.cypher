@@ -1,4 +1,4 @@
-// Articles in a fixed order.
+// Returns one rank's share of the articles, in order of title.
 MATCH (article:Article) WHERE article.title IS NOT NULL
   AND (id(article) % 1000003 * 2654435761 / 65536) % $ranks = $rank
 WITH article ORDER BY article.title

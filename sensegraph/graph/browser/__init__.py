@@ -1,1 +1,1 @@
-"""Neo4j Browser, with our style and our guide."""
+"""Sets up Neo4j Browser with sensegraph's style sheet and guide."""

@@ -1,4 +1,7 @@
-"""Browser's files, with ours among them. A `browser` folder on the class path hides all of the jar's."""
+"""Unpacks Browser's files from its jar, and adds our style sheet and guide to them.
+
+All of them must be unpacked, because a `browser` folder on the class path hides the whole of the jar's.
+"""
 
 import zipfile
 from pathlib import Path
@@ -7,7 +10,7 @@ from sensegraph.graph.browser import guide
 
 JAR = "neo4j-browser-"
 WRAPPED_CELLS = b"<style>.relatable__table td * { white-space: pre-wrap !important }</style>"
-"""Browser would run a sentence off the side of its table."""
+"""CSS that wraps long cells. Without it, a sentence would run off the side of Browser's table."""
 
 
 def class_folder(home: Path) -> Path:
@@ -15,6 +18,7 @@ def class_folder(home: Path) -> Path:
 
 
 def our_folder(home: Path) -> Path:
+    """Returns the folder from which the managed server serves the style sheet and the guide."""
     return class_folder(home) / "browser" / "sensegraph"
 
 

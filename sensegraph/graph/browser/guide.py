@@ -1,4 +1,4 @@
-"""Writes the style, and the guide with its ready queries."""
+"""Writes Browser's style sheet, and the guide page with its ready-made queries."""
 
 import html
 import shutil
@@ -21,7 +21,7 @@ _AS_PROSE = (
 
 
 class Examples(NamedTuple):
-    """What the ready queries ask about, until the analyst changes it."""
+    """The phrase and the two entities that the guide's queries ask about, until the user edits them."""
 
     phrase: str = "mercury"
     entity: str = "Mercury (planet)"
@@ -42,12 +42,15 @@ def write(folder: Path, examples: Examples) -> None:
 
 
 def _line(name: str, values: dict[str, str]) -> str:
-    """Browser runs all the text of a `pre`, shown or not. Only the query's opening comment is shown."""
+    """Returns the HTML for a runnable query, which shows only the query's opening comment.
+
+    The rest can be hidden because Browser runs all the text of a `pre`, whether it is shown or not.
+    """
     label = _escaped(cypher.text(name).partition("\n")[0].removeprefix("// "))
     query = _escaped(cypher.filled(name, values))
     return f'<pre class="runnable" style="{_AS_PROSE}"><b hidden>// </b>{label}<b hidden>\n{query}</b></pre>'
 
 
 def _escaped(text: str) -> str:
-    """Browser also cuts out whatever looks like `on…=`, in text too."""
+    """Escapes text for HTML. `=` is escaped too, as Browser cuts out whatever looks like `on…=`."""
     return html.escape(text).replace("=", "&#61;")

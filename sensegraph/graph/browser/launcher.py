@@ -25,7 +25,10 @@ USUAL_PORTS = {"http": 7474, "https": 7473}
 
 
 def prepare(database: Database, phrase: str | None, home: Path, server_folder: Path | None) -> Browsing:
-    """`server_folder` is the managed server's, and None on the user's own."""
+    """Writes the guide for a phrase, and returns what the user needs to open Browser on it.
+
+    `server_folder` is the managed server's folder, or None on the user's own server.
+    """
     examples = _examples(database, phrase)
     folder = assets.our_folder(server_folder) if server_folder else home / "cache" / "browser"
     guide.write(folder, examples)
@@ -43,12 +46,16 @@ def prepare(database: Database, phrase: str | None, home: Path, server_folder: P
 
 
 def show(url: str) -> None:
-    """Without a screen, Python would start a text browser in the terminal, where the page cannot run."""
+    """Opens the URL in a web browser, if there is a screen.
+
+    Without one, Python would start a text browser in the terminal, where the page cannot run.
+    """
     if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
         webbrowser.open(url)
 
 
 def _examples(database: Database, phrase: str | None) -> guide.Examples:
+    """Chooses the guide's examples from the graph. The default phrase is the most ambiguous one."""
     if phrase is None:
         phrase = database.value("ambiguous") or database.value("lookup/any_mention")
     names = [each.title or each.id for each in senses(database, phrase)] if phrase is not None else []
@@ -59,6 +66,7 @@ def _examples(database: Database, phrase: str | None) -> guide.Examples:
 
 
 def _own_address(database: Database) -> str:
+    """Returns the URL of Browser on the user's own server."""
     login = database.credentials
     bolt = urlsplit(login.bolt)
     scheme = "https" if "+s" in bolt.scheme else "http"
@@ -75,13 +83,16 @@ def _own_address(database: Database) -> str:
 
 
 def _serve(folder: Path) -> int:
-    """The port of the process that serves this folder. It outlives this one, as the managed server does."""
+    """Returns the port of a file server for this folder, and starts one if there is none.
+
+    Like the managed server, it keeps running after this process ends.
+    """
     command = [sys.executable, "-I", str(FILE_SERVER), str(folder)]
     for process in psutil.process_iter(["cmdline"]):
         if (process.info["cmdline"] or [])[-2:] == command[-2:]:
             with suppress(psutil.Error, StopIteration):
                 port = next(each.laddr.port for each in process.net_connections() if each.laddr)
-                if is_listening(port):  # Being asked also gives it another hour.
+                if is_listening(port):  # This connection also resets its idle timeout.
                     return port
     started = subprocess.Popen(
         command,

@@ -1,1 +1,1 @@
-"""A first load through Neo4j's offline importer. It gives the graph that `graph.writing` would."""
+"""Runs a first load through Neo4j's offline importer. It builds the same graph as `graph.writing`."""

@@ -1,4 +1,4 @@
-"""The importer's input: a CSV file for each label and each type of edge."""
+"""Writes the offline importer's input, which is a CSV file for each label and each type of edge."""
 
 import csv
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 DELIMITER = "\x1f"
-"""Between the items of a list. No key holds a control character."""
+"""Separates the items of a list in a cell. It is safe because no key holds a control character."""
 NODES = {
     "Entity": ":ID(Entity) id title mid name kind factCount:long",
     "Article": ":ID(Article) title text revision:long kind heldOut:boolean anchorStarts:long[] "
@@ -33,8 +33,10 @@ _ARTICLE = [column.partition(":")[0] for column in NODES["Article"].split()[1:]]
 
 
 class CsvFiles:
+    """The open CSV files. A row's cells follow its header in `NODES` or `EDGES`."""
+
     def __init__(self, folder: Path, stack: ExitStack) -> None:
-        """The files are whole when `stack` closes."""
+        """Opens the files in `folder`. They are complete once `stack` is closed."""
         self._writers = {}
         for name, header in (NODES | EDGES).items():
             file = stack.enter_context((folder / f"{name}.csv").open("w", encoding="utf-8", newline=""))
@@ -62,7 +64,7 @@ def joined(items: Iterable[Any]) -> str:
 
 
 def arguments() -> list[str]:
-    """For the importer, run in the files' folder."""
+    """Returns the importer's arguments for these files. It must be run in their folder."""
     return [
         "--id-type=integer",
         "--input-encoding=UTF-8",

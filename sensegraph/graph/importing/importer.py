@@ -1,4 +1,4 @@
-"""Builds a new database beside the managed one, and puts it in that one's place if that is empty."""
+"""Builds a new database with the offline importer, and swaps it in for the managed one if that is empty."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -20,7 +20,7 @@ FOLDER = "importing"
 
 @contextmanager
 def first_load(server: ManagedServer) -> Iterator[bool]:
-    """Whether the database is empty. If it is, other loads wait until this one ends."""
+    """Yields whether the database is empty. If it is, other loads wait until the `with` block ends."""
     server.lock()  # Makes the folder.
     lock = FileLock(server.folder / "first-load.lock")
     try:
@@ -29,7 +29,7 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
         log.info("Waiting for the graph's first load to end")
         lock.acquire()
     try:
-        swap.clear_homes(server, FOLDER)  # A killed import's.
+        swap.clear_homes(server, FOLDER)  # A killed import may have left its files.
         if not (empty := _is_empty(server)):
             lock.release()
         yield empty
@@ -39,7 +39,10 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
 
 @contextmanager
 def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[int, Iterator[Batch]]]:
-    """All or nothing. Gives how many records were added, and those that are left for the ordinary way."""
+    """Imports the batches, either completely or not at all.
+
+    Yields how many records were added, and the deferred batches, which the caller must write in transactions.
+    """
     with temporary_database() as tables:
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""The graph's nodes and edges, from the tables of a resolved `Staging`."""
+"""Derives the graph's nodes and edges from the resolved `StagingTables`, and writes them as CSV rows."""
 
 import math
 import sqlite3
@@ -56,7 +56,10 @@ _DIRECT_QUERIES = {
 
 
 def write(database: sqlite3.Connection, files: CsvFiles) -> int:
-    """Returns how many distinct links and triples there are, apart from articles' outlinks."""
+    """Writes all but the `Article` nodes, which were written as they were staged.
+
+    Returns how many distinct links and triples there are, not counting articles' outlinks.
+    """
     database.create_function("is_mid", 1, keys.is_mid, deterministic=True)
     database.executescript(_TABLES)
     _entities(database, files)

@@ -1,4 +1,4 @@
-"""Collects records on disk, and finds the entity of each key."""
+"""Collects records in temporary SQLite tables, and works out which entity each key belongs to."""
 
 import pickle
 import sqlite3
@@ -12,7 +12,7 @@ from sensegraph.graph.importing.csv_files import CsvFiles
 from sensegraph.graph.writing import articles, entity_resolution, identifiers, mentions
 
 LONGEST_TEXT = 1_000_000
-"""The importer has a buffer of 4 million characters for a field, in which a quote counts twice."""
+"""The longest article to import. The importer's field buffer has 4 million characters; a quote takes two."""
 _TABLES = """
 CREATE TABLE page (title PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE article (key, number, kind);
@@ -44,16 +44,17 @@ WHERE key.key = pointer.key AND pointer.key <> pointer.target
 
 
 class StagingTables:
-    """The first page of a title is taken, and the first word on an identifier.
+    """The records of an import, on disk.
 
-    Any further one waits in `later`, for the ordinary way to weigh it against the first.
+    Only the first page with each title, and the first name, title or kind of each identifier, is imported.
+    Further ones are deferred, so that `graph.writing` can decide between them and the first.
     """
 
     def __init__(self, database: sqlite3.Connection, files: CsvFiles) -> None:
         self._database, self._files = database, files
         self._articles = 0
         self.added = 0
-        """Links and facts are not among them: their repeats are only found in the end."""
+        """How many records were added, apart from links and facts, whose duplicates are found at the end."""
         database.executescript(_TABLES)
 
     def add(self, source: str, records: list[Record]) -> None:
@@ -79,7 +80,11 @@ class StagingTables:
             )
 
     def resolve(self) -> None:
-        """Fills the table `key`. Only pointers that lead to further pointers are held in memory."""
+        """Fills the table `key`, which maps each key to its entity's node.
+
+        A pointer leads from a redirect or an identifier to a title. Only chains of pointers are held in
+        memory.
+        """
         self._database.executescript(_KEYS)
         chained = {}
         for key, target, further in self._database.execute(_CHAINED):
@@ -91,6 +96,7 @@ class StagingTables:
         self._database.execute(_MERGE)
 
     def deferred(self) -> Iterator[Batch]:
+        """Yields the batches of records that were not imported."""
         return (pickle.loads(batch) for (batch,) in self._database.execute("SELECT batch FROM deferred"))
 
     def _is_first_description(self, record: identifiers.Description, source: str) -> bool:
@@ -118,5 +124,6 @@ class StagingTables:
 
 
 def _fits(article: Article) -> bool:
+    """Returns whether the importer can take this article."""
     length = len(article.text) + sum(len(anchor.target) + 1 for anchor in article.anchors)
     return length <= LONGEST_TEXT and "\0" not in article.text

@@ -1,4 +1,4 @@
-"""The managed server's ports and password, chosen once and kept in a private file."""
+"""Holds the managed server's ports and password, which are chosen once and kept in a private file."""
 
 import json
 import secrets
@@ -22,6 +22,7 @@ class Address:
 
     @classmethod
     def choose(cls) -> "Address":
+        """Returns two free ports next to each other, and a random password."""
         while True:
             bolt = secrets.choice(PORTS)
             if is_free(bolt) and is_free(bolt + 1):
@@ -47,7 +48,7 @@ class Address:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Only the owner can ever read the file, and nobody sees half of it."""
+    """Writes a file atomically, and so that only its owner can ever read it."""
     part = path.with_name(path.name + ".part")
     part.unlink(missing_ok=True)
     part.touch(mode=0o600)

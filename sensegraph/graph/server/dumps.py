@@ -1,4 +1,7 @@
-"""Copies the managed database out and back, through Neo4j's own dump. Community dumps only while stopped."""
+"""Backs up and restores the managed database with Neo4j's own dump format.
+
+The Community edition can dump a database only while the server is stopped.
+"""
 
 import os
 from pathlib import Path
@@ -12,7 +15,10 @@ from sensegraph.graph.server.swap import DATABASE
 
 
 def backup(server: ManagedServer, path: Path) -> None:
-    """The server must be running, so that it has recovered from any crash. It is running again afterwards."""
+    """Stops the server, writes a dump, and starts the server again.
+
+    The server must be running beforehand, so that it has recovered from any crash.
+    """
     part = path.with_name(path.name + ".part")
     part.unlink(missing_ok=True)
     part.touch(mode=0o600)
@@ -27,7 +33,7 @@ def backup(server: ManagedServer, path: Path) -> None:
 
 
 def restore(server: ManagedServer, path: Path) -> None:
-    """The old data is kept until the server has opened the new, and found a graph of ours in it."""
+    """Replaces the database by a dump. The old data is kept until the new proves to be a graph of ours."""
     with server.lock(), swap.other_home(server, "restoring") as home:
         server.undo_restore()
         refusal = f"{path} was not restored, and the graph is as it was."

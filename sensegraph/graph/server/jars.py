@@ -1,4 +1,4 @@
-"""Downloads Neo4j's jars into the user's cache, and checks them against the lock."""
+"""Downloads Neo4j's jars into the user's cache, and checks them against the hashes in `jars.lock`."""
 
 import hashlib
 import os
@@ -22,7 +22,7 @@ ATTEMPTS = 3
 
 
 def fetch_jars(lock: Path = LOCK) -> list[Path]:
-    """The class path. A jar that is missing or damaged is downloaded again."""
+    """Returns the paths of all the jars, after downloading any that are missing or damaged."""
     cache = Path(os.environ.get("SENSEGRAPH_CACHE") or platformdirs.user_cache_dir("sensegraph"))
     folder = cache.absolute() / "jars"
     folder.mkdir(parents=True, exist_ok=True)

@@ -25,43 +25,43 @@ from sensegraph.results import Credentials
 CONFIGURATION = Path(__file__).with_name("neo4j.conf")
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 MOST_HEAP = 31 << 10
-"""In megabytes. Past it, the JVM's pointers double in size."""
+"""The largest heap, in megabytes. Above it, the JVM's pointers double in size."""
 SECONDS_TO_START = 600
 SECONDS_TO_STOP = 300
 
 
 class ManagedServer:
-    """One server per home. It outlives the process that started it."""
+    """The Neo4j server of one home folder. It keeps running after the process that started it ends."""
 
     def __init__(self, home: Path) -> None:
         self.folder = home.resolve() / "neo4j"
         self.address_file = self.folder / "server.json"
         self._pid_file = self.folder / "server.pid"
         self._stopping = self.folder / "server.stopping"
-        """Left by a command that was killed while it waited for the server to stop."""
+        """Exists during a stop. If it is found later, the command that waited for the stop was killed."""
         self._console = self.folder / "console.log"
         self._home_argument = f"--home-dir={self.folder}"
         self.replaced_data = self.folder / "data.replaced"
-        """While this exists, a restore or an import is unfinished."""
+        """Holds the old data during a restore or an import. While it exists, that is unfinished."""
         self._file_lock = FileLock(self.folder / "server.lock")
         self.stops = 0
         """How often this object has stopped the server. A connection does not outlive a stop."""
 
     def credentials(self) -> Credentials | None:
-        """None until the first start."""
+        """Returns the server's login, or None if it has never been started."""
         return Address.read(self.address_file).credentials() if self.address_file.exists() else None
 
     def is_running(self) -> bool:
         return self._process() is not None
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Credentials:
-        """Returns once the server answers. Ports that are given replace the kept ones."""
+        """Starts the server unless it is running, and waits until it answers. Given ports are kept."""
         restoring = self._file_lock.is_locked
         with self.lock():
             if self._stopping.exists():
                 self._terminate()
             if not restoring:
-                self.undo_restore()  # One that was killed.
+                self.undo_restore()  # An earlier restore or import may have been killed.
             kept = self._address()
             address = replace(kept, bolt=bolt_port or kept.bolt, http=http_port or kept.http)
             if address.bolt == address.http or not all(0 < p < 65536 for p in (address.bolt, address.http)):
@@ -99,12 +99,13 @@ class ManagedServer:
                     self.address_file.unlink()
 
     def lock(self) -> FileLock:
-        """Other processes wait for it before they start, stop or first use the server. It can be nested."""
+        """Returns the lock that a process takes to start, stop or first use the server. It is re-entrant."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self._file_lock
 
     @contextmanager
     def stopped(self, restart: bool = True) -> Iterator[None]:
+        """Keeps the server stopped and locked for the length of a `with` block."""
         with self.lock():
             self._terminate()
             try:
@@ -114,11 +115,13 @@ class ManagedServer:
                     self.start()
 
     def set_data_aside(self) -> None:
+        """Moves the data folder to `replaced_data`, from where `undo_restore` can bring it back."""
         self._address().write(self.address_file)
         (self.folder / "data").mkdir(exist_ok=True)
         (self.folder / "data").rename(self.replaced_data)
 
     def undo_restore(self) -> None:
+        """Puts the old data back if a restore or an import is unfinished."""
         if self.replaced_data.exists():
             self._terminate()
             shutil.rmtree(self.folder / "data", ignore_errors=True)
@@ -127,9 +130,12 @@ class ManagedServer:
     def admin(
         self, arguments: list[str], purpose: str, home: Path | None = None, **streams: IO[bytes]
     ) -> None:
-        """Runs `neo4j-admin`, on this server's folder or on another `home`."""
+        """Runs `neo4j-admin` on this server's folder, or on another Neo4j `home`.
+
+        If it fails, the error reads "Neo4j could not" and then `purpose`.
+        """
         home = home or self.folder
-        # Through an argument file, since every user of the machine can read a command line.
+        # The arguments go in a private file, since every user of the machine can read a command line.
         listed = home / "admin.arguments"
         write_private(listed, " ".join(f'"{each}"' for each in ("org.neo4j.cli.AdminTool", *arguments)))
         try:
@@ -149,6 +155,7 @@ class ManagedServer:
             raise ServerError("\n".join([f"Neo4j could not {purpose}:", *output[-5:]]))
 
     def _java(self) -> list[str]:
+        """Returns the start of a Java command line that has Neo4j on its class path."""
         # Imported here: a command that finds the server running should not pay for an HTTP client.
         from sensegraph.graph.server.jars import fetch_jars
 
@@ -172,7 +179,7 @@ class ManagedServer:
         return Address.choose()
 
     def _process(self) -> psutil.Process | None:
-        """A pid outlives its process and is reused, so only the command line proves that one is ours."""
+        """Returns the server's process, or None. Pids are reused, so its command line is checked too."""
         with suppress(OSError, ValueError, psutil.Error):
             process = psutil.Process(int(self._pid_file.read_text()))
             if self._home_argument in process.cmdline():
@@ -215,7 +222,7 @@ class ManagedServer:
         return process
 
     def _await(self, process: psutil.Process, address: Address) -> None:
-        """HTTP opens last, after Bolt and the databases."""
+        """Waits until the HTTP port is open, which happens after Bolt and the databases are ready."""
         deadline = time.monotonic() + SECONDS_TO_START
         while not is_listening(address.http):
             if not _is_alive(process):
@@ -243,14 +250,17 @@ class ManagedServer:
 
 
 def _memory() -> int:
-    """The machine's, or a container's share of it."""
+    """Returns the machine's memory in bytes, or the container's limit if that is lower."""
     with suppress(OSError, ValueError):
         return min(psutil.virtual_memory().total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return psutil.virtual_memory().total
 
 
 def _is_alive(process: psutil.Process) -> bool:
-    """It shows as a zombie once its first thread has ended. The last one closes its ports."""
+    """Returns whether any thread of the process is still running.
+
+    A process shows as a zombie once its first thread has ended, but its ports stay open until the last has.
+    """
     try:
         return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
     except psutil.NoSuchProcess:

@@ -1,4 +1,4 @@
-"""Puts a database that was made elsewhere in the place of the managed one."""
+"""Replaces the managed database by one that was built in another folder."""
 
 import shutil
 import tempfile
@@ -14,16 +14,17 @@ DATABASE = "neo4j"
 
 
 def clear_homes(server: ManagedServer, name: str) -> None:
+    """Deletes the temporary Neo4j homes that `other_home` made under this name."""
     for home in server.folder.glob(f"{name}-*"):
         shutil.rmtree(home, ignore_errors=True)
 
 
 @contextmanager
 def other_home(server: ManagedServer, name: str) -> Iterator[Path]:
-    """An empty one, for `neo4j-admin` to make a database in."""
+    """Yields an empty, temporary Neo4j home, in which `neo4j-admin` can build a database."""
     server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     clear_homes(server, name)
-    # A killed command's `neo4j-admin` may still be writing to the last one.
+    # The name is new each time, since a killed command's `neo4j-admin` may still be writing to the last home.
     home = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=server.folder))
     try:
         (home / "conf").mkdir()
@@ -36,7 +37,11 @@ def other_home(server: ManagedServer, name: str) -> Iterator[Path]:
 
 @contextmanager
 def swapped_in(server: ManagedServer, home: Path) -> Iterator[Database]:
-    """The old data comes back unless the block ends well: at once, or after a kill at the next start."""
+    """Restarts the server on the data in `home`, and yields a connection to it.
+
+    Unless the block ends without an error, the old data comes back: at once after a SensegraphError, and
+    otherwise, as after a kill, at the next start.
+    """
     data = server.folder / "data"
     with server.lock():
         with server.stopped(restart=False):

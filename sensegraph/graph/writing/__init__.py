@@ -1,1 +1,1 @@
-"""Writes records into the graph. Whatever order they come in, the graph ends up the same."""
+"""Writes records into the graph. The result is the same in whatever order they come."""

@@ -1,4 +1,4 @@
-"""`Article` nodes, with their outlinks and their share of the anchor counts."""
+"""Reads, writes and deletes `Article` nodes, together with their outlinks."""
 
 import hashlib
 import json
@@ -15,18 +15,19 @@ HELD_OUT_ONE_IN = 20
 
 
 def is_held_out(title: str) -> bool:
+    """Returns whether the article is set aside for the linker and the gate. It depends only on the title."""
     return int.from_bytes(hashlib.sha256(title.encode()).digest()[:8]) % HELD_OUT_ONE_IN == 0
 
 
 def digest(article: Article, source: str) -> str:
-    """It takes in the source, which the outlinks' claims name."""
+    """Returns a hash of an article and its source, since the outlinks' claims name the source."""
     return hashlib.sha256(
         json.dumps([source, article if article.kind else article[:-1]]).encode()
     ).hexdigest()[:32]
 
 
 def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
-    """The articles as they were loaded."""
+    """Returns the stored articles with these titles, as they were loaded."""
     found = {}
     for title, text, revision, kind, targets, *anchors in tx.statements.rows(
         "load/read_articles", titles=titles
@@ -37,7 +38,7 @@ def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
 
 
 def delete(tx: WriteTransaction, titles: list[str]) -> mentions.AnchorCounts:
-    """Deletes articles and their outlinks. Returns their anchors, which the mentions still count."""
+    """Deletes articles and their outlinks. Returns their anchors, to be subtracted from the mentions."""
     anchors: mentions.AnchorCounts = Counter()
     for nodes, text, *spans in tx.statements.rows("load/delete_articles", titles=titles):
         tx.maybe_orphaned.update(nodes)
@@ -46,7 +47,10 @@ def delete(tx: WriteTransaction, titles: list[str]) -> mentions.AnchorCounts:
 
 
 def add(tx: WriteTransaction, articles: Sequence[tuple[Article, list[str]]]) -> mentions.AnchorCounts:
-    """Each comes with its sources, and is the last one's. Returns their anchors, yet to be counted."""
+    """Writes articles and their outlinks. Returns their anchors, for the caller to add to the mentions.
+
+    Each article comes with a list of sources, and its content is that of the last.
+    """
     tx.locate_or_create(keys.of_title(article.title) for article, _ in articles)
     tx.statements.rows("load/write_articles", articles=[properties(*each) for each in articles])
     anchors: mentions.AnchorCounts = Counter()
@@ -60,6 +64,7 @@ def add(tx: WriteTransaction, articles: Sequence[tuple[Article, list[str]]]) -> 
 
 
 def properties(article: Article, sources: list[str]) -> dict[str, Any]:
+    """Returns the properties of an article's node."""
     return {
         "title": article.title,
         "text": article.text,

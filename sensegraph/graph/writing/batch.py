@@ -1,4 +1,4 @@
-"""A batch of records is one transaction: a load that is killed leaves whole batches, and nothing else."""
+"""Writes a batch of records in one transaction, so that a killed load leaves only whole batches."""
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -10,10 +10,11 @@ from sensegraph.graph.writing import edges, identifiers, pages, sentences
 from sensegraph.graph.writing.transaction import write_transaction
 
 BATCH_WEIGHT = 20_000
+"""The total `weight` of the records in a batch."""
 
 
 def weight(record: Record) -> int:
-    """Roughly, the edges that a record writes. One that can merge entities moves many."""
+    """Estimates how many edges a record writes. A record that can merge entities may move many."""
     if isinstance(record, Article):
         return 1 + len(record.outlinks) + len(record.text) // 1000
     return 1 if isinstance(record, Link | Triple) else 10
@@ -22,7 +23,7 @@ def weight(record: Record) -> int:
 def write_batch(
     database: Database, records: Sequence[Record], source: str, overwrite: Container[str] = ()
 ) -> int:
-    """Returns how many of the records changed the graph. `overruling` is as in `pages.write`."""
+    """Writes the records, and returns how many changed the graph. `pages.write` explains `overwrite`."""
     links = set()
     facts = defaultdict(set)
     for record in records:

@@ -1,4 +1,9 @@
-"""Links and facts. An edge lists its *claims*: who said so, and between which keys as written."""
+"""Writes and retracts links and facts.
+
+An edge records its provenance in the property `claims`. A *claim* names a source and the two keys as that
+source wrote them. So the edge can be moved when entities merge or split, and it is deleted with its last
+claim.
+"""
 
 import re
 from collections import defaultdict
@@ -9,11 +14,12 @@ from sensegraph.graph.writing.transaction import WriteTransaction
 
 
 def claim(source: str, head: str, tail: str, from_article: bool = False) -> str:
+    """Returns a claim: the source and both keys with tabs between, then "article" for an article's link."""
     return f"{source}\t{head}\t{tail}" + ("\tarticle" if from_article else "")
 
 
 def add_links(tx: WriteTransaction, claims: Collection[str]) -> int:
-    """Returns how many of the claims are new."""
+    """Adds links from their claims, and returns how many of the claims are new."""
     edges = by_pair(claims, tx.locate_or_create(keys_in(claims)))
     loops = [edge for edge in edges if edge[0] == edge[1]]
     outlinks = [edge for edge in edges if edge[0] != edge[1]]
@@ -22,7 +28,7 @@ def add_links(tx: WriteTransaction, claims: Collection[str]) -> int:
 
 
 def add_facts(tx: WriteTransaction, claims: dict[str, set[str]]) -> int:
-    """Takes the claims of each relation, and returns how many are new."""
+    """Adds facts from the claims of each relation, and returns how many of the claims are new."""
     if not claims:
         return 0
     nodes = tx.locate_or_create(key for group in claims.values() for key in keys_in(group))
@@ -37,7 +43,7 @@ def add_facts(tx: WriteTransaction, claims: dict[str, set[str]]) -> int:
 
 
 def retract(tx: WriteTransaction, claims: Collection[tuple[str, str]]) -> None:
-    """Each claim comes with its relation, which is empty for a link."""
+    """Removes claims from their edges. Each is given as (claim, relation), and a link's relation is ""."""
     nodes = tx.locate(keys_in(claim for claim, _ in claims))
     edges = defaultdict(list)
     for claim, relation in claims:
@@ -50,7 +56,7 @@ def retract(tx: WriteTransaction, claims: Collection[tuple[str, str]]) -> None:
 
 
 def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
-    """Moves the edges of these entities to wherever their keys now belong."""
+    """Moves the links and facts of these entities to the nodes that their keys now belong to."""
     deleted = {
         relation: {claim for edge in edges for claim in edge}
         for relation, edges in tx.statements.rows("load/delete_edges", nodes=nodes)
@@ -61,7 +67,10 @@ def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
 
 
 def relation_name(relation: str) -> str:
-    """A caption: `/film/film/genre` is "genre", and two relations joined by a mediator keep both ends."""
+    """Returns a relation's caption, such as "genre" for `/film/film/genre`.
+
+    Two relations that are joined through a mediator keep the last part of each.
+    """
     ends = (re.split("[/#]" if "://" in part else "/", part.rstrip("/"))[-1] for part in relation.split("./"))
     return " / ".join(end.replace("_", " ").strip() for end in ends) or relation
 
@@ -71,6 +80,7 @@ def keys_in(claims: Iterable[str]) -> set[str]:
 
 
 def by_pair(claims: Iterable[str], nodes: dict[str, str]) -> list[list[Any]]:
+    """Groups claims into rows of [head node, tail node, claims]."""
     edges = defaultdict(list)
     for claim in sorted(set(claims)):
         _, head, tail, *_ = claim.split("\t")

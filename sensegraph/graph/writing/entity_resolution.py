@@ -1,7 +1,8 @@
 """Merges and splits entities.
 
-A key points to at most one title: an identifier to its article, a redirect to its target. The keys that
-lead to the same end are one entity. So identity follows from the pointers alone, never from their order.
+A key points to at most one title: an identifier to its article, and a redirect to its target. Keys whose
+pointers end at the same root are one entity. So entities depend only on the pointers, never on the order in
+which those were loaded.
 """
 
 from collections import defaultdict
@@ -15,7 +16,7 @@ Pointers = Mapping[str, str | None]
 
 
 def roots(pointers: Pointers) -> dict[str, str]:
-    """Where each key's pointers end. A loop ends at its smallest key."""
+    """Maps each key to the key at which its chain of pointers ends. A loop ends at its smallest key."""
     found: dict[str, str] = {}
     for start in pointers:
         path: dict[str, int] = {}
@@ -29,9 +30,10 @@ def roots(pointers: Pointers) -> dict[str, str]:
 
 
 def repoint(tx: WriteTransaction, changed: Pointers) -> None:
-    """Brings entities in line with these keys, whose `Redirect` and `Identifier` nodes are written.
+    """Merges and splits entities to match the new targets of these keys.
 
-    A title that points nowhere has stopped being a redirect.
+    Their `Redirect` and `Identifier` nodes must already be written. A title whose target is None is no longer
+    a redirect.
     """
     if not changed:
         return
@@ -76,6 +78,7 @@ def repoint(tx: WriteTransaction, changed: Pointers) -> None:
 
 
 def _descriptions(root_of: dict[str, str], nodes: dict[str, str]) -> list[list[str | None]]:
+    """Returns [node, id, title, mid] for each entity. Of several mids, the smallest is used."""
     mids = defaultdict(list)
     for key, root in root_of.items():
         if keys.is_mid(key):

@@ -1,4 +1,7 @@
-"""Names, titles and kinds of identifiers. Each source has one say, and the one that sorts last wins."""
+"""Writes and retracts the names, titles and kinds of identifiers.
+
+Each source gives at most one value for each. If sources disagree, the one whose name sorts last wins.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,9 +15,9 @@ from sensegraph.graph.writing.transaction import WriteTransaction
 
 Description = Name | Title | Mediator
 FIELDS: dict[type, str] = {Name: "name", Title: "title", Mediator: "kind"}
-"""The property that holds what a record says. Its plural lists what each source said."""
+"""The property that holds each type of record's value. Its plural, such as `names`, lists every source's."""
 Updates = dict[str, dict[str, str | None]]
-"""By identifier, and then by field. None takes back what was said."""
+"""New values, by identifier and then by field. None retracts a value."""
 
 
 def value_of(record: Description) -> str:
@@ -22,7 +25,7 @@ def value_of(record: Description) -> str:
 
 
 def write(tx: WriteTransaction, records: Sequence[Description], source: str) -> int:
-    """Returns how many records changed the graph."""
+    """Writes the records, and returns how many of them changed the graph."""
     updates: Updates = defaultdict(dict)
     for record in records:
         updates[record.identifier][FIELDS[type(record)]] = value_of(record)
@@ -30,11 +33,13 @@ def write(tx: WriteTransaction, records: Sequence[Description], source: str) -> 
 
 
 def retract(tx: WriteTransaction, values: list[str], field: str, source: str) -> None:
+    """Removes what one source gave for one field of these identifiers."""
     tx.maybe_orphaned.update(tx.locate(values).values())
     _apply(tx, {value: {field: None} for value in values}, source)
 
 
 def _apply(tx: WriteTransaction, updates: Updates, source: str) -> int:
+    """Stores one source's updates, merges or splits entities to match, and counts the changed values."""
     stored = {row["value"]: row for row in tx.statements.rows("load/read_identifiers", values=list(updates))}
     added, rows = 0, []
     for value, fields in updates.items():

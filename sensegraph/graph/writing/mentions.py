@@ -1,4 +1,4 @@
-"""Mentions and their senses, counted from anchors."""
+"""Keeps mentions and their senses up to date with the anchors of the articles."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,16 +8,17 @@ from sensegraph.graph.writing.transaction import WriteTransaction
 from sensegraph.text import tokenizer
 
 AnchorCounts = Counter[tuple[str, str]]
-"""By mention, and target title as written."""
+"""The number of anchors for each (mention, target title as written)."""
 
 
 def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]]) -> AnchorCounts:
+    """Counts a text's anchors, leaving out those whose mention is empty or too long to store."""
     pairs = ((tokenizer.mention(text[start:end]), target) for start, end, target in anchors)
     return Counter(pair for pair in pairs if 0 < len(pair[0]) <= keys.MAX_LENGTH)
 
 
 def recount(tx: WriteTransaction, changes: AnchorCounts, also: Iterable[str] = ()) -> None:
-    """Adds `changes` to the stored counts, and writes those mentions, and the ones in `also`, afresh."""
+    """Adds `changes` to the stored counts, and rewrites those mentions and the ones in `also`."""
     texts = {text for text, _ in changes}.union(also)
     if not texts:
         return
@@ -44,5 +45,5 @@ def recount(tx: WriteTransaction, changes: AnchorCounts, also: Iterable[str] = (
 
 
 def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
-    """Moves the anchors of these entities to wherever their targets now belong."""
+    """Moves the anchor counts of these entities to the nodes that their targets now belong to."""
     recount(tx, Counter(), also=tx.statements.value("load/mentions_of", nodes=nodes))

@@ -1,7 +1,8 @@
-"""Articles and redirects. Each source has one version of a title's page, and the graph shows the best.
+"""Writes and retracts articles and redirects.
 
-The higher revision wins, then a redirect over an article, then the source whose name sorts last.
-A version that differs from the winner is kept as an `OutrankedPage`, in case the winner is withdrawn.
+Each source has one version of a title's page, and the graph shows the winner: the higher revision, then a
+redirect over an article, then the source whose name sorts last. A version that differs from the winner is
+kept as an `OutrankedPage`, in case the winner is retracted.
 """
 
 import json
@@ -16,13 +17,14 @@ from sensegraph.graph.writing.entity_resolution import repoint
 from sensegraph.graph.writing.transaction import WriteTransaction
 
 Versions = dict[str, Page]
-"""Of one title, by source."""
+"""The versions of one title's page, by source."""
 
 
 def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: Container[str] = ()) -> int:
-    """Returns how many pages changed what the graph shows.
+    """Stores pages as this source's versions, and returns how many changed what the graph shows.
 
-    A page replaces its source's version, unless that ranks higher and the title is not in `overruling`.
+    A page replaces its source's earlier version, unless that ranks higher and the title is not in
+    `overwrite`.
     """
     if not pages:
         return 0
@@ -39,7 +41,7 @@ def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: C
 
 
 def retract(tx: WriteTransaction, titles: Collection[str], source: str | None) -> set[str]:
-    """Takes out one source's versions, or with None all. Returns the titles that had one."""
+    """Removes one source's versions, or all if `source` is None. Returns the titles that had one."""
     before = _versions(tx, list(_stored(tx, titles).values()))
     after = {
         title: {by: page for by, page in versions.items() if source not in (None, by)}
@@ -60,7 +62,10 @@ def _stored(tx: WriteTransaction, titles: Collection[str]) -> dict[str, Any]:
 
 
 def _is_stored(page: Page, source: str, stored: Any) -> bool:
-    """Saves reading the article back, where a file is loaded again."""
+    """Returns whether this source's page is already the winner, unchanged.
+
+    This saves reading the article back when a file is loaded again.
+    """
     if stored is None or (*_rank(page), source) != (
         stored["revision"],
         stored["redirect"],
@@ -72,6 +77,7 @@ def _is_stored(page: Page, source: str, stored: Any) -> bool:
 
 
 def _versions(tx: WriteTransaction, stored: list[Any]) -> dict[str, Versions]:
+    """Reads all the versions of these stored pages, by title."""
     versions: dict[str, Versions] = defaultdict(dict)
     if not stored:
         return versions
@@ -94,14 +100,14 @@ def _parsed(text: str) -> Page:
 
 
 def _winner(versions: Versions) -> tuple[Page | None, list[str]]:
-    """The winner, and the sources of its rank. It is the last one's."""
+    """Returns the winning version, and the sources that tie for its rank. It is the last source's version."""
     top = max(map(_rank, versions.values()), default=None)
     sources = sorted(source for source, page in versions.items() if _rank(page) == top)
     return (versions[sources[-1]] if sources else None), sources
 
 
 def _apply(tx: WriteTransaction, before: Mapping[str, Versions], after: Mapping[str, Versions]) -> int:
-    """Brings the titles of `after` in line with their versions. Returns how many now show otherwise."""
+    """Stores the versions in `after`, and returns for how many titles the winner or its sources changed."""
     replaced: list[Page] = []
     winners: list[tuple[Page, list[str]]] = []
     new_sources, outranked, changed = [], [], 0
@@ -127,6 +133,7 @@ def _apply(tx: WriteTransaction, before: Mapping[str, Versions], after: Mapping[
 
 
 def _replace(tx: WriteTransaction, replaced: list[Page], winners: list[tuple[Page, list[str]]]) -> None:
+    """Deletes the former winners and writes the new ones, updating entities and mentions to match."""
     lost = articles.delete(tx, [page.title for page in replaced if isinstance(page, Article)])
     redirects = [{**page._asdict(), "sources": by} for page, by in winners if isinstance(page, Redirect)]
     tx.statements.rows("load/write_redirects", redirects=redirects)

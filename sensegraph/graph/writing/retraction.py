@@ -1,4 +1,4 @@
-"""Takes what a source said back out of the graph. A batch is one transaction, as in a load."""
+"""Removes a source's records from the graph. As in a load, each batch is one transaction."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,7 +10,7 @@ from sensegraph.graph.writing import edges, identifiers, pages, sentences
 from sensegraph.graph.writing.transaction import WriteTransaction, write_transaction
 
 RecordKey = tuple[str, ...]
-"""What tells a record from the others of its type and source. A page or a name is told by its key alone."""
+"""Identifies a record among those of its type and source. A page or a name needs only its title or id."""
 RecordType = type[Record]
 
 IN_A_BATCH: dict[RecordType, int] = {
@@ -23,10 +23,14 @@ IN_A_BATCH: dict[RecordType, int] = {
     Mediator: 2000,
     Redirect: 2000,
 }
-"""In the order to withdraw them in: the later ones move whatever edges are left."""
+"""The batch size for each type of record, in the order in which the types should be retracted.
+
+Edges come first, because retracting titles and redirects has to move whatever edges are left.
+"""
 
 
 def record_key(record: Record, source: str) -> RecordKey:
+    """Returns a record's key, in the form that `keys_from_source` yields."""
     if isinstance(record, Link):
         return (edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)),)
     if isinstance(record, Triple):
@@ -37,16 +41,18 @@ def record_key(record: Record, source: str) -> RecordKey:
 
 
 def keys_from_source(database: Database, type: RecordType, source: str) -> Iterator[RecordKey]:
-    """All of one type that the graph has from a source. A page may come twice."""
+    """Yields the keys of a source's stored records of one type. A page may come twice."""
     return map(tuple, database.stream(f"provenance/{type.__name__.lower()}", source=source))
 
 
 def sources(database: Database, types: Iterable[RecordType] = IN_A_BATCH) -> list[str]:
+    """Returns the sorted names of the sources that have records of these types in the graph."""
     names = {type.__name__ for type in types}
     return sorted({source for source, name in database.stream("provenance/sources") if name in names})
 
 
 def retract(database: Database, type: RecordType, source: str, records: Iterable[RecordKey]) -> None:
+    """Removes the records with these keys, which are of one type and from one source."""
     for batch in batches(records, IN_A_BATCH[type]):
         with write_transaction(database) as tx:
             firsts = [record[0] for record in batch]
@@ -61,7 +67,7 @@ def retract(database: Database, type: RecordType, source: str, records: Iterable
 
 
 def remove_pages(database: Database, titles: Iterable[str], source: str | None) -> Iterator[tuple[str, bool]]:
-    """From one source, or from all. Yields each title, and whether it was there."""
+    """Removes one source's pages, or all sources' if it is None. Yields (title, whether it was there)."""
     for batch in batches(titles, IN_A_BATCH[Article]):
         with write_transaction(database) as tx:
             found = pages.retract(tx, batch, source)
@@ -71,7 +77,7 @@ def remove_pages(database: Database, titles: Iterable[str], source: str | None) 
 def remove_facts(
     database: Database, triples: Iterable[Triple], source: str | None
 ) -> Iterator[tuple[Triple, bool]]:
-    """As `remove_pages`. A fact goes under whichever of its entities' keys it was loaded."""
+    """Removes facts as `remove_pages` does pages. A fact is found by any of its entities' keys."""
     for batch in batches(triples, IN_A_BATCH[Triple]):
         with write_transaction(database) as tx:
             claims = [
@@ -87,11 +93,12 @@ def prune_relations(database: Database) -> None:
 
 
 def prune_mined(database: Database) -> None:
-    """A mined sentence goes when its article no longer holds it."""
+    """Removes the mined sentences that their article no longer holds."""
     retract(database, Sentence, "", map(tuple, database.rows("provenance/outdated_sentences")))
 
 
 def _claims(tx: WriteTransaction, triples: Sequence[Triple]) -> list[list[str]]:
+    """Returns the stored claims of each triple."""
     nodes = tx.locate(key for head, _, tail in triples for key in (head, tail))
     rows = [[nodes.get(head), relation, nodes.get(tail)] for head, relation, tail in triples]
     return [row["claims"] for row in tx.statements.rows("load/read_facts", facts=rows)]

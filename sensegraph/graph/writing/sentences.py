@@ -1,4 +1,8 @@
-"""Sentences. A pair of entities has one edge for each wording, which lists its claims as a fact does."""
+"""Writes and retracts sentences.
+
+A pair of entities has one `SENTENCE` edge for each text and pattern. It lists its claims as a fact does (see
+`edges.py`).
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,11 +17,11 @@ from sensegraph.graph.writing.transaction import WriteTransaction, write_transac
 
 BATCH_SIZE = 5000
 SentenceGroup = tuple[str, str, list[float] | None, set[str]]
-"""Text, pattern, vector and claims."""
+"""A text and a pattern, with their vector if there is one, and the claims of all their edges."""
 
 
 def write(tx: WriteTransaction, sentences: Iterable[Sentence], source: str) -> int:
-    """Returns how many of the sentences are new to this source."""
+    """Writes the sentences, and returns how many of them are new to this source."""
     claims = defaultdict(set)
     for sentence in sentences:
         claims[sentence.text, sentence.pattern].add(claim(sentence, source))
@@ -25,18 +29,18 @@ def write(tx: WriteTransaction, sentences: Iterable[Sentence], source: str) -> i
 
 
 def retract(tx: WriteTransaction, rows: list[tuple[str, ...]]) -> None:
-    """Each row is a text, a pattern and a claim."""
+    """Removes claims from their sentences. Each row is (text, pattern, claim)."""
     tx.maybe_orphaned.update(tx.statements.value("load/retract_sentences", rows=rows))
 
 
 def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
-    """Moves the sentences of these entities to wherever their keys now belong."""
+    """Moves the sentences of these entities to the nodes that their keys now belong to."""
     deleted = tx.statements.rows("load/delete_sentences", nodes=nodes)
     _add(tx, [(text, pattern, vector, set().union(*claims)) for text, pattern, vector, claims in deleted])
 
 
 def replace_mined(database: Database, sentences: Iterable[Sentence], source: str) -> tuple[int, int]:
-    """Makes these the graph's mined sentences. Returns how many were added, and how many removed."""
+    """Replaces all mined sentences by these. Returns how many were added, and how many removed."""
     added = 0
     with disk_set() as kept, disk_set() as outdated:
         for batch in batches(sentences, BATCH_SIZE):
@@ -53,8 +57,9 @@ def replace_mined(database: Database, sentences: Iterable[Sentence], source: str
 
 
 def claim(sentence: Sentence, source: str) -> str:
+    """Returns a sentence's claim. A mined sentence has its article's title as a fourth field."""
     fields = edges.claim(source, sentence.subject, sentence.object)
-    return f"{said}\t{sentence.article}" if sentence.article else fields
+    return f"{fields}\t{sentence.article}" if sentence.article else fields
 
 
 def _add(tx: WriteTransaction, groups: list[SentenceGroup]) -> int:

@@ -1,4 +1,4 @@
-"""One transaction's view of which node each key stands for."""
+"""A write transaction that knows which entity node each key belongs to."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,18 +8,21 @@ from sensegraph.graph.database import Database, Statements
 
 
 class WriteTransaction:
-    """Nodes are named by their element ids, which hold for as long as the transaction."""
+    """Runs statements, and caches the node of each key.
+
+    Nodes are given by their Neo4j element ids, which are valid only until the transaction ends.
+    """
 
     def __init__(self, statements: Statements) -> None:
         self.statements = statements
         self.maybe_orphaned: set[str] = set()
-        """Entities that lost something, and may have nothing left."""
+        """Entities that lost something. At the end, those that have nothing left are deleted."""
         self.unclassified: set[str] = set()
-        """Entities whose kind may have changed."""
+        """Entities whose `kind` may have changed. It is worked out again at the end."""
         self._nodes: dict[str, str] = {}
 
     def locate(self, wanted: Iterable[str]) -> dict[str, str]:
-        """The nodes of those keys that have one."""
+        """Returns the node of each key that has one."""
         wanted = set(wanted)
         if unknown := sorted(wanted - self._nodes.keys()):
             titles = [title for key in unknown if (title := keys.title_in(key))]
@@ -29,7 +32,7 @@ class WriteTransaction:
         return {key: self._nodes[key] for key in wanted if key in self._nodes}
 
     def locate_or_create(self, wanted: Iterable[str]) -> dict[str, str]:
-        """The nodes of all these keys, created where need be."""
+        """Returns the node of each key, and creates an entity for each key that has none."""
         wanted = set(wanted)
         found = self.locate(wanted)
         if new := sorted(wanted - found.keys()):
@@ -47,12 +50,13 @@ class WriteTransaction:
         return found
 
     def reassign(self, nodes: dict[str, str]) -> None:
+        """Updates the cache after these keys have moved to other nodes."""
         self._nodes.update(nodes)
 
 
 @contextmanager
 def write_transaction(database: Database) -> Iterator[WriteTransaction]:
-    """One transaction. At its end, the entities that have nothing left are deleted."""
+    """Opens a transaction. Before it commits, it updates entities' kinds and deletes orphaned entities."""
     with database.writing() as statements:
         tx = WriteTransaction(statements)
         yield tx
