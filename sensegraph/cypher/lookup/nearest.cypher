@@ -5,6 +5,6 @@ WITH start, CASE $label WHEN 'Sense' THEN [(sense)-[:REFERS_TO]->(start) | sense
 CALL db.index.vector.queryNodes($index, $k + 200, holder[$property]) YIELD node, score
 WITH start, coalesce([(node)-[:REFERS_TO]->(entity) | entity][0], node) AS entity,
      CASE $metric WHEN 'cosine' THEN 2 * score - 1 ELSE score END AS score
-WHERE entity <> start AND entity.kind IS NULL  // Skips lists, disambiguation pages and mediators.
+WHERE entity <> start AND entity.kind IS NULL  // No list, disambiguation page or mediator.
 RETURN entity.id AS id, entity.title AS title, entity.mid AS mid, entity.name AS name, score
 ORDER BY score DESC, id LIMIT $k
