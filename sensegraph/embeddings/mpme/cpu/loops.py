@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.mpme.cpu.sgns import compiled, fetch, inlined, mean_step, scratch, skip_gram_step
+from sensegraph.embeddings.mpme.cpu.jit import compiled, inlined
+from sensegraph.embeddings.mpme.cpu.sgns import fetch, mean_step, scratch, skip_gram_step
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)

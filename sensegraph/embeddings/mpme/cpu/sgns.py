@@ -6,9 +6,9 @@ A step's inputs share their negatives, which makes it one small matrix product (
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
+from sensegraph.embeddings.mpme.cpu.jit import compiled, inlined
 from sensegraph.embeddings.mpme.cpu.simd import (
     LANES,
     add,
@@ -26,9 +26,6 @@ from sensegraph.embeddings.mpme.cpu.simd import (
 
 BLOCK = 6
 """Targets held in registers at once: a word and the usual five negatives."""
-
-inlined = numba.njit(cache=True, nogil=True, inline="always", error_model="numpy")
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
