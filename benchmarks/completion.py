@@ -1,17 +1,17 @@
 """A warm `complete`, beside one bare Cypher query for the same subject's two-hop neighbourhood.
 
-python benchmarks/completion.py [--home DIR] SENTENCES.jsonl
+python -m benchmarks.completion [--home DIR] SENTENCES.jsonl
 
 Each sentence is typed as far as its object. The subject is not given, so `complete` has to find it.
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
 
 import sensegraph
+from benchmarks.processes import Stopwatch
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.sentences_jsonl import read_sentences
 from sensegraph.text import patterns
@@ -27,25 +27,25 @@ def main() -> None:
     arguments = parser.parse_args()
     seconds, bare, right, explained, refused = [], [], [], [], 0
     with sensegraph.connect(arguments.home) as graph:
-        began = time.monotonic()
-        graph._completer()
-        print(f"reading the model: {time.monotonic() - began:.1f} s")
+        with Stopwatch() as reading:
+            graph._completer()
+        print(f"reading the model: {reading.seconds:.1f} s")
         for sentence in read_sentences(InputFile(arguments.sentences)):
             after = sentence.pattern.partition(patterns.OBJECT)[2]
             named = graph.query("MATCH (e:Entity {id: $id}) RETURN e.name AS name", id=sentence.subject)
             if not named or patterns.SUBJECT in after or patterns.is_question(sentence.pattern):
                 continue
             typed = sentence.pattern.partition(patterns.OBJECT)[0].replace(patterns.SUBJECT, named[0]["name"])
-            began = time.monotonic()
             try:
-                found = graph.complete(f"{typed}___")
+                with Stopwatch() as completing:
+                    found = graph.complete(f"{typed}___")
             except sensegraph.SensegraphError:
                 refused += 1
                 continue
-            completed = time.monotonic()
-            graph.query(BARE, id=sentence.subject)
-            seconds.append(completed - began)
-            bare.append(time.monotonic() - completed)
+            with Stopwatch() as querying:
+                graph.query(BARE, id=sentence.subject)
+            seconds.append(completing.seconds)
+            bare.append(querying.seconds)
             starts = [each.path.entities[0].id for each in found if each.path]
             right.append(sentence.subject in starts)
             explained.append(len(starts) / len(found))

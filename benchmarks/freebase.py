@@ -12,7 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.processes import running
-from benchmarks.scale import measured
+from benchmarks.scale import measure_and_print
 from sensegraph.loaders.statements import FREEBASE
 
 FACTS, LITERALS = 4, 35
@@ -47,7 +47,7 @@ def main() -> None:
     generate(arguments.data, file := arguments.work / "freebase.gz", arguments.lines)
     shutil.rmtree(home := arguments.work / "freebase-home", ignore_errors=True)
     with running(home) as graph:
-        measured(home, "load", "triples", file)
+        measure_and_print(home, "load", "triples", file)
         print(graph.status().counts)
 
 

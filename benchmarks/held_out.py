@@ -1,6 +1,6 @@
 """Scores MPME settings on articles that training does not see. Writes nothing to the graph.
 
-    python benchmarks/held_out.py [--home DIR] '{}' '{"later_mentions": false}'
+    python -m benchmarks.held_out [--home DIR] '{}' '{"later_mentions": false}'
 
 The text and outlinks of the `heldOut` articles are hidden. For each of their entities:
   link MRR   how its anchors' targets rank among 1,000 targets of other held-out anchors

@@ -1,39 +1,35 @@
 """How far the text loss is from one core's arithmetic limit, and how much of the gap is memory.
 
-    python benchmarks/kernel.py [--words 50 80000 2000000]
+    python -m benchmarks.kernel [--words 50 80000 2000000]
 
 The limit is a large matrix product's speed in the same run. Words are drawn by Zipf's law, and all are kept.
 Fifty words' rows stay in the nearest caches, so what a larger vocabulary loses is the wait for memory.
 """
 
 import argparse
-import time
-import timeit
-from collections.abc import Callable
 
 import numpy as np
 import torch
 
+from benchmarks.processes import best_cpu_seconds
 from sensegraph.embeddings.mpme.cpu.loops import TEXT, KernelPasses, Sampling
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import NOISE_POWER
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.token_cache import Shard
 
-TOKENS, SIDE, REPEATS = 1_000_000, 2048, 3
+TOKENS, SIDE = 1_000_000, 2048
 PRODUCTS = 3
 """Of an input and a target: their score, and the change to each."""
-
-
-def core_seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=REPEATS))
 
 
 def product_speed() -> float:
     """The better of two libraries', since each one's BLAS suits other processors."""
     tensor = torch.rand(SIDE, SIDE)
     array = tensor.numpy()
-    return 2 * SIDE**3 / min(core_seconds(lambda: tensor @ tensor), core_seconds(lambda: array @ array))
+    return (
+        2 * SIDE**3 / min(best_cpu_seconds(lambda: tensor @ tensor), best_cpu_seconds(lambda: array @ array))
+    )
 
 
 def kernel_speed(words: int, settings: MpmeSettings) -> float:
@@ -53,7 +49,7 @@ def kernel_speed(words: int, settings: MpmeSettings) -> float:
         return passes.text(shard, settings.learning_rate / 10, 0.0, 0)
 
     operations = run()[1, TEXT] * (1 + settings.negatives) * PRODUCTS * 2 * settings.dim
-    return operations / core_seconds(run)
+    return operations / best_cpu_seconds(run)
 
 
 def main() -> None:

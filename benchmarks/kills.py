@@ -18,6 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 import sensegraph
+from benchmarks.processes import Stopwatch, running, sensegraph_command
 from tests.samples import article, sentence
 from tests.watching import assert_settled, neighbours_of, reader, stored
 
@@ -50,7 +51,7 @@ def load(graph: sensegraph.Graph, members: range, rng: random.Random) -> None:
 def launch(graph: sensegraph.Graph, command: list[str]) -> subprocess.Popen:
     with (graph.home / "job.log").open("a") as log:
         return subprocess.Popen(
-            [sys.executable, "-m", "sensegraph", *command, "--home", str(graph.home)],
+            sensegraph_command(graph.home, *command),
             stdout=subprocess.DEVNULL,
             stderr=log,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -58,19 +59,21 @@ def launch(graph: sensegraph.Graph, command: list[str]) -> subprocess.Popen:
 
 
 def finish(graph: sensegraph.Graph, command: list[str]) -> float:
-    started = time.monotonic()
-    if launch(graph, command).wait():
+    with Stopwatch() as watch:
+        status = launch(graph, command).wait()
+    if status:
         sys.exit((graph.home / "job.log").read_text()[-2000:])
-    seconds = time.monotonic() - started
     assert_settled(graph)
-    return seconds
+    return watch.seconds
 
 
 def publishing(graph: sensegraph.Graph) -> bool:
     return any(run.status == "publishing" for run in graph.runs())
 
 
-def running(graph: sensegraph.Graph, command: list[str], delay: float, writing: bool) -> subprocess.Popen:
+def launch_and_wait(
+    graph: sensegraph.Graph, command: list[str], delay: float, writing: bool
+) -> subprocess.Popen:
     job = launch(graph, command)
     while writing and job.poll() is None and not publishing(graph):
         time.sleep(0.05)
@@ -85,47 +88,44 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng, stages, lost = random.Random(arguments.seed), Counter(), 0
-    with tempfile.TemporaryDirectory() as home, sensegraph.Graph(Path(home)) as graph:
-        try:
-            load(graph, range(ARTICLES), rng)
-            finish(graph, TRAIN)
-            seconds = finish(graph, ["refresh", "--force"])
-            questions = neighbours_of("E1") | {
-                "link": lambda graph: len(graph.link("w1x1 E1", [(5, 7)])) == 1,
-                "complete": lambda graph: len(graph.complete("E1 met ___", k=3)) == 3,
-            }
-            with reader(graph, questions) as outcomes:
-                for newest in range(ARTICLES, 10**6, 5):
-                    if stages.total() == arguments.kills:
-                        break
-                    load(graph, range(newest, newest + 5), rng)
-                    command, before = rng.choice([["refresh"]] * 4 + [TRAIN]), stored(graph)
-                    writing = stages.total() % 2 == 1
-                    job = running(graph, command, rng.uniform(0, 1 if writing else seconds), writing)
-                    job.send_signal(how := rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
-                    if job.wait():
-                        stages[how.name, "in write-back" if publishing(graph) else "elsewhere"] += 1
-                    else:
-                        seconds *= 0.7  # It was done before the signal came.
-                    left = stored(graph)
-                    finish(graph, command)
-                    lost += len((before.keys() & stored(graph).keys()) - left.keys())
-                    print(dict(stages), file=sys.stderr, flush=True)
-            failures = Counter(filter(None, outcomes))
-            print(f"{stages.total()} kills {dict(stages)}: {lost} vectors lost")
-            print(f"{len(outcomes):,} reads, {failures.total()} failed {dict(failures)}", flush=True)
-            for number in range(arguments.restarts):
-                writing = number % 2 == 0
-                job = running(
-                    graph, ["refresh", "--force"], rng.uniform(0, 1 if writing else seconds / 2), writing
-                )
-                graph._server._process().kill()
-                status = job.wait()
-                graph.start()
-                finish(graph, ["refresh", "--force"])
-                print(f"server killed: the job exited with {status}, and the next one finished", flush=True)
-        finally:
-            graph.stop()
+    with tempfile.TemporaryDirectory() as home, running(Path(home)) as graph:
+        load(graph, range(ARTICLES), rng)
+        finish(graph, TRAIN)
+        seconds = finish(graph, ["refresh", "--force"])
+        questions = neighbours_of("E1") | {
+            "link": lambda graph: len(graph.link("w1x1 E1", [(5, 7)])) == 1,
+            "complete": lambda graph: len(graph.complete("E1 met ___", k=3)) == 3,
+        }
+        with reader(graph, questions) as outcomes:
+            for newest in range(ARTICLES, 10**6, 5):
+                if stages.total() == arguments.kills:
+                    break
+                load(graph, range(newest, newest + 5), rng)
+                command, before = rng.choice([["refresh"]] * 4 + [TRAIN]), stored(graph)
+                writing = stages.total() % 2 == 1
+                job = launch_and_wait(graph, command, rng.uniform(0, 1 if writing else seconds), writing)
+                job.send_signal(how := rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
+                if job.wait():
+                    stages[how.name, "in write-back" if publishing(graph) else "elsewhere"] += 1
+                else:
+                    seconds *= 0.7  # It was done before the signal came.
+                left = stored(graph)
+                finish(graph, command)
+                lost += len((before.keys() & stored(graph).keys()) - left.keys())
+                print(dict(stages), file=sys.stderr, flush=True)
+        failures = Counter(filter(None, outcomes))
+        print(f"{stages.total()} kills {dict(stages)}: {lost} vectors lost")
+        print(f"{len(outcomes):,} reads, {failures.total()} failed {dict(failures)}", flush=True)
+        for number in range(arguments.restarts):
+            writing = number % 2 == 0
+            job = launch_and_wait(
+                graph, ["refresh", "--force"], rng.uniform(0, 1 if writing else seconds / 2), writing
+            )
+            graph._server._process().kill()
+            status = job.wait()
+            graph.start()
+            finish(graph, ["refresh", "--force"])
+            print(f"server killed: the job exited with {status}, and the next one finished", flush=True)
     sys.exit(bool(lost or failures))
 
 

@@ -1,14 +1,14 @@
 """A warm `link`, beside reading the same documents' words from the graph; and how it grows with a text.
 
-python benchmarks/linking.py [--home DIR] DOCUMENTS.jsonl
+python -m benchmarks.linking [--home DIR] DOCUMENTS.jsonl
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import sensegraph
+from benchmarks.processes import Stopwatch
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import InputFile
 from sensegraph.text import tokenizer
@@ -19,9 +19,9 @@ BARE = "UNWIND $words AS text MATCH (word:Word {text: text}) RETURN collect(word
 def seconds(job: Callable[[], object]) -> float:
     """The second of two runs."""
     job()
-    began = time.monotonic()
-    job()
-    return time.monotonic() - began
+    with Stopwatch() as watch:
+        job()
+    return watch.seconds
 
 
 def main() -> None:

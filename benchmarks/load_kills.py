@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import sensegraph
+from benchmarks.processes import measured, running, sensegraph_command
 from tests.graph.contents import empty, snapshot
 
 
@@ -24,8 +24,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng, seconds, kills, different = random.Random(arguments.seed), {}, 0, 0
-    with tempfile.TemporaryDirectory() as home, sensegraph.Graph(Path(home)) as graph:
-        command = [sys.executable, "-m", "sensegraph", "load", *arguments.load, "--home", home]
+    with tempfile.TemporaryDirectory() as home, running(Path(home)) as graph:
+        command = sensegraph_command(graph.home, "load", *arguments.load)
 
         def contents() -> object:
             graph.close()
@@ -33,30 +33,25 @@ def main() -> None:
             empty(graph)
             return found
 
-        try:
-            graph.start()
-            graphs = []
-            for way in ("--no-importer", "--importer"):
-                started = time.monotonic()
-                subprocess.run([*command, way], check=True, capture_output=True)
-                seconds[way] = time.monotonic() - started
-                graphs.append(contents())
-            print(f"undisturbed: {seconds}, the same graph: {graphs[0] == graphs[1]}", flush=True)
-            while kills < arguments.kills:
-                way = list(seconds)[kills % 2]
-                with subprocess.Popen(
-                    [*command, way], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-                ) as load:
-                    time.sleep(delay := rng.uniform(0, seconds[way]))
-                    load.kill()
-                # An import may have ended just before the kill, and `--importer` is then refused.
-                if load.returncode and subprocess.run([*command, way], capture_output=True).returncode == 2:
-                    subprocess.run(command, capture_output=True, check=True)
-                same = contents() == graphs[0]
-                kills, different = kills + bool(load.returncode), different + (not same)
-                print(f"{way} exit {load.returncode} at {delay:.0f} s: the same: {same}", flush=True)
-        finally:
-            graph.stop()
+        graph.start()
+        graphs = []
+        for way in ("--no-importer", "--importer"):
+            seconds[way] = measured(*command, way).seconds
+            graphs.append(contents())
+        print(f"undisturbed: {seconds}, the same graph: {graphs[0] == graphs[1]}", flush=True)
+        while kills < arguments.kills:
+            way = list(seconds)[kills % 2]
+            with subprocess.Popen(
+                [*command, way], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as load:
+                time.sleep(delay := rng.uniform(0, seconds[way]))
+                load.kill()
+            # An import may have ended just before the kill, and `--importer` is then refused.
+            if load.returncode and subprocess.run([*command, way], capture_output=True).returncode == 2:
+                subprocess.run(command, capture_output=True, check=True)
+            same = contents() == graphs[0]
+            kills, different = kills + bool(load.returncode), different + (not same)
+            print(f"{way} exit {load.returncode} at {delay:.0f} s: the same: {same}", flush=True)
     sys.exit(bool(different or graphs[0] != graphs[1]))
 
 

@@ -1,6 +1,6 @@
 """`refresh` beside a full `train`, after training on nine tenths of the data and loading the rest.
 
-    python benchmarks/refresh.py DATA WORK [--rounds 10]
+    python -m benchmarks.refresh DATA WORK [--rounds 10]
 
 DATA has wikipedia/{articles.jsonl.xz,redirects.tsv}, freebase/fb15k-237/ and relatedness/KORE.txt.
 WORK gets three managed homes. The first, `base`, is kept for the next time.
@@ -15,15 +15,15 @@ import gzip
 import json
 import lzma
 import shutil
-import subprocess
-import sys
-import time
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 import sensegraph
+from benchmarks.processes import measured, running, sensegraph_command
 from sensegraph.core import keys
 from sensegraph.core.vectors import Vectors
 from sensegraph.graph import runs, streaming
@@ -58,7 +58,7 @@ def split(data: Path, work: Path) -> None:
 def prepare(data: Path, work: Path) -> None:
     split(data, work)
     shutil.rmtree(work / "loading", ignore_errors=True)
-    with sensegraph.connect(work / "loading") as graph:
+    with running(work / "loading") as graph:
         graph.load("redirects", data / "wikipedia/redirects.tsv")
         graph.load("titles", data / FACTS / "wikipedia-titles.tsv")
         graph.load("wikipedia", work / "first.jsonl")
@@ -66,25 +66,24 @@ def prepare(data: Path, work: Path) -> None:
         timed(graph, "train")
         graph.load("wikipedia", work / "rest.jsonl")
         graph.load("triples", work / "rest.tsv")
-        graph.stop()
     (work / "loading").rename(work / "base")
 
 
-def copy(work: Path, name: str) -> sensegraph.Graph:
-    graph = sensegraph.connect(work / name)
-    graph.stop()
-    shutil.rmtree(work / name, ignore_errors=True)
-    shutil.copytree(work / "base", work / name)
-    graph.start()
-    return graph
+@contextmanager
+def copy_of_base(work: Path, name: str) -> Iterator[sensegraph.Graph]:
+    """Yields a running graph in a fresh copy of the home `base`."""
+    with running(work / name) as graph:
+        graph.stop()  # A benchmark that was killed may have left its server running here.
+        shutil.rmtree(work / name, ignore_errors=True)
+        shutil.copytree(work / "base", work / name)
+        graph.start()
+        yield graph
 
 
 def timed(graph: sensegraph.Graph, *arguments: str) -> tuple[float, list[dict]]:
-    """In a process of its own, as a scheduler would run it."""
-    command = [sys.executable, "-m", "sensegraph", *arguments, "--json", "--home", str(graph.home)]
-    started = time.monotonic()
-    made = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return time.monotonic() - started, made
+    """Runs a job in a process of its own, as a scheduler would. Returns its seconds and its runs."""
+    job = measured(*sensegraph_command(graph.home, *arguments, "--json"))
+    return job.seconds, json.loads(job.printed)
 
 
 def entities(graph: sensegraph.Graph) -> Vectors:
@@ -142,12 +141,11 @@ def main() -> None:
         work.mkdir(exist_ok=True)
         prepare(data, work)
 
-    with copy(work, "train") as graph:
+    with copy_of_base(work, "train") as graph:
         before = entities(graph)
         links = new_links(graph, work, before)
         show("train", graph, timed(graph, "train"), data, before, links)
-        graph.stop()
-    with copy(work, "refresh") as graph:
+    with copy_of_base(work, "refresh") as graph:
         show("refresh 1", graph, timed(graph, "refresh"), data, before, links)
         later = list(map(json.loads, (work / "rest.jsonl").read_text(encoding="utf-8").splitlines()))
         for number in range(2, arguments.rounds + 1):
@@ -157,7 +155,6 @@ def main() -> None:
             (work / "revised.jsonl").write_text("".join(revised), encoding="utf-8")
             graph.load("wikipedia", work / "revised.jsonl", source="rest.jsonl")
             show(f"refresh {number}", graph, timed(graph, "refresh", "--force"), data, before, links)
-        graph.stop()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Load and train on generated data of several sizes.
 
-    python benchmarks/scale.py DATA WORK [--times 1 10] [--train "--epochs 1 --dim 50"]
+    python -m benchmarks.scale DATA WORK [--times 1 10] [--train "--epochs 1 --dim 50"]
 
 The data is so many copies of DATA's articles and of FB15k-237. Each copy has entities and phrases of its
 own, but for the hubs, which all copies share: so a hub's links grow with the data, as they do in Wikipedia.
@@ -14,15 +14,13 @@ import lzma
 import re
 import shutil
 import sys
-import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import psutil
 
-import sensegraph
+from benchmarks.processes import measured, running, sensegraph_command
 
 HUB_LINKS, HUB_FACTS = 30, 200
 MARKUP = re.compile(r"[][{}<>|]")
@@ -60,24 +58,27 @@ def generate(data: Path, work: Path, times: int) -> None:
             )
 
 
-def measured(home: Path, *arguments: object) -> float:
-    started, peaks = time.monotonic(), Counter()
-    command = [sys.executable, "-m", "sensegraph", *map(str, arguments), "--home", str(home)]
-    with psutil.Popen(command, stdout=sys.stderr) as process:
-        while process.poll() is None:
-            now = Counter()
-            with suppress(psutil.Error):
-                for each in (process, *process.children()):
-                    is_importer = "@admin.arguments" in each.cmdline()
-                    now["importer" if is_importer else each.name()[:4]] += each.memory_info().rss >> 20
-            peaks |= now
-            time.sleep(0.5)
-    if process.returncode:
-        sys.exit(f"{command} failed")
-    seconds, disk = time.monotonic() - started, (home / "neo4j/data/databases").rglob("*")
+def resident_memory(process: psutil.Process) -> Counter[str]:
+    """Returns the resident bytes of a command's Python processes, and those of Neo4j's importer."""
+    used: Counter[str] = Counter()
+    for each in (process, *process.children()):
+        if "@admin.arguments" in each.cmdline():
+            used["importer"] += each.memory_info().rss
+        elif each.name().startswith("python"):
+            used["python"] += each.memory_info().rss
+    return used
+
+
+def measure_and_print(home: Path, *arguments: object) -> float:
+    """Runs a sensegraph command and prints its time, its memory and the store's size. Returns its seconds."""
+    seconds, peaks, printed = measured(
+        *sensegraph_command(home, *arguments), memory=resident_memory, interval=0.5
+    )
+    sys.stderr.write(printed)
+    store = sum(file.stat().st_size for file in (home / "neo4j/data/databases").rglob("*"))
     print(
-        f"  {arguments[0]} {arguments[1]}: {seconds:.0f} s, Python {peaks['pyth']} MB, importer "
-        f"{peaks['importer']} MB, store {sum(file.stat().st_size for file in disk) >> 20} MB",
+        f"  {arguments[0]} {arguments[1]}: {seconds:.0f} s, Python {peaks['python'] >> 20} MB, importer "
+        f"{peaks['importer'] >> 20} MB, store {store >> 20} MB",
         flush=True,
     )
     return seconds
@@ -96,22 +97,19 @@ def main() -> None:
             generate(arguments.data, work, times)
         shutil.rmtree(home := work / "home", ignore_errors=True)
         print(f"{times} ×", flush=True)
-        with sensegraph.Graph(home) as graph:
-            try:
-                totals.append(
-                    measured(home, "load", "wikipedia", work / "wikipedia.xml.gz")
-                    + measured(home, "load", "triples", work / "triples.tsv")
-                    + sum(
-                        measured(home, "train", each, *arguments.train.split())
-                        for each in ("mpme", "transfer")
-                    )
+        with running(home) as graph:
+            totals.append(
+                measure_and_print(home, "load", "wikipedia", work / "wikipedia.xml.gz")
+                + measure_and_print(home, "load", "triples", work / "triples.tsv")
+                + sum(
+                    measure_and_print(home, "train", each, *arguments.train.split())
+                    for each in ("mpme", "transfer")
                 )
-                print(
-                    f"  {totals[-1]:.0f} s, {totals[-1] / totals[0]:.1f} times the first.",
-                    graph.status().counts,
-                )
-            finally:
-                graph.stop()
+            )
+            print(
+                f"  {totals[-1]:.0f} s, {totals[-1] / totals[0]:.1f} times the first.",
+                graph.status().counts,
+            )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Our wikitext parser beside `mwparserfromhell.parse`, on one core.
 
-    python benchmarks/wikitext.py [DUMP...]
+    python -m benchmarks.wikitext [DUMP...]
 
 Without a dump, it takes the first pages of English Wikipedia, as gensim ships them. A running-text anchor
 is a link to an article that stands in no template, table, reference, gallery or caption. Two are alike if
@@ -8,7 +8,6 @@ they have the same target and the same words, apart from a link trail, which mwp
 """
 
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -16,6 +15,7 @@ import mwparserfromhell
 from gensim.test.utils import datapath
 from mwparserfromhell import nodes
 
+from benchmarks.processes import best_cpu_seconds
 from sensegraph.loaders import wikitext
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.mediawiki_dump import Dump, RawPage
@@ -58,14 +58,13 @@ def agreement(texts: list[RawPage]) -> tuple[float, float]:
 
 def speed(parse: Callable[[RawPage], object], texts: list[RawPage]) -> float:
     """The best of three, each with no title remembered from the one before."""
-    seconds = []
-    for _ in range(3):
+
+    def parse_all() -> None:
         wikitext.links_of.cache_clear()
-        started = time.process_time()
         for page in texts:
             parse(page)
-        seconds.append(time.process_time() - started)
-    return sum(len(page.text.encode()) for page in texts) / 1e6 / min(seconds)
+
+    return sum(len(page.text.encode()) for page in texts) / 1e6 / best_cpu_seconds(parse_all)
 
 
 if __name__ == "__main__":

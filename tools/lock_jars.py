@@ -1,4 +1,4 @@
-"""Rewrite the lock of Neo4j's jars: `python tools/lock_jars.py NEO4J_VERSION BROWSER_VERSION`. Needs mvn."""
+"""Rewrite the lock of Neo4j's jars: `python -m tools.lock_jars NEO4J_VERSION BROWSER_VERSION`. Needs mvn."""
 
 import hashlib
 import subprocess

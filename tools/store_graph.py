@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import sensegraph
+from benchmarks.processes import running
 from tests import samples
 
 
@@ -43,12 +44,7 @@ def contents(graph: sensegraph.Graph) -> dict:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, sensegraph.Graph(Path(folder)) as graph:
-        try:
-            fill(graph, Path(folder))
-            text = json.dumps(
-                contents(graph), default=lambda data: {"base64": base64.b64encode(data).decode()}
-            )
-        finally:
-            graph.stop()
+    with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as graph:
+        fill(graph, Path(folder))
+        text = json.dumps(contents(graph), default=lambda data: {"base64": base64.b64encode(data).decode()})
     Path(sys.argv[1]).write_bytes(lzma.compress(text.encode()))

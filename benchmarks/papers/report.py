@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from benchmarks.markdown_table import markdown_table
+
 Rows = Mapping[object, Mapping[object, object]]
 LINES = list(product(("o-", "s--"), (f"C{number}" for number in range(10))))
 
@@ -27,9 +29,8 @@ class Report:
 
     def table(self, title: str, rows: Rows) -> None:
         columns = list(dict.fromkeys(name for row in rows.values() for name in row))
-        lines = [["", *map(str, columns)], ["---"] * (1 + len(columns))]
-        lines += [[str(name), *(_cell(row.get(each)) for each in columns)] for name, row in rows.items()]
-        written = f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        cells = [[str(name), *(_cell(row.get(each)) for each in columns)] for name, row in rows.items()]
+        written = f"## {title}\n\n{markdown_table(['', *map(str, columns)], cells)}\n"
         print(written, flush=True)
         with self._text.open("a", encoding="utf-8") as file:
             print(written, file=file)

@@ -4,9 +4,9 @@ import json
 import shutil
 import sys
 import tempfile
-import time
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 import sensegraph
-from benchmarks.processes import running
+from benchmarks.processes import measured, running
 from sensegraph.core.settings import Settings
 
 OUTSIDE = Path(__file__).with_name("outside")
@@ -50,29 +50,23 @@ class Bench:
                 yield graph
 
 
-def measured(*command: object) -> tuple[Row, str]:
-    """Its seconds and the peak memory of its processes together, and what it printed."""
-    started, peak = time.monotonic(), 0
-    with tempfile.TemporaryFile("w+") as printed:
-        with psutil.Popen(list(map(str, command)), stdout=printed) as process:
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = process, *process.children(recursive=True)
-                    # Pages that several of them share count once.
-                    peak = max(peak, sum(each.memory_full_info().pss for each in family))
-                with suppress(psutil.TimeoutExpired):
-                    process.wait(1)
-        if process.returncode:
-            sys.exit(f"{command} failed")
-        printed.seek(0)
-        return {"seconds": time.monotonic() - started, "gigabytes": peak / 1e9}, printed.read()
+def total_memory(process: psutil.Process) -> Counter[str]:
+    """Returns the bytes that a process and its descendants use. A page that several share counts once."""
+    family = process, *process.children(recursive=True)
+    return Counter(total=sum(each.memory_full_info().pss for each in family))
+
+
+def measured_row(*command: object) -> tuple[Row, str]:
+    """Runs a command. Returns a row with its seconds and peak memory, and what it printed."""
+    seconds, peaks, printed = measured(*command, memory=total_memory)
+    return {"seconds": seconds, "gigabytes": peaks["total"] / 1e9}, printed
 
 
 def trained(graph: sensegraph.Graph, model: str, *flags: object, ranks: int = 1) -> Row:
     """The whole command, and its parts. The server's memory is beside the command's."""
     launch = "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", ranks, "-m", "--"
     command = "sensegraph", "train", model, *flags, "--json", "--home", graph.home
-    row, printed = measured(sys.executable, *(launch if ranks > 1 else ["-m"]), *command)
+    row, printed = measured_row(sys.executable, *(launch if ranks > 1 else ["-m"]), *command)
     metrics = json.loads(printed)["metrics"]
     row |= {part: metrics.get(f"{part}_seconds") for part in ("stream", "fit", "write", "count")}
     row["linker"] = next((run.metrics["fit_seconds"] for run in graph.runs("linker")), None)

@@ -5,7 +5,7 @@ import json
 import random
 from collections.abc import Iterator
 
-from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured, trained
+from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured_row, trained
 from sensegraph.embeddings.transfer.settings import TransferSettings
 
 SAMPLE = 2000
@@ -17,7 +17,7 @@ def transe(bench: Bench) -> Iterator[Row]:
     with gzip.open(test, "rt", encoding="utf-8") as lines:
         chosen = random.Random(0).sample(list(lines), SAMPLE)
     (sample := bench.work / "sample.tsv").write_text("".join(chosen), encoding="utf-8")
-    used, printed = measured(
+    used, printed = measured_row(
         bench.python, OUTSIDE / "with_pykeen.py", bench.pykeen_seconds, THREADS, sample, train, valid, test
     )
     yield from ({"system": "PyKEEN"} | used | json.loads(line) for line in printed.splitlines())

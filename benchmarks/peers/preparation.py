@@ -1,14 +1,13 @@
 """From a dump to ready-to-train, beside Wikipedia2Vec's four preprocessing steps."""
 
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.peers.bench import THREADS, Bench, Row, measured, running
+from benchmarks.peers.bench import THREADS, Bench, Row, measured_row
+from benchmarks.processes import Stopwatch, running, sensegraph_command
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
@@ -28,16 +27,16 @@ def first_load(bench: Bench) -> Iterator[Row]:
         seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
         yield {"system": "Wikipedia2Vec", "seconds": sum(seconds), "gigabytes": max(gigabytes)}
     with tempfile.TemporaryDirectory(dir=bench.work) as home, running(Path(home)) as graph:
-        row, _ = measured(sys.executable, "-m", "sensegraph", "load", "wikipedia", bench.dump, "--home", home)
-        started, database = time.monotonic(), graph._loaded()
-        with tempfile.TemporaryFile() as tokens:
+        row, _ = measured_row(*sensegraph_command(graph.home, "load", "wikipedia", bench.dump))
+        with Stopwatch() as watch, tempfile.TemporaryFile() as tokens:
+            database = graph._loaded()
             Corpus(streaming.texts(database), streaming.outlinks(database), tokens, settings)
-        stream = time.monotonic() - started
+        stream = watch.seconds
         yield row | {"system": "sensegraph", "seconds": row["seconds"] + stream, "stream": stream}
 
 
 def wikipedia2vec(bench: Bench, *arguments: object) -> Row:
-    return measured(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
+    return measured_row(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from benchmarks.markdown_table import markdown_table
 from benchmarks.peers.bench import Row
 
 COLUMNS = {
@@ -24,8 +25,7 @@ def _table(rows: list[Row]) -> str:
     cells = [
         ["" if row.get(name) is None else COLUMNS[name].format(row[name]) for name in names] for row in rows
     ]
-    lines = [name.replace("_", " ") for name in names], ["---"] * len(names), *cells
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown_table([name.replace("_", " ") for name in names], cells)
 
 
 def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,8 +10,9 @@ import numpy as np
 from gensim.test.utils import datapath
 
 import sensegraph
-from benchmarks.peers.bench import OUTSIDE, Bench, Row, measured, trained
+from benchmarks.peers.bench import OUTSIDE, Bench, Row, measured_row, trained
 from benchmarks.peers.preparation import preprocessed, wikipedia2vec
+from benchmarks.processes import Stopwatch
 from sensegraph.core import keys
 from sensegraph.core.vectors import Vectors
 from sensegraph.embeddings import registry
@@ -50,15 +50,13 @@ def text_loss(bench: Bench) -> Iterator[Row]:
         return {"system": system, "epochs": settings.epochs, "seconds": seconds, **scores}
 
     def ours(system: str, settings: MpmeSettings) -> Row:
-        started = time.monotonic()
-        model, _ = fit(corpus, settings)
-        return row(
-            system, settings, time.monotonic() - started, Vectors(corpus.words, model.arrays()["text"])
-        )
+        with Stopwatch() as watch:
+            model, _ = fit(corpus, settings)
+        return row(system, settings, watch.seconds, Vectors(corpus.words, model.arrays()["text"]))
 
     for settings in (replace(SETTINGS, epochs=epochs) for epochs in EPOCHS):
         out, given = bench.work / "gensim.npz", json.dumps(asdict(settings))
-        used, printed = measured(bench.python, OUTSIDE / "with_gensim.py", tokens, given, out)
+        used, printed = measured_row(bench.python, OUTSIDE / "with_gensim.py", tokens, given, out)
         yield used | row("gensim", settings, float(printed), _read(out, "words"))
         yield ours("sensegraph", settings)
     yield ours("sensegraph, one thread", replace(SETTINGS, workers=1))
@@ -101,7 +99,7 @@ def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vector
                 *("--negative", SETTINGS.negatives, "--sample", SETTINGS.sample),
                 *("--init-alpha", SETTINGS.learning_rate),
             )
-            measured(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
+            measured_row(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
             row |= {"system": "Wikipedia2Vec", "epochs": epochs}
             yield row, _read(out, "words"), _read(out, "entities")
 

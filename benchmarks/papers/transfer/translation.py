@@ -10,7 +10,7 @@ from torch import nn
 
 from benchmarks.papers.transfer.world import System, World
 from sensegraph.core.records import Blank
-from sensegraph.core.scoring import half_square
+from sensegraph.core.scoring import energy_matrix
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.transfer.model import TransE, hidden_relation
@@ -51,7 +51,7 @@ class Translations:
         signs = torch.tensor([[-1.0 if blank.asks_subject else 1.0] for blank in blanks])
         entities = tables["entity"]
         points = entities[[blank.known for blank in blanks]] + signs * hidden
-        return (points @ entities.T - half_square(entities)).numpy()
+        return -energy_matrix(points, entities).numpy()
 
 
 @dataclass
