@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks.papers.report import Report
 from benchmarks.papers.significance import mcnemar
-from benchmarks.papers.transfer import comparison, exam
+from benchmarks.papers.transfer import comparison, metrics
+from benchmarks.papers.transfer.dataset import Case, World
 from benchmarks.papers.transfer.distmult import DistMult
 from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
 from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
 from benchmarks.papers.transfer.translation import Translations
-from benchmarks.papers.transfer.world import Case, World
 from sensegraph.core.records import Blank
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.transfer.settings import TransferSettings
@@ -24,7 +24,7 @@ def test_a_tie_is_broken_by_lot_and_what_is_not_offered_is_never_found():
     scores = np.array([9, 5, 3, 3, 3, -np.inf, np.nan])
 
     def ranks(answers, times=1):
-        return exam.ranks(
+        return metrics.ranks(
             lambda blanks: np.tile(scores, (len(blanks), 1)), [Case(Blank(0, "", False), answers)] * times
         )
 
@@ -84,7 +84,7 @@ def rnnlm(world):
 
 
 def hits(system, cases, k):
-    return np.mean(exam.ranks(system, cases) <= k)
+    return np.mean(metrics.ranks(system, cases) <= k)
 
 
 def one_fact_away(cases):
@@ -101,7 +101,7 @@ class TestTheBaselines:
         assert hits(rnnlm.system, untold, 12) > 0.9 and hits(rnnlm.system, untold, 1) < 0.5
 
     def test_unt_picks_the_right_neighbour_and_nothing_further(self, world, rnnlm, untold):
-        ranks = exam.ranks(unt(world, rnnlm), untold)
+        ranks = metrics.ranks(unt(world, rnnlm), untold)
         assert ranks.tolist() == [np.inf if "native" in case.blank.pattern else 1 for case in untold]
 
     @pytest.mark.parametrize("model", [JointEmbed, DistMult])
@@ -123,7 +123,7 @@ class TestTheBaselines:
             system = Translations(world, settings).trained(settings)[-1]
         server.train("transfer", dim=24, workers=1)
         theirs = server.evaluate("completion", tests.sentences, paths=False)["object_mean_rank"]
-        assert exam.ranks(system, untold).mean() == pytest.approx(theirs)
+        assert metrics.ranks(system, untold).mean() == pytest.approx(theirs)
 
     @pytest.mark.slow
     def test_the_comparison_gives_every_table(self, server, tests, tmp_path):

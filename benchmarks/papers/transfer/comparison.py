@@ -9,13 +9,13 @@ import numpy as np
 
 import sensegraph
 from benchmarks.papers.report import Panel, Report
-from benchmarks.papers.transfer import exam
+from benchmarks.papers.transfer import metrics
+from benchmarks.papers.transfer.dataset import System, World, one_hop
 from benchmarks.papers.transfer.distmult import DistMult
 from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
 from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
 from benchmarks.papers.transfer.studies import Studies
 from benchmarks.papers.transfer.translation import Translations
-from benchmarks.papers.transfer.world import System, World, one_hop
 from sensegraph.core.records import Blank
 from sensegraph.core.settings import CORES
 from sensegraph.core.vectors import Array
@@ -44,17 +44,17 @@ def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], rep
     completion = np.arange(len(cases)) < len(sentences)
     cold = completion & np.array(list(map(world.is_cold, cases)))
 
-    ranks = {name: exam.ranks(system, cases) for name, system in baselines(world)}
+    ranks = {name: metrics.ranks(system, cases) for name, system in baselines(world)}
     recipes = {name: TransferSettings.of({**own, **given}) for name, own in RECIPES.items()}
     studies = Studies(Translations(world, TransferSettings.of(dict(given))), recipes, cases)
     for name in recipes:
         ranks[f"Sentence Model, {name}"] = studies.ranks(name, "sentence")
         ranks[f"TRANSFER, {name}"] = studies.ranks(name)
-    ranks["sensegraph"] = exam.ranks(with_paths(graph, world, given), cases)
+    ranks["sensegraph"] = metrics.ranks(with_paths(graph, world, given), cases)
 
     def table(title: str, chosen: Array, left_out: Sequence[str] = ()) -> None:
         rows = {name: rank[chosen] for name, rank in ranks.items() if name not in left_out}
-        report.table(f"{title}, {chosen.sum()} cases", exam.beside(rows, REFERENCE))
+        report.table(f"{title}, {chosen.sum()} cases", metrics.beside(rows, REFERENCE))
 
     table("Table 3: objects", completion)
     table("Table 4: cold start", cold, LANGUAGE_MODELS)

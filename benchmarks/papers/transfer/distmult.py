@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.world import World
+from benchmarks.papers.transfer.baseline import PADDING, Baseline, Vocabulary, shuffled
+from benchmarks.papers.transfer.dataset import World
 from sensegraph.core.records import Blank
 from sensegraph.embeddings.path_ranker import lexical_features, train
 

@@ -8,9 +8,9 @@ from gensim.models import LdaModel
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from benchmarks.papers.transfer import exam
-from benchmarks.papers.transfer.learning import PADDING, UNKNOWN, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.world import System, World
+from benchmarks.papers.transfer import metrics
+from benchmarks.papers.transfer.baseline import PADDING, UNKNOWN, Baseline, Vocabulary, shuffled
+from benchmarks.papers.transfer.dataset import System, World
 from sensegraph.core.records import Blank
 from sensegraph.core.vectors import Array, unit
 from sensegraph.text import patterns
@@ -93,7 +93,7 @@ def lsalm(world: World, rnnlm: Rnnlm) -> System:
         return scores
 
     systems = map(weighted, SIMILARITY_WEIGHTS)
-    return max(systems, key=lambda system: exam.mean_reciprocal_rank(system, world.validation))
+    return max(systems, key=lambda system: metrics.mean_reciprocal_rank(system, world.validation))
 
 
 def unt(world: World, rnnlm: Rnnlm) -> System:

@@ -6,8 +6,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from benchmarks.papers.transfer.learning import PADDING, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.world import World
+from benchmarks.papers.transfer.baseline import PADDING, Baseline, Vocabulary, shuffled
+from benchmarks.papers.transfer.dataset import World
 from sensegraph.core.records import Blank
 from sensegraph.text import patterns
 

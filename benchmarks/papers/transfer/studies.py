@@ -7,9 +7,9 @@ from functools import partial
 import loky
 
 from benchmarks.papers.report import Panel, Report
-from benchmarks.papers.transfer import exam
+from benchmarks.papers.transfer import metrics
+from benchmarks.papers.transfer.dataset import Case
 from benchmarks.papers.transfer.translation import Translations
-from benchmarks.papers.transfer.world import Case
 from sensegraph.core.settings import CORES
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.transfer.settings import TransferSettings
@@ -50,7 +50,7 @@ class Studies:
 
     def convergence(self, chosen: Array, report: Report) -> list[Panel]:
         curves = {
-            name: {epoch: exam.summary(rank[chosen]) for epoch, rank in enumerate(self._ranks[recipe], 1)}
+            name: {epoch: metrics.summary(rank[chosen]) for epoch, rank in enumerate(self._ranks[recipe], 1)}
             for name, recipe in self._recipes.items()
         }
         for name, curve in curves.items():
@@ -61,7 +61,7 @@ class Studies:
         for name in self._recipes:
             for group, chosen in groups.items():
                 ranks = {losses: self.ranks(name, losses)[chosen] for losses in LEFT_OUT}
-                report.table(f"Figure 5: the losses, {name}, {group}", exam.beside(ranks, "all three"))
+                report.table(f"Figure 5: the losses, {name}, {group}", metrics.beside(ranks, "all three"))
 
     def weights(self, chosen: Array, report: Report) -> list[Panel]:
         panels = []
@@ -70,7 +70,7 @@ class Studies:
             for name, recipe in self._recipes.items():
                 runs = _swept(recipe, weight)
                 curves[name] = {
-                    factor: exam.summary(self._ranks[run][-1][chosen]) for factor, run in runs.items()
+                    factor: metrics.summary(self._ranks[run][-1][chosen]) for factor, run in runs.items()
                 }
                 rows = {f"{getattr(run, weight):.3g}": curves[name][factor] for factor, run in runs.items()}
                 report.table(f"Figure 6: {weight}, {name}", rows)
@@ -92,9 +92,9 @@ def _ranks(
     translations: Translations, cases: Sequence[Case], settings: TransferSettings, by_epoch: bool
 ) -> list[Array]:
     systems = translations.trained(replace(settings, workers=1))
-    return [exam.ranks(system, cases) for system in (systems if by_epoch else systems[-1:])]
+    return [metrics.ranks(system, cases) for system in (systems if by_epoch else systems[-1:])]
 
 
-def _panel(title: str, x: str, measure: str, curves: Mapping[str, Mapping[float, exam.Summary]]) -> Panel:
+def _panel(title: str, x: str, measure: str, curves: Mapping[str, Mapping[float, metrics.Summary]]) -> Panel:
     lines = {name: {at: row[measure] for at, row in curve.items()} for name, curve in curves.items()}
     return Panel(title, x, measure, lines)

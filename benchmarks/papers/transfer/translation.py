@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.papers.transfer.world import System, World
+from benchmarks.papers.transfer.dataset import System, World
 from sensegraph.core.records import Blank
 from sensegraph.core.scoring import energy_matrix
 from sensegraph.core.vectors import Array

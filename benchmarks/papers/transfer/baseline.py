@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks.papers.transfer import exam
-from benchmarks.papers.transfer.world import Case, System
+from benchmarks.papers.transfer import metrics
+from benchmarks.papers.transfer.dataset import Case, System
 from sensegraph.core.records import Blank
 from sensegraph.core.vectors import Array
 
@@ -55,7 +55,7 @@ class Baseline(nn.Module):
                 optimiser.zero_grad()
                 loss.backward()
                 optimiser.step()
-            scores.append(exam.mean_reciprocal_rank(self.system, validation))
+            scores.append(metrics.mean_reciprocal_rank(self.system, validation))
             if scores[-1] == max(scores):
                 best = copy.deepcopy(self.state_dict())
         self.load_state_dict(best)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from benchmarks.papers.significance import mcnemar
-from benchmarks.papers.transfer.world import Case, System
+from benchmarks.papers.transfer.dataset import Case, System
 from sensegraph.core.batching import batches
 from sensegraph.core.vectors import Array
 from sensegraph.evaluation.completion import COMPLETION_HITS
