@@ -1,4 +1,4 @@
-"""A warm `complete`, beside one bare Cypher query for the same subject's two-hop neighbourhood.
+"""Times a warm `complete` against one bare Cypher query for the same subject's two-hop neighbourhood.
 
 python -m benchmarks.completion [--home DIR] SENTENCES.jsonl
 

@@ -1,4 +1,4 @@
-"""A first load of a generated RDF dump in Freebase's proportions.
+"""Times the first load of a generated RDF dump in Freebase's proportions.
 
     python -m benchmarks.freebase DATA WORK [--lines 10000000]
 
@@ -19,6 +19,7 @@ FACTS, LITERALS = 4, 35
 
 
 def iri(id: str) -> str:
+    """Returns the dump's spelling of one of FB15k-237's ids."""
     return f"<{FREEBASE}{id.strip('/').replace('./', '/').replace('/', '.')}>"
 
 

@@ -6,7 +6,7 @@ The text and outlinks of the `heldOut` articles are hidden. For each of their en
   link MRR   how its anchors' targets rank among 1,000 targets of other held-out anchors
   salience   Spearman between similarity to those targets and their tf-idf in the article
 
-Beside the settings, {"directed": true} trains on links in one direction, as the paper does.
+Besides the settings, {"directed": true} trains on links in one direction, as the paper does.
 """
 
 import argparse
@@ -33,10 +33,11 @@ from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
 
 FEWEST_INLINKS = 5
-"""So that settings which give more entities a vector are still scored on the same ones."""
+"""Only entities with this many inlinks are scored, so that all settings are scored on the same ones."""
 
 
 def saliences(article: Text, inlinks: Counter[str], articles: int) -> dict[str, float]:
+    """Returns the tf-idf of each of the article's anchor targets."""
     found: dict[str, float] = {}
     for start, end, target in zip(article.starts, article.ends, article.targets, strict=True):
         if target != article.entity and inlinks[target] >= FEWEST_INLINKS:
@@ -46,6 +47,7 @@ def saliences(article: Text, inlinks: Counter[str], articles: int) -> dict[str, 
 
 
 def score(vectors: Vectors, cases: dict[str, dict[str, float]]) -> str:
+    """Returns a line with the link MRR and the salience. `cases` has each hidden article's `saliences`."""
     unit, random = vectors.unit(), np.random.default_rng(0)
     cases = {
         entity: {target: salience for target, salience in targets.items() if target in vectors.rows}
@@ -66,6 +68,7 @@ def score(vectors: Vectors, cases: dict[str, dict[str, float]]) -> str:
 
 
 def inlinks_only(outlinks: Iterable[Outlinks], entities: IdMap) -> sparse.csr_array:
+    """Stands in for `corpus._undirected`, and keeps each link in one direction only."""
     pairs = np.array([(entities[tail], entities[head]) for head, tails in outlinks for tail in tails])
     return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(entities),) * 2)
 
@@ -96,7 +99,9 @@ def main() -> None:
         )
         with links, tempfile.TemporaryFile() as cache:
             trained = train(texts, outlinks, cache, MpmeSettings(**settings))
-        spaces = {place: trained.vectors[place] for place in ("Entity.embedding", "Sense.embedding")}
+        spaces = {
+            place: state.vectors(trained.state)[place] for place in ("Entity.embedding", "Sense.embedding")
+        }
         entities = unpack_keys(trained.state["entities"])
         spaces["entities' inputs alone"] = Vectors(entities, state.less_mean(trained.state, "entity"))
         scores = (f"{name}: {score(vectors, cases)}" for name, vectors in spaces.items())

@@ -1,4 +1,4 @@
-"""How far the text loss is from one core's arithmetic limit, and how much of the gap is memory.
+"""Measures how far the text loss is from one core's arithmetic limit, and how much of the gap is memory.
 
     python -m benchmarks.kernel [--words 50 80000 2000000]
 
@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from benchmarks.processes import best_cpu_seconds
-from sensegraph.embeddings.mpme.cpu.loops import TEXT, KernelPasses, Sampling
+from sensegraph.embeddings.mpme.cpu.loops import TEXT, CpuKernels, Sampling
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import NOISE_POWER
 from sensegraph.embeddings.mpme.settings import MpmeSettings
@@ -20,11 +20,11 @@ from sensegraph.embeddings.mpme.token_cache import Shard
 
 TOKENS, SIDE = 1_000_000, 2048
 PRODUCTS = 3
-"""Of an input and a target: their score, and the change to each."""
+"""The vector products for each pair of an input and a target: their score, and the change to each."""
 
 
 def product_speed() -> float:
-    """The better of two libraries', since each one's BLAS suits other processors."""
+    """Returns a matrix product's FLOP/s in PyTorch or NumPy, whichever's BLAS suits this CPU better."""
     tensor = torch.rand(SIDE, SIDE)
     array = tensor.numpy()
     return (
@@ -33,6 +33,7 @@ def product_speed() -> float:
 
 
 def kernel_speed(words: int, settings: MpmeSettings) -> float:
+    """Returns the text loss's FLOP/s with a vocabulary of this many words."""
     random, chances = np.random.default_rng(0), 1 / np.arange(1, words + 1)
 
     def drawn(weights: np.ndarray) -> np.ndarray:
@@ -42,11 +43,11 @@ def kernel_speed(words: int, settings: MpmeSettings) -> float:
     sampling = Sampling(
         rows, rows, rows, np.ones(words, np.float32), noise, noise, noise, settings.window, settings.negatives
     )
-    passes = KernelPasses(Mpme(words, 0, 1, settings.dim, 0).tables(), sampling, rows)
+    kernels = CpuKernels(Mpme(words, 0, 1, settings.dim, 0).tables(), sampling, rows)
     shard = Shard(drawn(chances), np.arange(1000, TOKENS + 1, 1000), np.empty((0, 4), np.int32), False)
 
     def run() -> np.ndarray:
-        return passes.text(shard, settings.learning_rate / 10, 0.0, 0)
+        return kernels.text(shard, settings.learning_rate / 10, 0.0, 0)
 
     operations = run()[1, TEXT] * (1 + settings.negatives) * PRODUCTS * 2 * settings.dim
     return operations / best_cpu_seconds(run)

@@ -1,8 +1,8 @@
-"""Kills `refresh` and `train` at random moments while a reader asks, on a generated graph.
+"""Kills `refresh` and `train` at random moments while a reader sends queries, on a generated graph.
 
     python -m benchmarks.kills [--kills 30] [--restarts 5] [--seed 0]
 
-The job gets SIGKILL, or one time in three SIGINT. Every other moment is counted from the start of a
+The job gets SIGKILL, or one time in three SIGINT. Every other kill is timed from the start of a
 write-back. After each kill no vector may be missing, and the same command must finish. Then the server is
 killed under a job, with no reader.
 """
@@ -27,6 +27,8 @@ TRAIN = ["train", "--dim", "64", "--epochs", "4", "--workers", "1"]
 
 
 def load(graph: sensegraph.Graph, members: range, rng: random.Random) -> None:
+    """Generates and loads articles, facts and sentences for these entities."""
+
     def peer(member: int) -> int:
         return rng.randrange(member % TOPICS, ARTICLES, TOPICS)
 
@@ -59,6 +61,7 @@ def launch(graph: sensegraph.Graph, command: list[str]) -> subprocess.Popen:
 
 
 def finish(graph: sensegraph.Graph, command: list[str]) -> float:
+    """Runs a job to its end, checks the state that it leaves the graph in, and returns its seconds."""
     with Stopwatch() as watch:
         status = launch(graph, command).wait()
     if status:
@@ -74,6 +77,7 @@ def publishing(graph: sensegraph.Graph) -> bool:
 def launch_and_wait(
     graph: sensegraph.Graph, command: list[str], delay: float, writing: bool
 ) -> subprocess.Popen:
+    """Starts a job and returns it `delay` seconds after its start, or with `writing` its write-back's."""
     job = launch(graph, command)
     while writing and job.poll() is None and not publishing(graph):
         time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""A warm `link`, beside reading the same documents' words from the graph; and how it grows with a text.
+"""Times a warm `link` against reading the documents' word vectors, and on texts of growing length.
 
 python -m benchmarks.linking [--home DIR] DOCUMENTS.jsonl
 """
@@ -17,7 +17,7 @@ BARE = "UNWIND $words AS text MATCH (word:Word {text: text}) RETURN collect(word
 
 
 def seconds(job: Callable[[], object]) -> float:
-    """The second of two runs."""
+    """Runs the job twice, and returns the time of the second, warm run."""
     job()
     with Stopwatch() as watch:
         job()

@@ -2,7 +2,7 @@
 
     python -m benchmarks.load_kills KIND FILE... [--kills 10] [--seed 0]
 
-Every other load goes through the offline importer. The graph to equal is that of the ordinary way.
+Every other load goes through the offline importer. The reference is a load without the importer.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""`nearest` beside an exact search over the same vectors.
+"""Measures the recall and the speed of `nearest`, against an exact search over the same vectors.
 
 python -m benchmarks.recall [--home DIR] [--queries N]
 """

@@ -1,4 +1,4 @@
-"""`refresh` beside a full `train`, after training on nine tenths of the data and loading the rest.
+"""Compares `refresh` with a full `train`, after training on nine tenths of the data and loading the rest.
 
     python -m benchmarks.refresh DATA WORK [--rounds 10]
 
@@ -26,18 +26,20 @@ import sensegraph
 from benchmarks.processes import measured, running, sensegraph_command
 from sensegraph.core import keys
 from sensegraph.core.vectors import Vectors
+from sensegraph.embeddings.mpme.state import vectors
 from sensegraph.graph import runs, streaming
-from sensegraph.training.promotion import vectors
 
 FACTS = "freebase/fb15k-237"
 DISTRACTORS = 1000
 
 
 def is_tenth(text: str) -> bool:
+    """Picks one text in ten, the same ones on every run."""
     return zlib.crc32(text.encode()) % 10 == 0
 
 
 def split(data: Path, work: Path) -> None:
+    """Writes the data to train on first, the data to load later, and the links that are never loaded."""
     lines = {name: [] for name in ("first.jsonl", "rest.jsonl", "first.tsv", "rest.tsv", "hidden.tsv")}
     with lzma.open(data / "wikipedia/articles.jsonl.xz", "rt", encoding="utf-8") as articles:
         for article in map(json.loads, articles):
@@ -56,6 +58,7 @@ def split(data: Path, work: Path) -> None:
 
 
 def prepare(data: Path, work: Path) -> None:
+    """Makes the home `base`, which is trained on the first part of the data and has the rest loaded."""
     split(data, work)
     shutil.rmtree(work / "loading", ignore_errors=True)
     with running(work / "loading") as graph:
@@ -87,11 +90,14 @@ def timed(graph: sensegraph.Graph, *arguments: str) -> tuple[float, list[dict]]:
 
 
 def entities(graph: sensegraph.Graph) -> Vectors:
+    """Returns the live MPME run's entity vectors."""
     run = runs.live(graph._loaded(), "mpme")
-    return vectors("mpme", runs.read_state(graph._loaded(), run), run.settings["dim"])["Entity.embedding"]
+    assert run is not None
+    return vectors(runs.read_state(graph._loaded(), run))["Entity.embedding"]
 
 
 def new_links(graph: sensegraph.Graph, work: Path, before: Vectors) -> list[tuple[str, str]]:
+    """Returns the held-out links as (entity that had no vector before, other end)."""
     ids = streaming.aliases(graph._loaded())
     pairs = (
         [ids.get(title) or keys.of_title(title) for title in map(keys.title, line.split("\t"))]
@@ -101,6 +107,7 @@ def new_links(graph: sensegraph.Graph, work: Path, before: Vectors) -> list[tupl
 
 
 def link_mrr(table: Vectors, links: list[tuple[str, str]]) -> tuple[float, int]:
+    """Returns the MRR of each link's other end among the distractors, and the number of links scored."""
     unit = table.unit()
     new, other = np.array([[table.rows[a], table.rows[b]] for a, b in links if {a, b} <= table.rows.keys()]).T
     by_key = [table.rows[key] for key in sorted({table.keys[row] for row in other})]
@@ -110,6 +117,7 @@ def link_mrr(table: Vectors, links: list[tuple[str, str]]) -> tuple[float, int]:
 
 
 def show(name: str, graph: sensegraph.Graph, job: tuple, data: Path, before: Vectors, links: list) -> None:
+    """Prints a line with a job's time, the drift and the quality of its vectors, and the store's size."""
     seconds, made = job
     kore = graph.evaluate("relatedness", data / "relatedness/KORE.txt")
     facts = graph.evaluate("triples", data / FACTS / "test.txt.gz", known=data / FACTS / "valid.txt.gz")

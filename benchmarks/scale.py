@@ -1,10 +1,10 @@
-"""Load and train on generated data of several sizes.
+"""Times loading and training on generated data of several sizes.
 
     python -m benchmarks.scale DATA WORK [--times 1 10] [--train "--epochs 1 --dim 50"]
 
-The data is so many copies of DATA's articles and of FB15k-237. Each copy has entities and phrases of its
-own, but for the hubs, which all copies share: so a hub's links grow with the data, as they do in Wikipedia.
-Memory is the peak of the command's Python processes together, and apart from that the importer's.
+The data is several copies of DATA's articles and of FB15k-237. Each copy has entities and phrases of its
+own, except for the hubs, which all copies share. So a hub's links grow with the data, as in Wikipedia.
+Memory is the peak of the command's Python processes together, and separately that of the importer.
 """
 
 import argparse
@@ -27,6 +27,7 @@ MARKUP = re.compile(r"[][{}<>|]")
 
 
 def generate(data: Path, work: Path, times: int) -> None:
+    """Writes a MediaWiki dump and a table of triples, each with `times` copies of the data."""
     with lzma.open(data / "wikipedia/articles.jsonl.xz", "rt", encoding="utf-8") as lines:
         articles = list(map(json.loads, lines))
     inlinks = Counter(target for article in articles for target in article["outlinks"])

@@ -1,4 +1,4 @@
-"""Our wikitext parser beside `mwparserfromhell.parse`, on one core.
+"""Compares our wikitext parser with `mwparserfromhell.parse`, on one core.
 
     python -m benchmarks.wikitext [DUMP...]
 
@@ -29,6 +29,7 @@ def pages(path: str) -> list[RawPage]:
 
 
 def running_links(code: mwparserfromhell.wikicode.Wikicode) -> Iterator[nodes.Wikilink]:
+    """Yields the links in running text, as mwparserfromhell parses them."""
     for node in code.nodes:
         if isinstance(node, nodes.Wikilink):
             yield node
@@ -39,7 +40,7 @@ def running_links(code: mwparserfromhell.wikicode.Wikicode) -> Iterator[nodes.Wi
 
 
 def agreement(texts: list[RawPage]) -> tuple[float, float]:
-    """The share of its anchors that we find alike, and of ours that it does."""
+    """Returns the share of mwparserfromhell's anchors that we find, and the share of ours that it finds."""
     alike = theirs = ours = 0
     for page in texts:
         parsed, phrases = wikitext.parse(page.text, page.site), defaultdict(list)
@@ -57,7 +58,7 @@ def agreement(texts: list[RawPage]) -> tuple[float, float]:
 
 
 def speed(parse: Callable[[RawPage], object], texts: list[RawPage]) -> float:
-    """The best of three, each with no title remembered from the one before."""
+    """Returns megabytes a second in the best of three runs, each of which starts with no titles cached."""
 
     def parse_all() -> None:
         wikitext.links_of.cache_clear()

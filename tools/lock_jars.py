@@ -1,4 +1,7 @@
-"""Rewrite the lock of Neo4j's jars: `python -m tools.lock_jars NEO4J_VERSION BROWSER_VERSION`. Needs mvn."""
+"""Rewrites the list of Neo4j's jars and their checksums. It needs Maven.
+
+python -m tools.lock_jars NEO4J_VERSION BROWSER_VERSION
+"""
 
 import hashlib
 import subprocess

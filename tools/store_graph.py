@@ -24,6 +24,7 @@ def fill(graph: sensegraph.Graph, folder: Path) -> None:
 
 
 def contents(graph: sensegraph.Graph) -> dict:
+    """Returns the graph's schema, nodes and edges, and some answers that a later release must give too."""
     schema = (
         "SHOW CONSTRAINTS YIELD createStatement",
         "SHOW INDEXES YIELD * WHERE owningConstraint IS NULL AND type <> 'LOOKUP' RETURN createStatement",

@@ -1,19 +1,22 @@
-"""Tables as Markdown, and figures as one picture."""
+"""Saves a paper's tables as Markdown, and its figures as one picture."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
 from benchmarks.markdown_table import markdown_table
 
-Rows = Mapping[object, Mapping[object, object]]
+Rows = Mapping[Any, Mapping[Any, object]]
+"""A table's cells, by the name of the row and then of the column."""
 LINES = list(product(("o-", "s--"), (f"C{number}" for number in range(10))))
 
 
 class Panel(NamedTuple):
+    """One plot: its title, the labels of its axes and the points of each named line."""
+
     title: str
     x: str
     y: str
@@ -21,7 +24,7 @@ class Panel(NamedTuple):
 
 
 class Report:
-    """Each table is printed and saved as soon as it is known."""
+    """Prints and saves each table as soon as it is known."""
 
     def __init__(self, stem: Path) -> None:
         self._text, self._picture = stem.with_suffix(".md"), stem.with_suffix(".png")
@@ -36,7 +39,7 @@ class Report:
             print(written, file=file)
 
     def draw(self, panels: Sequence[Panel]) -> None:
-        """One panel, or one with four smaller ones beside it."""
+        """Saves a picture of one panel, or of one with four smaller ones beside it."""
         figure = Figure((11, 5.5) if panels[1:] else (4.5, 3), layout="constrained")
         numbers = list(map(str, range(1, len(panels))))
         layout = [["0", *numbers[:2]], ["0", *numbers[2:]]]

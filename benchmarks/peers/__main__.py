@@ -1,4 +1,4 @@
-"""sensegraph beside gensim, Wikipedia2Vec and PyKEEN, on the same data and the same number of threads.
+"""Compares sensegraph with gensim, Wikipedia2Vec and PyKEEN, on the same data and number of threads.
 
     python -m benchmarks.peers WORK --dump DUMP.xml.bz2 --triples FB15K-237 --kore KORE.txt
 

@@ -1,4 +1,4 @@
-"""What the parts share: the folders, a stopwatch for commands, and graphs that were never trained."""
+"""What the comparisons with the peers share: their files, untrained graphs and rows of results."""
 
 import json
 import shutil
@@ -18,13 +18,15 @@ from benchmarks.processes import measured, running
 from sensegraph.core.settings import Settings
 
 OUTSIDE = Path(__file__).with_name("outside")
-"""Scripts for the peers' environment."""
+"""The scripts that run in the peers' virtual environment, where sensegraph is not installed."""
 THREADS = Settings().workers
 Row = dict[str, Any]
 
 
 @dataclass
 class Bench:
+    """The files and options that the benchmark was started with."""
+
     work: Path
     dump: Path
     triples: Path
@@ -33,11 +35,12 @@ class Bench:
 
     @property
     def python(self) -> Path:
+        """The interpreter of the peers' virtual environment."""
         return self.work / "venv/bin/python"
 
     @contextmanager
     def graph(self, kind: str, file: Path) -> Iterator[sensegraph.Graph]:
-        """A running copy of a graph that holds this file alone."""
+        """Yields a running copy of an untrained graph that holds only this file. It is loaded just once."""
         if not (loaded := self.work / f"{kind}-{file.name}").exists():
             with running(self.work / "loading") as graph:
                 graph.reset()
@@ -63,7 +66,7 @@ def measured_row(*command: object) -> tuple[Row, str]:
 
 
 def trained(graph: sensegraph.Graph, model: str, *flags: object, ranks: int = 1) -> Row:
-    """The whole command, and its parts. The server's memory is beside the command's."""
+    """Runs `sensegraph train`. Returns its time in all and by stage, its memory and the server's memory."""
     launch = "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", ranks, "-m", "--"
     command = "sensegraph", "train", model, *flags, "--json", "--home", graph.home
     row, printed = measured_row(sys.executable, *(launch if ranks > 1 else ["-m"]), *command)

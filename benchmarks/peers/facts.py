@@ -1,4 +1,4 @@
-"""`train transfer` beside PyKEEN's TransE. The curves are scored on one sample of the test triples."""
+"""Compares `train transfer` with PyKEEN's TransE. Both are scored on the same sample of the test triples."""
 
 import gzip
 import json

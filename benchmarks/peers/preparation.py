@@ -1,4 +1,4 @@
-"""From a dump to ready-to-train, beside Wikipedia2Vec's four preprocessing steps."""
+"""Times the way from a dump to data that is ready to train on, against Wikipedia2Vec's preprocessing."""
 
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from sensegraph.graph import streaming
 
 
 class Files(NamedTuple):
+    """The files that Wikipedia2Vec's four preprocessing steps write."""
+
     pages: Path
     words: Path
     links: Path
@@ -21,7 +23,7 @@ class Files(NamedTuple):
 
 
 def first_load(bench: Bench) -> Iterator[Row]:
-    """Ours is a load into a new home, with the server's start; and `stream`, the cutting into tokens."""
+    """Yields a row for each system. Ours counts the server's start, the load and tokenizing (`stream`)."""
     settings = MpmeSettings()
     with preprocessed(bench, settings) as (_, steps):
         seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
@@ -36,12 +38,13 @@ def first_load(bench: Bench) -> Iterator[Row]:
 
 
 def wikipedia2vec(bench: Bench, *arguments: object) -> Row:
+    """Runs one of Wikipedia2Vec's commands, and returns its time and memory."""
     return measured_row(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
 
 
 @contextmanager
 def preprocessed(bench: Bench, settings: MpmeSettings) -> Iterator[tuple[Files, list[Row]]]:
-    """Wikipedia2Vec's files, and what each step took."""
+    """Runs Wikipedia2Vec's preprocessing, and yields its files and each step's time and memory."""
     with tempfile.TemporaryDirectory(dir=bench.work) as folder:
         files = Files(*(Path(folder, name) for name in Files._fields))
         least = "--min-word-count", settings.min_count, "--min-entity-count", settings.min_links
@@ -49,7 +52,7 @@ def preprocessed(bench: Bench, settings: MpmeSettings) -> Iterator[tuple[Files, 
             ("build-dump-db", bench.dump, files.pages),
             ("build-dictionary", files.pages, files.words, *least),
             ("build-link-graph", files.pages, files.words, files.links),
-            # Otherwise its training lowers a whole section anew for each word, and is many times slower.
+            # Otherwise its training lower-cases a whole section for each word, and is many times slower.
             ("build-mention-db", files.pages, files.words, files.mentions, "--case-sensitive=true"),
         )
         yield files, [wikipedia2vec(bench, *step) for step in steps]

@@ -1,4 +1,4 @@
-"""The results as Markdown: each part's runs, and then the ratios."""
+"""Writes the results as Markdown: a table of each part's runs, and then the ratios of their times."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Words and entities: the text loss beside gensim, and `train mpme` beside Wikipedia2Vec."""
+"""Compares the text loss with gensim, and `train mpme` with Wikipedia2Vec."""
 
 import json
 import tempfile
@@ -32,7 +32,7 @@ QUESTIONS = read_analogies(InputFile(Path(datapath("questions-words.txt"))))
 
 
 def text_loss(bench: Bench) -> Iterator[Row]:
-    """The same tokens, vocabulary and settings. Neither's reading of the vocabulary is timed."""
+    """Yields rows for gensim and for us, on the same tokens and settings. Counting words is not timed."""
     with bench.graph("wikipedia", bench.dump) as graph:
         texts = list(streaming.texts(graph._loaded()))
     with (tokens := bench.work / "tokens.txt").open("w", encoding="utf-8") as file:
@@ -63,9 +63,9 @@ def text_loss(bench: Bench) -> Iterator[Row]:
 
 
 def whole_runs(bench: Bench) -> Iterator[Row]:
-    """From data that is loaded, or preprocessed, to stored vectors.
+    """Yields rows for Wikipedia2Vec and for us, timed from prepared data to stored vectors.
 
-    KORE counts the pairs for which every run has both vectors, and analogies the questions likewise.
+    KORE and the analogies are scored only on the cases for which every run has all the vectors.
     """
     rankings = read_rankings(InputFile(bench.kore))
     names = sorted({name for seed, others in rankings for name in (seed, *others)})
@@ -105,6 +105,7 @@ def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vector
 
 
 def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:
+    """Returns the graph's link vectors of the entities with these titles, keyed by title."""
     found = zip(names, lookup.candidates(graph._loaded(), list(map(keys.of_title, names))), strict=True)
     ids = {name: entities[0].id for name, entities in found if entities}
     vectors = vector_read.entities(graph._loaded(), ids.values(), registry.space("links"))

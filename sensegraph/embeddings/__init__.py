@@ -1,1 +1,1 @@
-"""Records in, vectors out. Importing the settings costs neither PyTorch nor Numba."""
+"""The models, which turn records into vectors. Importing their settings loads neither PyTorch nor Numba."""

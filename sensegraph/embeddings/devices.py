@@ -1,4 +1,4 @@
-"""Where PyTorch computes, and on how many threads."""
+"""Chooses the device that PyTorch computes on, its number of threads and its seed."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,10 @@ from sensegraph.errors import UsageError
 
 
 def checked(name: str, ranked: bool) -> torch.device:
-    """Among ranks, a plain `cuda` is the GPU of this one's number on its machine."""
+    """Returns the device of this name, or raises a `UsageError` if PyTorch cannot use it.
+
+    In a job of several ranks (`ranked`), a plain `cuda` means the GPU with this process's local rank.
+    """
     if ranked and name == "cuda":
         name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
     try:
@@ -19,13 +22,16 @@ def checked(name: str, ranked: bool) -> torch.device:
         reason = str(error).splitlines()[0].partition(". ")[0]
         raise UsageError(f'PyTorch cannot use the device "{name}": {reason}. Try --device cpu.') from error
     if ranked and name.startswith("cuda"):
-        torch.cuda.set_device(name)  # NCCL works on the current one.
+        torch.cuda.set_device(name)  # NCCL works on the current device.
     return torch.device(name)
 
 
 @contextmanager
 def reproducible(seed: int, workers: int) -> Iterator[None]:
-    """Sets PyTorch's threads and seed, and gives the caller's back afterwards."""
+    """Sets PyTorch's seed and number of threads for a block, and restores the caller's afterwards.
+
+    It also turns a device's running out of memory into a `MemoryError` that says what to do.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(workers)
     try:

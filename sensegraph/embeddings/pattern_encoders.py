@@ -1,4 +1,4 @@
-"""Patterns to vectors: doc2vec, or a sentence-transformers model."""
+"""Encodes sentence patterns as vectors, with doc2vec or with a sentence-transformers model."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from sensegraph.core.vectors import Array, Vectors, pack_keys, unit, unpack_keys
-from sensegraph.embeddings.warm_start import carry, matched, rotation
+from sensegraph.embeddings.warm_start import copy_rows, rotation, shared_rows
 from sensegraph.errors import TrainingError, UsageError
 from sensegraph.text import patterns
 
@@ -20,22 +20,29 @@ class Encoder(Protocol):
     """The arrays that a run must store to restore the encoder."""
     dim: int
 
-    def __call__(self, texts: Sequence[str]) -> Array: ...
+    def __call__(self, texts: Sequence[str]) -> Array:
+        """Returns a vector of length 1 for each text."""
 
-    def knows(self, word: str) -> bool: ...
+    def knows(self, word: str) -> bool:
+        """Says whether the word has any effect on a text's vector."""
 
 
 def fit(name: str, texts: Sequence[str], seed: int, start: Mapping[str, Array] | None = None) -> Encoder:
-    """`start` is the state of a run whose f is to go on serving."""
+    """Trains doc2vec on the texts, or loads the pretrained encoder of this name.
+
+    `start` is the state of a run to warm-start from. Its network takes the encoder's vectors as input, so the
+    new encoder is kept compatible with that run's.
+    """
     return Doc2Vec.fit(texts, seed, start or {}) if name == DOC2VEC else Pretrained(name)
 
 
 def restore(name: str, state: Mapping[str, Array]) -> Encoder:
+    """Returns the encoder that a stored run was trained with."""
     return Doc2Vec(state) if name == DOC2VEC else Pretrained(name)
 
 
 class Doc2Vec:
-    """gensim's distributed bag of words. It needs only its words, their counts and its output layer."""
+    """gensim's distributed bag of words. Its state is only its words, their counts and its output layer."""
 
     def __init__(self, state: Mapping[str, Array]) -> None:
         self.state, self.dim = {name: state[name] for name in state if name.startswith("doc2vec_")}, DIM
@@ -46,6 +53,7 @@ class Doc2Vec:
 
     @classmethod
     def fit(cls, texts: Sequence[str], seed: int, start: Mapping[str, Array]) -> "Doc2Vec":
+        """Trains an encoder on the texts, or reuses the one in `start` if that knows all their words."""
         from gensim.models.doc2vec import TaggedDocument
 
         documents = [TaggedDocument(patterns.tokens(text), [tag]) for tag, text in enumerate(texts)]
@@ -61,12 +69,13 @@ class Doc2Vec:
             return cls(start)
         rows = np.array([old.rows.get(word, -1) if old else -1 for word in words])
         if old:
-            carry(model.syn1neg, old.values, rows)
+            copy_rows(model.syn1neg, old.values, rows)
         model.train(documents, total_examples=len(documents), epochs=EPOCHS)
         if old:
-            # Known words go back to where f expects them, and the new ones keep their places among them.
-            model.syn1neg[:] = model.syn1neg @ rotation([matched(model.syn1neg, old.values, rows)])
-            carry(model.syn1neg, old.values, rows)
+            # Known words get their old vectors back, which the warm-started network expects. The rotation
+            # keeps the new words in the right places among them.
+            model.syn1neg[:] = model.syn1neg @ rotation([shared_rows(model.syn1neg, old.values, rows)])
+            copy_rows(model.syn1neg, old.values, rows)
         counts = np.array([model.wv.get_vecattr(word, "count") for word in words])
         return cls(
             {"doc2vec_words": pack_keys(words), "doc2vec_counts": counts, "doc2vec_output": model.syn1neg}
@@ -79,7 +88,10 @@ class Doc2Vec:
         return word in self._model.wv.key_to_index
 
     def _infer(self, tokens: list[str]) -> Array:
-        """gensim's `infer_vector` starts from Python's salted hash, which differs in each process."""
+        """Infers a text's vector, the same in every process.
+
+        gensim's own `infer_vector` starts from Python's salted hash, which differs between processes.
+        """
         from gensim.models.doc2vec_inner import train_document_dbow
 
         self._model.random.seed(zlib.crc32(" ".join(tokens).encode()))
@@ -105,7 +117,7 @@ class Doc2Vec:
 
 
 class Pretrained:
-    """Only its name is stored. Each machine gets the weights from the model hub, or from that folder."""
+    """A sentence-transformers model. A run stores only its name, which is on the model hub or is a folder."""
 
     def __init__(self, name: str) -> None:
         self.state: dict[str, Array] = {}

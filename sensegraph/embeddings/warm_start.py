@@ -1,4 +1,8 @@
-"""What lets a run go on from another: the live run's state, or its own checkpoint."""
+"""What all models need in order to continue from the live run or from a checkpoint.
+
+A warm start copies the live run's vectors into the new tables. In this file, `rows` has one entry for each
+row of a new table: the row of the same key in the old table, or −1 if the key is new.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,14 +15,16 @@ from sensegraph.core import fingerprints
 from sensegraph.core.vectors import Array, renamed_rows, unpack_keys
 
 SEEN = "seen_"
-"""A state keeps the fingerprints of each kind of record that it trained on under this prefix."""
+"""The prefix of the arrays in a run's state that hold the fingerprints of the records it was trained on."""
 ROWS_TO_ROTATE_BY = 100_000
-"""Of each table. More would not move the rotation."""
-SLIGHT = 0.07
-"""A move by less than this share of a vector's length is dropped. Its cosine would have stayed above .997."""
+"""The most rows of each table that a rotation is fitted on. More would not change the result."""
+SMALL_MOVE = 0.07
+"""A vector that moved by less than this share of its length is put back. Its cosine was above .997."""
 
 
 class Checkpoints(Protocol):
+    """Where a trainer saves its progress after each epoch, and finds it again after an interruption."""
+
     def restore(self, arrays: Mapping[str, Array]) -> None:
         """Overwrites the arrays with those last saved, if any were."""
 
@@ -32,53 +38,63 @@ class LiveRun:
 
     state: Mapping[str, Array]
     ids: Mapping[str, str]
-    """Today's id, for each key that is no longer an entity's id."""
+    """Maps each of the run's keys that is no longer an entity's id to that entity's id today."""
     warm: bool
-    """Whether the new run starts from it too."""
+    """Whether the new run also starts from this run's vectors, as a refresh does."""
 
     def rows(self, name: str, keys: Sequence[str]) -> Array:
-        """Each key's row among the run's `name`, such as words or entities, or −1."""
+        """Returns each key's row in the run's vocabulary `name`, such as "words", or −1 if it is absent."""
         rows = renamed_rows(unpack_keys(self.state[name]), self.ids if name in ("entities", "senses") else {})
         return np.array([rows.get(key, -1) for key in keys], np.int64)
 
     def lacks(self, kind: str, records: Array) -> Array:
-        """Which fingerprints it was not trained on. A run that kept none is taken to lack nothing."""
+        """Says of each record's fingerprint whether the run was not trained on it.
+
+        A run that stored no fingerprints of this kind is taken to have seen every record.
+        """
         seen = self.state.get(SEEN + kind)
         return np.zeros(len(records), bool) if seen is None else ~fingerprints.among(records, seen)
 
 
-def carry(table: Array, old: Array, rows: Array) -> None:
-    """Copies the rows that `Live.rows` found."""
+def copy_rows(table: Array, old: Array, rows: Array) -> None:
+    """Copies row `rows[i]` of the old table into row i of the new one, unless `rows[i]` is −1."""
     table[rows >= 0] = old[rows[rows >= 0]]
 
 
 def barely_moved(table: Array, old: Array, rows: Array) -> Array:
-    """`rows`, with −1 also for those that moved by more than is `SLIGHT`."""
+    """Returns a copy of `rows` with −1 for each vector that moved by `SMALL_MOVE` of its length or more."""
     shared = np.flatnonzero(rows >= 0)
     before = old[rows[shared]].astype(np.float32)
     moves = np.linalg.norm(table[shared] - before, axis=1)
-    still = np.full(len(rows), -1)
-    still[shared] = np.where(moves < SLIGHT * np.linalg.norm(before, axis=1), rows[shared], -1)
-    return still
+    unmoved = np.full(len(rows), -1)
+    unmoved[shared] = np.where(moves < SMALL_MOVE * np.linalg.norm(before, axis=1), rows[shared], -1)
+    return unmoved
 
 
-def matched(table: Array, old: Array, rows: Array) -> tuple[Array, Array]:
-    """The rows that both tables have, or an even sample of them."""
+def shared_rows(table: Array, old: Array, rows: Array) -> tuple[Array, Array]:
+    """Returns the new and the old vectors of the keys that both tables have, or an even sample of them."""
     shared = np.flatnonzero(rows >= 0)
     shared = shared[:: len(shared) // ROWS_TO_ROTATE_BY + 1]
     return table[shared].astype(np.float32), old[rows[shared]].astype(np.float32)
 
 
 def rotation(pairs: Iterable[tuple[Array, Array]]) -> Array:
-    """The orthogonal R with the least Σ‖new·R − old‖² over pairs of (new, old) tables (Schönemann 1966)."""
+    """Returns the orthogonal matrix R that minimises Σ‖new·R − old‖² over pairs of (new, old) tables.
+
+    This is the orthogonal Procrustes problem (Schönemann 1966).
+    """
     product: Any = np.sum([new.T @ old for new, old in pairs], axis=0, dtype=np.float64)
     # Directions that no shared row spans are left where they are.
     left, _, right = np.linalg.svd(product + 1e-5 * (np.abs(product).max() + 1e-9) * np.eye(len(product)))
-    turn: Array = (left @ right).astype(np.float32)
-    return turn
+    orthogonal: Array = (left @ right).astype(np.float32)
+    return orthogonal
 
 
 def replayed(unchanged: int, passes: float, epoch: int, epochs: int) -> Array:
-    """Which of a refresh's unchanged examples an epoch takes, so that all epochs make `passes` over them."""
+    """Returns the indices of the unchanged examples that one epoch of a refresh trains on again.
+
+    The epochs take them in turn, so that together they make `passes` passes over them. No epoch takes an
+    example twice.
+    """
     count = min(math.ceil(unchanged * passes / epochs), unchanged)
     return (epoch * count + np.arange(count)) % max(unchanged, 1)

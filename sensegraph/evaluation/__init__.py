@@ -3,7 +3,7 @@
 from sensegraph.errors import UsageError
 
 TASKS = ("relatedness", "analogy", "triples", "completion", "answers", "linking")
-TAKERS = {
+TASKS_OF_OPTION = {
     "--space": ("relatedness",),
     "--known": ("triples",),
     "--no-paths": ("completion", "answers"),
@@ -14,9 +14,9 @@ TAKERS = {
 
 
 def check_options(task: str, *given: object) -> None:
-    """`given` says of each option in turn whether it was."""
-    for (option, takers), value in zip(TAKERS.items(), given, strict=True):
-        if value and task not in takers:
+    """Refuses an option that the task does not take. `given` has a value for each of `TASKS_OF_OPTION`."""
+    for (option, tasks), value in zip(TASKS_OF_OPTION.items(), given, strict=True):
+        if value and task not in tasks:
             raise UsageError(
-                f"{option} goes only with {' and '.join(f'`evaluate {each}`' for each in takers)}."
+                f"{option} goes only with {' and '.join(f'`evaluate {each}`' for each in tasks)}."
             )

@@ -1,4 +1,4 @@
-"""Word analogies, by word2vec's 3CosAdd."""
+"""Scores word analogies by word2vec's 3CosAdd method."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,10 @@ from sensegraph.core.vectors import SCORES_AT_ONCE, Vectors
 
 
 def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[str, float]:
-    """Over the questions whose four words have vectors. Every word but the three given is a candidate."""
+    """Returns the accuracy on the questions whose four words all have vectors, and their share of all.
+
+    A question is its section's name and its four words. Every word but the three given ones is a candidate.
+    """
     covered = [(section, four) for section, four in questions if all(word in words.rows for word in four)]
     if not covered:
         return {"coverage": 0}

@@ -1,4 +1,4 @@
-"""Sentence completion and answer candidates: where the right entity ranks among all."""
+"""Scores sentence completion and question answering by the right entity's rank among all entities."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -20,13 +20,18 @@ COMPLETION_HITS, ANSWER_HITS = (1, 3, 5, 10), range(1, 21)
 
 
 class CompletionEvaluator:
-    """`rows` gives the predictor's row for each key that has one."""
+    """Scores a predictor. `rows` maps each entity key of the test data to the predictor's row, if any."""
 
     def __init__(self, predictor: "Predictor", rows: Mapping[str, int], use_paths: bool) -> None:
         self._predictor, self._rows, self._use_paths = predictor, rows, use_paths
         self._paths = cache(predictor.knowledge.paths)
 
     def completion(self, sentences: Sequence[Sentence]) -> dict[str, float]:
+        """Returns the mean rank and Hits@k for objects, subjects and the objects of unfinished sentences.
+
+        Each is also given for the sentences whose pair of entities, or one of whose entities, is in no
+        training sentence.
+        """
         rows = self._rows
         covered = [
             (rows[each.subject], rows[each.object], each.pattern)
@@ -62,7 +67,11 @@ class CompletionEvaluator:
         return {**metrics, "coverage": len(covered) / len(sentences)}
 
     def answers(self, questions: Sequence[Sequence[Sentence]]) -> dict[str, float]:
-        """A question comes as one sentence for each of its answers."""
+        """Returns Hits@k and recall@10. A question is given as one sentence for each of its answers.
+
+        The groups are: ranking all entities, ranking only the known entity's neighbours, a baseline that
+        ranks those neighbours by their number of facts, and the questions whose pairs training never saw.
+        """
         rows, knowledge = self._rows, self._predictor.knowledge
         covered = [
             (Blank(rows[first.object], first.pattern, True), answers)
@@ -99,7 +108,7 @@ class CompletionEvaluator:
 
 
 def _rank(scores: Array, right: list[int], offered: Array | None = None) -> Array:
-    """An entity that is not offered is never found."""
+    """Returns the rank of each right entity. It is infinite for one that is not `offered`."""
     rank = ranks(np.broadcast_to(scores, (len(right), len(scores))), np.array(right))
     return rank if offered is None else np.where(offered[right], rank, np.inf)
 

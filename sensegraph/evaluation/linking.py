@@ -1,4 +1,4 @@
-"""Entity linking: how often the first candidate is the labelled entity, and which mentions are found."""
+"""Scores entity linking: how often the top candidate is the labelled entity, and which mentions are found."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,8 +11,8 @@ from sensegraph.core.settings import Settings
 from sensegraph.errors import UsageError
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking import service
-from sensegraph.linking import train as lessons
 from sensegraph.linking.linker import Linker, Scored
+from sensegraph.linking.train import labelled, learn
 from sensegraph.loaders.documents import read_labelled
 from sensegraph.text import tokenizer
 
@@ -20,29 +20,33 @@ from sensegraph.text import tokenizer
 def evaluate_linking(
     connect: Callable[[], Linker], paths: Sequence[Path], train: Sequence[Path], method: str, exponent: float
 ) -> dict[str, float]:
-    """A ranker that is trained here is used once, and never stored."""
+    """Returns the linker's metrics on labelled documents.
+
+    If `train` names files, a ranker is trained on them for this evaluation alone, and is never stored.
+    """
     service.check(method, exponent)
     if train and method != "ranker":
         raise UsageError(f"The method {method} learns nothing. Leave out --train, or --method.")
-    documents, taught = read_labelled(paths), read_labelled(train)
+    documents, training_documents = read_labelled(paths), read_labelled(train)
     linker = connect()
-    if taught:
-        ranker, _ = lessons.learn(linker.database, lessons.labelled(taught), Settings())
+    if training_documents:
+        ranker, _ = learn(linker.database, labelled(training_documents), Settings())
         linker = Linker(linker.database, ranker)
     return _linking(linker, documents, method, exponent)
 
 
 def _linking(linker: Linker, documents: Sequence[Document], method: str, exponent: float) -> dict[str, float]:
+    """Returns precision at 1 for the labelled mentions, and that of choosing the most frequent entity."""
     ids = AliasTable(linker.database).ids(target for each in documents for target in each.targets)
     targets = [ids.get(target, target) for each in documents for target in each.targets]
     owners = np.repeat(np.arange(len(documents)), [len(each.targets) for each in documents])
 
     offered, ambiguous, right = [], [], []
-    marks = iter(targets)
+    gold = iter(targets)
     for document, scored in zip(
         documents, linker.scored(counted("link", documents), method, exponent), strict=True
     ):
-        for each, target in zip(scored, marks, strict=False):
+        for each, target in zip(scored, gold, strict=False):
             candidates = each.mention.candidates
             # Ambiguity is judged by the anchors alone, so that more sources of candidates do not move it.
             listed = [one.profile.entity.id for one in candidates if one.uses or document.candidates]
@@ -69,6 +73,7 @@ def _linking(linker: Linker, documents: Sequence[Document], method: str, exponen
 
 
 def _choice(scored: Scored) -> str | None:
+    """Returns the id of the best candidate, or None if the mention has none."""
     candidates = scored.mention.candidates
     return candidates[int(scored.scores.argmax())].profile.entity.id if candidates else None
 
@@ -76,7 +81,10 @@ def _choice(scored: Scored) -> str | None:
 def _detection(
     linker: Linker, documents: Sequence[Document], method: str, exponent: float
 ) -> dict[str, float]:
-    """Over each document's distinct phrases, since Wikipedia's editors link a phrase once."""
+    """Returns the precision and recall of mention detection.
+
+    They count each document's distinct phrases, since Wikipedia's editors link a phrase only once.
+    """
     bare = [Document(each.text) for each in documents]
     both = found = marked = 0
     for document, scored in zip(

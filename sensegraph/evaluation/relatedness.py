@@ -1,4 +1,7 @@
-"""Entity relatedness: how well similarity orders each seed's candidates."""
+"""Scores entity relatedness: how well similarity orders each seed entity's candidates.
+
+Every measure takes the candidates' scores in the judges' order, with the most related first.
+"""
 
 from collections.abc import Sequence
 
@@ -9,7 +12,7 @@ from sensegraph.core.vectors import Array
 
 
 def relatedness(similarities: Sequence[Array]) -> dict[str, float]:
-    """Takes each seed's similarities to its candidates, most related first, with NaN for a missing vector.
+    """Returns the mean measures, given each seed's similarities to its candidates (NaN for no vector).
 
     The means are over the seeds that have two or more candidates with a vector, and over those candidates.
     `spearman_all` counts everything: a missing candidate comes last, and a missing seed scores zero.
@@ -30,23 +33,27 @@ def relatedness(similarities: Sequence[Array]) -> dict[str, float]:
 
 
 def spearman(scores: Array) -> float:
+    """Returns the rank correlation with the judges' order, or 0 if all scores are equal."""
     ranks = rankdata(-scores)
     return float(np.corrcoef(ranks, np.arange(len(scores)))[0, 1]) if np.ptp(ranks) else 0.0
 
 
 def ndcg(scores: Array, gains: Array | None = None, k: int | None = None) -> float:
-    """Of the first `k`, or all. Without `gains`, the most related of n gains n − 1 and the least nothing."""
+    """Returns the NDCG of the `k` best-scored candidates, or of all.
+
+    Without `gains`, the most related of n candidates gains n − 1 and the least related gains nothing.
+    """
     gains = np.arange(len(scores))[::-1] if gains is None else gains
     discounts = 1 / np.log2(np.arange(len(scores))[:k] + 2)
     return float(gains[_order(scores)][:k] @ discounts / (gains[:k] @ discounts))
 
 
 def average_precision(scores: Array, top: int | None = None) -> float:
-    """The `top` most related candidates count as relevant, or else the more related half."""
+    """Returns the average precision. The first `top` candidates are relevant, or else the first half."""
     relevant = _order(scores) < (len(scores) // 2 if top is None else top)
     return float((relevant.cumsum() / np.arange(1, len(scores) + 1))[relevant].mean())
 
 
 def _order(scores: Array) -> Array:
-    """Best first. A tie goes against the judges' order, so equal vectors earn nothing."""
+    """Returns the indices, best score first. Ties go against the judges, so equal vectors earn nothing."""
     return np.argsort(scores, kind="stable")[::-1]

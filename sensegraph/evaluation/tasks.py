@@ -1,4 +1,4 @@
-"""Joins evaluation files to the vectors in the graph."""
+"""Reads an evaluation task's files, and scores the graph's vectors on them."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -34,6 +34,10 @@ def evaluate(
     known: Sequence[Path],
     use_paths: bool,
 ) -> dict[str, float]:
+    """Returns the metrics of any task but linking. It reads the files before it connects to the graph.
+
+    `paths` are the files to score on. `Graph.evaluate` describes the tasks and the other options.
+    """
     if task == "relatedness":
         scored = registry.space(space or "links", registry.entity_spaces())
         rankings = _read(paths, eval_sets.read_rankings)
@@ -75,6 +79,7 @@ def _triples(file: InputFile) -> list[Triple]:
 
 
 def _sentences(file: InputFile, task: str) -> list[list[Sentence]]:
+    """Returns each line's sentences. It refuses questions where the task wants sentences, and vice versa."""
     lines = list(sentences_jsonl.read_lines(file))
     if any(patterns.is_question(line[0].pattern) != (task == "answers") for line in lines):
         held, other = ("sentences", "completion") if task == "answers" else ("questions", "answers")
@@ -89,10 +94,12 @@ def _blanks(
         completer.database, {key for line in lines for sentence in line for key in sentence[:2]}
     )
     rows = completer.predictor.rows
-    exam = CompletionEvaluator(
+    evaluator = CompletionEvaluator(
         completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths
     )
-    return exam.answers(lines) if task == "answers" else exam.completion([line[0] for line in lines])
+    return (
+        evaluator.answers(lines) if task == "answers" else evaluator.completion([line[0] for line in lines])
+    )
 
 
 def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: Space) -> dict[str, float]:
@@ -104,7 +111,7 @@ def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: S
     named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
 
     def similarity(seed: str, candidate: str) -> float:
-        """Between unit vectors, distance orders as the cosine does."""
+        """Returns the negated distance, which orders unit vectors as the cosine does."""
         if seed in named and candidate in named:
             return -float(np.linalg.norm(named[seed] - named[candidate]))
         return np.nan
@@ -113,6 +120,7 @@ def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: S
 
 
 def _link_prediction(database: Database, test: list[Triple], others: list[Triple]) -> dict[str, float]:
+    """Scores the test triples, filtering out the graph's own facts and the `others`."""
     entities, relations = vector_read.facts(database)
     ids = lookup.unambiguous(database, {key for head, _, tail in (*test, *others) for key in (head, tail)})
 

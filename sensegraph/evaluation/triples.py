@@ -1,4 +1,4 @@
-"""Link prediction: filtered ranks of heads and tails."""
+"""Scores link prediction by the filtered ranks of heads and tails."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,12 +9,16 @@ from sensegraph.core.scoring import energy_matrix, half_square, ranks
 from sensegraph.core.vectors import SCORES_AT_ONCE, Array
 
 Numbered = tuple[int, int, int]
+"""A triple as the rows of its head, relation and tail."""
 
 
 def link_prediction(
     entities: Array, forward: Array, inverse: Array, test: list[Numbered], known: Iterable[Numbered]
 ) -> dict[str, float]:
-    """Ranks every entity by ‖h + r − t‖, leaving out the other answers in `known` and `test`."""
+    """Returns the mean rank, MRR and Hits@k of each test triple's tail and head.
+
+    Every entity is ranked by ‖h + r − t‖, except the other right answers in `known` and `test`.
+    """
     relations = np.concatenate([forward, inverse]).astype(np.float64)
     entities = entities.astype(np.float64)
     questions = [*test, *((tail, relation + len(forward), head) for head, relation, tail in test)]

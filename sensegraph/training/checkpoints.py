@@ -1,4 +1,4 @@
-"""A run's checkpoint, in the home's cache. Losing it costs only the time that it would have saved."""
+"""Keeps a run's checkpoint in the home's cache folder. Losing it costs only training time."""
 
 import hashlib
 import json
@@ -16,13 +16,20 @@ from sensegraph.core.progress import log
 from sensegraph.core.vectors import Array
 
 WORK_TO_A_SAVE = 20
-"""The next checkpoint waits for this many times as long as the last took to write."""
+"""The next checkpoint is not written until this many times the last one's writing time has passed."""
 DAYS_KEPT = 7
+"""A checkpoint that is older counts as abandoned, and any other run deletes it."""
 
 
 class CheckpointFile:
+    """A checkpoint in one safetensors file. Failing to read or write it is a warning, never an error."""
+
     def __init__(self, folder: Path, owner: object, recipe: object) -> None:
-        """An `owner` has one checkpoint, which serves only a run of the same `recipe`."""
+        """Chooses the file, and deletes abandoned checkpoints and the owner's other ones.
+
+        An `owner` has one checkpoint at a time, which only a run with an equal `recipe` resumes from. Both
+        may be anything that JSON can hold.
+        """
         self._path = folder / f"{_digest(owner)}-{_digest(recipe)}.safetensors"
         self._due = 0.0
         for other in folder.glob("*"):
@@ -32,6 +39,7 @@ class CheckpointFile:
                     other.unlink()
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
+        """Overwrites the arrays with the saved ones, if all of them were saved in the same shapes."""
         if not self._path.exists():
             return
         try:
@@ -45,21 +53,24 @@ class CheckpointFile:
             log.info("Resuming from a checkpoint, after epoch %s", saved["epochs"][0])
 
     def offer(self, arrays: Mapping[str, Array]) -> None:
+        """Saves the arrays if a checkpoint is due. The file is replaced atomically."""
         if (started := time.monotonic()) < self._due:
             return
-        part = self._path.with_suffix(".part")
+        partial = self._path.with_suffix(".part")
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             safetensors.numpy.save_file(
-                {name: np.ascontiguousarray(each) for name, each in arrays.items()}, part
+                {name: np.ascontiguousarray(each) for name, each in arrays.items()}, partial
             )
-            with part.open("r+b") as written:
+            with partial.open("r+b") as written:
                 os.fsync(written.fileno())
-            part.replace(self._path)
+            partial.replace(self._path)
         except (OSError, SafetensorError) as error:
-            log.warning("Training on without a new checkpoint, since %s cannot be written: %s", part, error)
+            log.warning(
+                "Training on without a new checkpoint, since %s cannot be written: %s", partial, error
+            )
             with suppress(OSError):
-                part.unlink()
+                partial.unlink()
         self._due = time.monotonic() + WORK_TO_A_SAVE * (time.monotonic() - started)
 
     def delete(self) -> None:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph.core.scoring import energy
-from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
+from sensegraph.embeddings.mpme.cpu.loops import CpuKernels
 from sensegraph.embeddings.mpme.gpu import loops, sgns
 from sensegraph.embeddings.mpme.gpu.sgns import MOST_UPDATES, Table
 from sensegraph.embeddings.mpme.model import Mpme
@@ -17,7 +17,7 @@ from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE, hidden_relation
 from sensegraph.embeddings.transfer.optimizer import Optimizer
 from sensegraph.embeddings.transfer.settings import TransferSettings
-from sensegraph.embeddings.transfer.train_loop import Chosen, Sentences, TrainLoop
+from sensegraph.embeddings.transfer.train_loop import SentenceBatch, Sentences, TrainLoop
 from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_model, sampling
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -76,9 +76,9 @@ def test_batched_passes_make_the_kernels_predictions(device, parts):
     neighbours, groups = np.int32([1, 2, 0, 5, 5]), np.array([[0, 0, 2], [3, 2, 5]])
     model, rate = random_model(16, seed=0), 1e-4
     tables = [torch.tensor(table, device=device) for table in model.tables()]
-    kernel = KernelPasses(model.tables(), chosen, neighbours)
+    kernel = CpuKernels(model.tables(), chosen, neighbours)
     expected = sum(kernel.text(part, rate, rate, 0) for part in parts) + kernel.links(groups, rate, 0)
-    passes = loops.BatchedPasses(tables, chosen, neighbours)
+    passes = loops.BatchedKernels(tables, chosen, neighbours)
     with uncapped:
         found = passes.text(Shard.joined(parts), rate, rate, 0) + passes.links(groups, rate, 0)
     assert found[1].tolist() == expected[1].tolist()
@@ -92,8 +92,8 @@ def test_a_window_reaches_as_far_as_the_kernels_on_average():
     anchors = np.int32([[at, at + 2, 1, 1] for at in range(0, len(tokens), 10)])
     shard = Shard(tokens, np.arange(100, len(tokens) + 1, 100, dtype=np.int32), anchors, False)
     tables = random_model(16, seed=0).tables()
-    expected = KernelPasses(tables, chosen, tokens).text(shard, 1e-6, 1e-6, 0)
-    found = loops.BatchedPasses(list(map(torch.tensor, tables)), chosen, tokens).text(shard, 1e-6, 1e-6, 0)
+    expected = CpuKernels(tables, chosen, tokens).text(shard, 1e-6, 1e-6, 0)
+    found = loops.BatchedKernels(list(map(torch.tensor, tables)), chosen, tokens).text(shard, 1e-6, 1e-6, 0)
     assert found[1] == pytest.approx(expected[1], rel=0.05)
 
 
@@ -136,7 +136,7 @@ def test_a_step_of_transfer_reads_nothing_from_the_device(given):
         TransE(6, 1, 4, generator).to("meta"), sentences, generator, TransferSettings(**given)
     )
     rows = torch.zeros(3, 3, dtype=torch.long, device="meta")
-    terms = fitting.step(rows, Chosen(rows[0], rows[0, :2]), 1.0)
+    terms = fitting.step(rows, SentenceBatch(rows[0], rows[0, :2]), 1.0)
     assert [(name, loss.is_meta) for name, loss, _ in terms] == [
         (name, True) for name in ("knowledge", "sentence", "path")
     ]

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.papers.report import Report
 from benchmarks.papers.significance import mcnemar
 from benchmarks.papers.transfer import comparison, metrics
-from benchmarks.papers.transfer.dataset import Case, World
+from benchmarks.papers.transfer.dataset import Case, Dataset
 from benchmarks.papers.transfer.distmult import DistMult
 from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
 from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
@@ -45,7 +45,9 @@ def test_topics_let_lsalm_read_what_follows_the_blank():
         for n, words in enumerate(topics * 60)
     ]
     cases = [Case(Blank(subject, pattern, False), [object]) for subject, object, pattern in told]
-    world = SimpleNamespace(entities=range(len(topics) + 1), told=told[:120], validation=cases[120:150])
+    world = SimpleNamespace(
+        entities=range(len(topics) + 1), numbered_sentences=told[:120], validation=cases[120:150]
+    )
     with devices.reproducible(0, 1):
         alone = (rnnlm := Rnnlm(world)).fitted(world.validation, 3)
     assert hits(alone, cases[150:], 1) == pytest.approx(1 / 3)
@@ -68,7 +70,7 @@ def tests(server, tmp_path_factory):
 
 @pytest.fixture(scope="class")
 def world(server, tests):
-    return World(server._loaded(), tests.validation)
+    return Dataset(server._loaded(), tests.validation)
 
 
 @pytest.fixture(scope="class")

@@ -1,4 +1,4 @@
-"""MPME beside word2vec, Entity2vec, SPME and ALIGN: Cao et al. 2017, tables 1 to 5 and figure 3.
+"""Compares MPME with word2vec, Entity2vec, SPME and ALIGN: Cao et al. 2017, tables 1 to 5 and figure 3.
 
     python -m benchmarks.papers.mpme DATA WORK
 

@@ -1,4 +1,4 @@
-"""Cao et al.'s tables 1 to 5 and figure 3, from a graph of articles. It writes nothing to the graph."""
+"""Reproduces Cao et al.'s tables 1 to 5 and figure 3 from a graph of articles, which it only reads."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,7 +32,10 @@ TRAINERS = {
     "SPME": (systems.spme, {"link_learning_rate": 0.075}),
     "MPME": (systems.mpme, {"link_learning_rate": 0.075}),
 }
-"""The rates were chosen on held-out links. At the default, the entity loss alone is far from converged."""
+"""Each system's trainer and own settings.
+
+The rates were chosen on held-out links. At the default rate, the entity loss alone is far from converged.
+"""
 EXPONENTS = 0, 0.01, EXPONENT, 0.1, 0.2, 0.4, 0.7, 1
 QUOTED = {
     "Cucerzan": (0.510, 0.437),
@@ -45,11 +48,13 @@ QUOTED = {
 
 
 class Tests(NamedTuple):
+    """The evaluation data."""
+
     phrases: Sequence[str]
     kore: Path
     analogies: Path
     linking: Sequence[Path]
-    """To train on, to stop by and to report on."""
+    """The training, validation and test files of labelled documents."""
 
 
 def compare(database: Database, tests: Tests, settings: MpmeSettings, report: Report) -> None:

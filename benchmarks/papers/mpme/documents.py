@@ -17,27 +17,28 @@ from sensegraph.loaders.documents import read_labelled
 
 
 class Documents:
-    """A row for each candidate of each mention."""
+    """Labelled documents, flattened to a row for each candidate of each mention. Scores are by row."""
 
     def __init__(self, database: Database, paths: Sequence[Path]) -> None:
-        dictionary, documents = AliasTable(database), read_labelled(paths)
-        gathering = CandidateGenerator(dictionary, documents, {})
-        self.passages = [passage for each in documents for passage in gathering.passages(each)]
+        aliases, documents = AliasTable(database), read_labelled(paths)
+        generator = CandidateGenerator(aliases, documents, {})
+        self.passages = [passage for each in documents for passage in generator.passages(each)]
         self.mentions = [mention for passage in self.passages for mention in passage.mentions]
         self.sizes = np.array([len(mention.candidates) for mention in self.mentions])
         self.entities = [each.profile.entity.id for mention in self.mentions for each in mention.candidates]
         targets = [target for each in documents for target in each.targets]
-        ids = dictionary.ids(targets)
+        ids = aliases.ids(targets)
         self.right = np.repeat([ids.get(each, each) for each in targets], self.sizes) == self.entities
         self._owners = np.repeat(np.arange(len(documents)), [len(each.targets) for each in documents])
 
     def choices(self, scores: Array) -> Array:
-        """Each mention's best row, or −1 if it has none."""
+        """Returns each mention's best-scored row, or −1 if it has no candidate."""
         ends = np.cumsum(self.sizes).tolist()
         spans = zip([0, *ends], ends, strict=False)
         return np.array([start + scores[start:end].argmax() if end > start else -1 for start, end in spans])
 
     def hits(self, scores: Array) -> Array:
+        """Says of each mention whether its best-scored candidate is the right one."""
         return np.append(self.right, False)[self.choices(scores)]
 
     def precision(self, scores: Array) -> dict[str, float]:
@@ -50,7 +51,7 @@ class Documents:
 
 
 class Unsupervised:
-    """`link --method l2r` and `s2c`, with a system's vectors in place of the graph's."""
+    """Links as `link --method l2r` and `s2c` do, with a system's vectors in place of the graph's."""
 
     def __init__(self, documents: Documents, system: System, window: int) -> None:
         self._vocabulary, self._window = vocabulary(system.words), window
@@ -81,5 +82,5 @@ def vocabulary(words: Vectors) -> Vocabulary:
 
 
 def by_key(vectors: Vectors) -> dict[str, Array]:
-    """At length 1."""
+    """Returns each key's vector, scaled to length 1."""
     return dict(zip(vectors.keys, vectors.unit(), strict=True))

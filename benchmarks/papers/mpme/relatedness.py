@@ -1,4 +1,4 @@
-"""Table 2's measures on KORE, over the pairs for which every system has vectors."""
+"""Computes table 2's measures on KORE, over the pairs for which every system has vectors."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -15,16 +15,18 @@ SHUFFLES = 1000
 
 
 class Seed(NamedTuple):
+    """A seed entity and its candidates, with the most related first."""
+
     entity: str
     candidates: list[str]
     gains: Array
-    """In a list of 20, the most related gains 19 and the least nothing."""
+    """Each candidate's gain for NDCG. In a list of 20, the most related gains 19 and the least nothing."""
     relevant: int
-    """How many of the first candidates are."""
+    """How many of the first candidates count as relevant for MAP."""
 
 
 def seeds(rankings: Iterable[Ranking], ids: Mapping[str, str], spaces: Sequence[Vectors]) -> list[Seed]:
-    """Those with one of their top five, and one other candidate."""
+    """Returns the seeds that have vectors for themselves, one of their top five and one other candidate."""
 
     def covered(name: str) -> bool:
         return all(ids.get(name) in space.rows for space in spaces)
@@ -43,7 +45,7 @@ def measures(seed: Seed, scores: Array) -> list[float]:
 
 
 def by_cosine(seeds: Sequence[Seed], space: Vectors) -> Array:
-    """[seed, measure]"""
+    """Returns the measures of ranking by cosine, as [seed, measure]."""
     table, found = space.unit(), []
     for seed in seeds:
         cosines = table[[space.rows[each] for each in seed.candidates]] @ table[space.rows[seed.entity]]
@@ -52,6 +54,7 @@ def by_cosine(seeds: Sequence[Seed], space: Vectors) -> Array:
 
 
 def by_chance(seeds: Sequence[Seed]) -> Array:
+    """Returns the mean measures of random rankings, as [seed, measure]."""
     random = np.random.default_rng(0)
 
     def shuffled(seed: Seed) -> list[float]:

@@ -18,13 +18,13 @@ from sensegraph.linking.context import Context, stacked
 
 TREES = {"objective": "binary", "learning_rate": 0.1, "max_depth": 4, "max_bin": 63, "verbosity": -1}
 MOST_TREES, PATIENCE = 2000, 50
-"""A fifth of the paper's trees, at five times its rate."""
+"""We use a fifth of the paper's trees, at five times its learning rate."""
 SURE = 0.95
-"""A prior past which a mention counts as unambiguous."""
+"""A mention counts as unambiguous if a candidate's prior is above this."""
 
 
 class Features:
-    """Of one set of documents."""
+    """Computes the features of every candidate in one set of documents."""
 
     def __init__(self, documents: Documents, window: int) -> None:
         self.documents = documents
@@ -42,7 +42,7 @@ class Features:
         """Rows share a number where they share a passage and a phrase."""
 
     def textual(self, system: System) -> Array:
-        """Each meaning beside the words around the mention, and beside those of the whole text."""
+        """Returns the cosines of each of `system.meanings` with the nearby words, and with the whole text."""
         words = vocabulary(system.words)
         near, whole = (words.directions(list(map(words.numbers, bags))) for bags in (self._near, self._whole))
         contexts = near[self._mentions], whole[self._passages]
@@ -50,7 +50,7 @@ class Features:
         return np.hstack([self._cosines(table, context) for table in tables for context in contexts])
 
     def coherence(self, system: System, chosen: Array) -> Array:
-        """Each entity beside the mean of these rows' entities, less those of its own phrase."""
+        """Returns each candidate's cosine with the mean of the entities `chosen` for the other phrases."""
         table = self._rows(system.entities)
         by_passage, by_phrase = (
             _sums(table[chosen], each[chosen], each.max() + 1) for each in (self._passages, self._phrases)
@@ -62,7 +62,7 @@ class Features:
         return stacked(list(map(by_key(vectors).get, self.documents.entities)), vectors.values.shape[1])
 
     def _cosines(self, table: Array, others: Array) -> Array:
-        """With each one's rank among the mention's candidates. Both are NaN where a vector is missing."""
+        """Returns each row's cosine and its rank among the mention's candidates, or NaN without a vector."""
         cosines = np.einsum("ij,ij->i", table, others)
         cosines[cosines == 0] = np.nan
         ranks = np.lexsort((-cosines, self._mentions)).argsort() - np.searchsorted(
@@ -72,7 +72,11 @@ class Features:
 
 
 def scores(system: System | None, train: Features, validation: Features, test: Features) -> Array:
-    """Of the test's rows. Coherence is first with the unambiguous mentions, and then with all the choices."""
+    """Trains a linker, and returns the scores of the test set's candidates.
+
+    It takes two rounds. Coherence is measured with the unambiguous mentions in the first, and with all of the
+    first round's choices in the second.
+    """
     sets = train, validation, test
     if system is None:
         return _predicted(sets, [each.counts for each in sets])[-1]
@@ -87,7 +91,7 @@ def scores(system: System | None, train: Features, validation: Features, test: F
 
 
 def _predicted(sets: Sequence[Features], tables: Sequence[Array]) -> list[Array]:
-    """Trees are added for as long as the second set gains by them."""
+    """Trains on the first set for as long as the second gains by it, and returns each set's scores."""
     train, validation = (lightgbm.Dataset(tables[at], sets[at].documents.right) for at in range(2))
     stopping = lightgbm.early_stopping(PATIENCE, verbose=False)
     trees = lightgbm.train(TREES, train, MOST_TREES, [validation], callbacks=[stopping])
@@ -95,7 +99,7 @@ def _predicted(sets: Sequence[Features], tables: Sequence[Array]) -> list[Array]
 
 
 def _counts(passage: Passage) -> Iterator[tuple[float, ...]]:
-    """The prior comes first."""
+    """Yields each candidate's features that need no vectors, beginning with its prior."""
     priors = [
         [each.uses / max(mention.anchors, 1) for each in mention.candidates] for mention in passage.mentions
     ]
@@ -106,12 +110,12 @@ def _counts(passage: Passage) -> Iterator[tuple[float, ...]]:
     for mention, its in zip(passage.mentions, priors, strict=True):
         for each, prior in zip(mention.candidates, its, strict=True):
             entity = each.profile.entity
-            wording = _wording(mention.phrase, (entity.title or entity.name).lower())
-            yield prior, highest[entity.id], each.profile.anchors, len(its), *wording
+            string_features = _string_features(mention.phrase, (entity.title or entity.name).lower())
+            yield prior, highest[entity.id], each.profile.anchors, len(its), *string_features
 
 
 @cache
-def _wording(phrase: str, title: str) -> tuple[float, ...]:
+def _string_features(phrase: str, title: str) -> tuple[float, ...]:
     likeness = SequenceMatcher(None, phrase, title).ratio()
     return likeness, title == phrase, phrase in title, title.startswith(phrase), title.endswith(phrase)
 

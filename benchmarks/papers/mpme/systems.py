@@ -1,4 +1,4 @@
-"""The paper's five systems, on the same tokens and links, the same kernel and the same settings."""
+"""Trains the paper's five systems, on the same tokens and links, with the same kernel and settings."""
 
 import copy
 import tempfile
@@ -16,7 +16,7 @@ from sensegraph.core.vectors import Array, Vectors, pack_keys
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS
 from sensegraph.embeddings.mpme import state
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
+from sensegraph.embeddings.mpme.cpu.loops import CpuKernels
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import Schedule
 from sensegraph.embeddings.mpme.settings import MpmeSettings
@@ -36,35 +36,37 @@ class Articles(NamedTuple):
 
 
 class System(NamedTuple):
+    """The vectors of a trained system."""
+
     words: Vectors
     entities: Vectors
     senses: Vectors
-    """By entity, but SPME's by phrase."""
+    """The sense vectors, keyed by entity. SPME's are keyed by phrase."""
     meanings: dict[str, Vectors]
-    """By entity: what a linker can set beside the words around a mention."""
+    """The tables, keyed by entity, that a linker can compare with the words around a mention."""
 
 
 def mpme(articles: Articles, settings: MpmeSettings) -> System:
     with tempfile.TemporaryFile() as cache:
-        found = train(*articles, cache, settings).vectors
+        found = state.vectors(train(*articles, cache, settings).state)
     senses = found["Sense.embedding"]
     meanings = {"sense": senses, "centre": found["Sense.context"]}
     return System(found["Word.embedding"], found["Entity.embedding"], senses, meanings)
 
 
 def word2vec(articles: Articles, settings: MpmeSettings) -> System:
-    """The text loss, with no anchors."""
+    """Trains the text loss alone, with no anchors."""
     plain = [text._replace(starts=[], ends=[], targets=[]) for text in articles.texts]
     return mpme(Articles(plain, []), replace(settings, later_mentions=False))
 
 
 def entity2vec(articles: Articles, settings: MpmeSettings) -> System:
-    """The entity loss alone."""
+    """Trains the entity loss alone."""
     return mpme(Articles([], articles.outlinks), settings)
 
 
 def spme(articles: Articles, settings: MpmeSettings) -> System:
-    """MPME with one sense for each phrase, whatever it links to."""
+    """Trains MPME with one sense for each phrase, whatever it links to."""
     with articles.corpus(settings) as corpus:
         model, _ = fit(corpus := by_phrase(corpus, settings.min_anchors), settings)
     tables = model.arrays()
@@ -78,7 +80,7 @@ def spme(articles: Articles, settings: MpmeSettings) -> System:
 
 
 def align(articles: Articles, settings: MpmeSettings) -> System:
-    """Yamada et al. 2016: one vector of an entity predicts its linked entities and its anchors' contexts."""
+    """Trains Yamada et al. 2016, in which one entity vector predicts both links and anchors' contexts."""
     with articles.corpus(settings) as corpus:
         corpus.senses, corpus.sense_rows = corpus.entities, corpus.entity_rows
         corpus.sense_counts = corpus.entity_mentions.clip(1)
@@ -87,10 +89,10 @@ def align(articles: Articles, settings: MpmeSettings) -> System:
         text, word_output, _, entity_output = model.tables()
         schedule = Schedule(corpus, settings, None, SINGLE_PROCESS)
         tables = [text, word_output, text[len(corpus.words) :], entity_output]
-        passes = KernelPasses(tables, schedule.sampling, schedule.neighbours)
+        kernels = CpuKernels(tables, schedule.sampling, schedule.neighbours)
         with ThreadPoolExecutor(settings.workers) as threads:
             for epoch in range(settings.epochs):
-                list(threads.map(lambda job: job(), schedule.jobs(epoch, passes)))
+                list(threads.map(lambda job: job(), schedule.jobs(epoch, kernels)))
     words, inputs = np.split(model.arrays()["text"], [len(corpus.words)])
     placed = Vectors(corpus.entities, _centred(inputs))
     entities = _entities(corpus, inputs, model.arrays()["entity_output"])
@@ -100,9 +102,10 @@ def align(articles: Articles, settings: MpmeSettings) -> System:
 
 
 def by_phrase(corpus: Corpus, min_anchors: int) -> Corpus:
-    """Each anchor gets a number of its own, which leads to its phrase's row and to its entity's.
+    """Returns a copy of the corpus whose senses are phrases.
 
-    In a phrase, a word that is too rare for a vector is spelt as its number.
+    Each anchor gets a number of its own, which leads to its phrase's row and to its entity's. In a phrase, a
+    word that is too rare for a vector is spelt as its number.
     """
     corpus, phrases = copy.copy(corpus), IdMap()
     anchors = np.concatenate([shard.anchors for shard in corpus.shards])
@@ -130,7 +133,7 @@ def _centred(table: Array) -> Array:
 
 
 def _entities(corpus: Corpus, inputs: Array, outputs: Array) -> Vectors:
-    """As `Entity.embedding` is made."""
+    """Combines input and output vectors in the way that `Entity.embedding` does."""
     tables = {"entity": inputs, "entity_output": outputs}
     means = {f"{name}_mean": state.mean(table) for name, table in tables.items()}
     return state.entities(tables | means | {"entities": pack_keys(corpus.entities)})

@@ -1,4 +1,4 @@
-"""TRANSFER beside its paper's baselines: Wei et al. 2017, tables 3 and 4 and figures 4 to 6 and 9.
+"""Compares TRANSFER with its paper's baselines: Wei et al. 2017, tables 3 and 4 and figures 4 to 6 and 9.
 
     python -m benchmarks.papers.transfer DATA WORK
 

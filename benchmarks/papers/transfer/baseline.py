@@ -27,19 +27,19 @@ class Vocabulary:
         return len(self.rows) + UNKNOWN + 1
 
     def padded(self, texts: Iterable[Iterable[str]]) -> Tensor:
-        """[text, token]"""
+        """Returns the rows of the texts' tokens, as [text, token]."""
         rows = [torch.tensor([self.rows.get(token, UNKNOWN) for token in text]) for text in texts]
         return pad_sequence(rows, batch_first=True, padding_value=PADDING)
 
 
 class Baseline(nn.Module):
-    """Called with blanks, it gives scores as [blank, entity]."""
+    """A neural baseline. Called with blanks, it returns scores as [blank, entity]."""
 
     def optimiser(self) -> torch.optim.Optimizer:
         raise NotImplementedError
 
     def losses(self) -> Iterator[Tensor]:
-        """One for each step of an epoch."""
+        """Yields the loss of each step of one epoch."""
         raise NotImplementedError
 
     @torch.no_grad()
@@ -47,7 +47,7 @@ class Baseline(nn.Module):
         return self.eval()(blanks).numpy()
 
     def fitted(self, validation: Sequence[Case], most_epochs: int) -> System:
-        """As it was after the epoch that ranked the validation cases best."""
+        """Trains with early stopping, and returns the system of the epoch with the best validation MRR."""
         optimiser, scores, best = self.optimiser(), [], self.state_dict()
         while len(scores) < most_epochs and (not scores or max(scores[-PATIENCE:]) == max(scores)):
             self.train()
@@ -63,5 +63,5 @@ class Baseline(nn.Module):
 
 
 def shuffled(count: int, size: int) -> tuple[Tensor, ...]:
-    """Row numbers, a batch at a time. Few rows get smaller batches, or an epoch would be one step."""
+    """Returns shuffled row numbers in batches. Few rows get small batches, or an epoch would be one step."""
     return torch.randperm(count).split(max(1, min(size, count // 16)))

@@ -1,4 +1,4 @@
-"""Wei et al.'s tables 3 and 4 and figures 4 to 6 and 9, from a graph of facts and training sentences."""
+"""Reproduces Wei et al.'s tables 3 and 4 and figures 4 to 6 and 9, from a graph of facts and sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -10,7 +10,7 @@ import numpy as np
 import sensegraph
 from benchmarks.papers.report import Panel, Report
 from benchmarks.papers.transfer import metrics
-from benchmarks.papers.transfer.dataset import System, World, one_hop
+from benchmarks.papers.transfer.dataset import Dataset, System, one_hop
 from benchmarks.papers.transfer.distmult import DistMult
 from benchmarks.papers.transfer.language_models import Rnnlm, lsalm, unt
 from benchmarks.papers.transfer.question_models import Embedding, JointEmbed
@@ -30,31 +30,33 @@ MOST_EPOCHS = 30
 
 
 class Tests(NamedTuple):
+    """The files of validation sentences, test sentences and test questions."""
+
     validation: Path
     sentences: Path
     questions: Path
 
 
 def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], report: Report) -> None:
-    """`given` overrides the settings of each TRANSFER run."""
+    """Trains and scores every system. `given` overrides the settings of each TRANSFER run."""
     database = graph._loaded()
-    world = World(database, tests.validation)
-    sentences, questions = (world.cases(database, path) for path in tests[1:])
+    dataset = Dataset(database, tests.validation)
+    sentences, questions = (dataset.cases(database, path) for path in tests[1:])
     cases = sentences + questions
     completion = np.arange(len(cases)) < len(sentences)
-    cold = completion & np.array(list(map(world.is_cold, cases)))
+    cold = completion & np.array(list(map(dataset.is_cold, cases)))
 
-    ranks = {name: metrics.ranks(system, cases) for name, system in baselines(world)}
+    ranks = {name: metrics.ranks(system, cases) for name, system in baselines(dataset)}
     recipes = {name: TransferSettings.of({**own, **given}) for name, own in RECIPES.items()}
-    studies = Studies(Translations(world, TransferSettings.of(dict(given))), recipes, cases)
+    studies = Studies(Translations(dataset, TransferSettings.of(dict(given))), recipes, cases)
     for name in recipes:
         ranks[f"Sentence Model, {name}"] = studies.ranks(name, "sentence")
         ranks[f"TRANSFER, {name}"] = studies.ranks(name)
-    ranks["sensegraph"] = metrics.ranks(with_paths(graph, world, given), cases)
+    ranks["sensegraph"] = metrics.ranks(with_paths(graph, dataset, given), cases)
 
     def table(title: str, chosen: Array, left_out: Sequence[str] = ()) -> None:
         rows = {name: rank[chosen] for name, rank in ranks.items() if name not in left_out}
-        report.table(f"{title}, {chosen.sum()} cases", metrics.beside(rows, REFERENCE))
+        report.table(f"{title}, {chosen.sum()} cases", metrics.compared(rows, REFERENCE))
 
     table("Table 3: objects", completion)
     table("Table 4: cold start", cold, LANGUAGE_MODELS)
@@ -68,22 +70,23 @@ def compare(graph: sensegraph.Graph, tests: Tests, given: Mapping[str, Any], rep
     report.draw([Panel("Figure 9", "answer candidates", "hits", lines), *panels])
 
 
-def baselines(world: World) -> Iterator[tuple[str, System]]:
+def baselines(dataset: Dataset) -> Iterator[tuple[str, System]]:
+    """Trains each baseline in turn, and yields it with its name."""
     with devices.reproducible(0, CORES):
-        yield "one hop", one_hop(world)
-        rnnlm = Rnnlm(world)
-        yield "RNNLM", rnnlm.fitted(world.validation, MOST_EPOCHS)
-        yield "LSALM", lsalm(world, rnnlm)
-        yield "UNT", unt(world, rnnlm)
+        yield "one hop", one_hop(dataset)
+        rnnlm = Rnnlm(dataset)
+        yield "RNNLM", rnnlm.fitted(dataset.validation, MOST_EPOCHS)
+        yield "LSALM", lsalm(dataset, rnnlm)
+        yield "UNT", unt(dataset, rnnlm)
         for model in (DistMult, Embedding, JointEmbed):
-            yield model.__name__, model(world).fitted(world.validation, MOST_EPOCHS)
+            yield model.__name__, model(dataset).fitted(dataset.validation, MOST_EPOCHS)
 
 
-def with_paths(graph: sensegraph.Graph, world: World, given: Mapping[str, Any]) -> System:
-    """What `complete` and `answer` give after `train transfer`."""
+def with_paths(graph: sensegraph.Graph, dataset: Dataset, given: Mapping[str, Any]) -> System:
+    """Runs `train transfer`, and returns the system that `complete` and `answer` then use."""
     graph.train("transfer", **given)
     predictor = graph._completer().predictor
-    rows = [predictor.rows[entity] for entity in world.entities]
+    rows = [predictor.rows[entity] for entity in dataset.entities]
     paths = cache(predictor.knowledge.paths)
 
     def scores(blanks: Sequence[Blank]) -> Array:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from benchmarks.papers.transfer.baseline import PADDING, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.dataset import World
+from benchmarks.papers.transfer.dataset import Dataset
 from sensegraph.core.records import Blank
 from sensegraph.embeddings.path_ranker import lexical_features, train
 
@@ -21,14 +21,16 @@ TEXT_WEIGHT = 0.25
 
 
 class DistMult(Baseline):
-    def __init__(self, world: World) -> None:
+    def __init__(self, dataset: Dataset) -> None:
         super().__init__()
-        self._edges = torch.from_numpy(world.edges)
-        self._asked = train.blanks(world.told)
+        self._edges = torch.from_numpy(dataset.edges)
+        self._asked = train.blanks(dataset.numbered_sentences)
         # The score is symmetric, so only the tokens can say which entity is asked for.
-        self._vocabulary = Vocabulary(lexical_features.marked(pattern, True) for *_, pattern in world.told)
-        self.entities = nn.Embedding(len(world.entities), DIM)
-        self.relations = nn.Embedding(2 * len(world.relations), DIM)
+        self._vocabulary = Vocabulary(
+            lexical_features.marked(pattern, True) for *_, pattern in dataset.numbered_sentences
+        )
+        self.entities = nn.Embedding(len(dataset.entities), DIM)
+        self.relations = nn.Embedding(2 * len(dataset.relations), DIM)
         self.words = nn.Embedding(len(self._vocabulary), WORD_DIM, PADDING)
         self.convolution, self.dropout = nn.Conv1d(WORD_DIM, DIM, 3, padding=1), nn.Dropout(DROPOUT)
         for table in (self.entities, self.relations, self.words):
@@ -58,7 +60,7 @@ class DistMult(Baseline):
         return windows.masked_fill((rows == PADDING)[:, None], -1).amax(dim=2)
 
     def _loss(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        """Cross-entropy of r·(h ∘ t), against sampled tails."""
+        """Returns the cross-entropy of the score r·(h ∘ t), against sampled tails."""
         negatives = torch.randint(self.entities.num_embeddings, (NEGATIVES,))
         looked_up = self.entities(torch.cat([heads, tails, negatives]))
         head, tail, negative = looked_up.split([len(heads), len(tails), NEGATIVES])

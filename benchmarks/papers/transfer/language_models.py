@@ -1,4 +1,4 @@
-"""RNNLM, and the two baselines that build on it. An entity is one token."""
+"""The baseline RNNLM, and the two that build on it. They treat an entity as one token."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from benchmarks.papers.transfer import metrics
 from benchmarks.papers.transfer.baseline import PADDING, UNKNOWN, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.dataset import System, World
+from benchmarks.papers.transfer.dataset import Dataset, System
 from sensegraph.core.records import Blank
 from sensegraph.core.vectors import Array, unit
 from sensegraph.text import patterns
@@ -26,7 +26,7 @@ def token(entity: int) -> str:
 
 
 def spelt(pattern: str, subject: str, object: str) -> list[str]:
-    """A question is followed by its answer."""
+    """Returns a pattern's tokens with its entities filled in. A question is followed by its answer."""
     filled = {patterns.SUBJECT: subject, patterns.OBJECT: object}
     tokens = ["^", *(filled.get(each, each) for each in patterns.tokens(pattern))]
     return [*tokens, "answer:", subject] if patterns.is_question(pattern) else tokens
@@ -40,12 +40,12 @@ def with_blank(blank: Blank) -> list[str]:
 class Rnnlm(Baseline):
     """Mikolov et al. 2010: one recurrent layer predicts the token after those before the blank."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, dataset: Dataset) -> None:
         super().__init__()
-        self.texts = [spelt(pattern, token(s), token(o)) for s, o, pattern in world.told]
-        entities = [token(entity) for each in world.told for entity in each[:2]]
+        self.texts = [spelt(pattern, token(s), token(o)) for s, o, pattern in dataset.numbered_sentences]
+        entities = [token(entity) for each in dataset.numbered_sentences for entity in each[:2]]
         self.vocabulary = Vocabulary([*self.texts, entities])  # One sentence is enough for an entity.
-        self.entity_tokens = self.vocabulary.padded([map(token, range(len(world.entities)))])[0]
+        self.entity_tokens = self.vocabulary.padded([map(token, range(len(dataset.entities)))])[0]
         self.words = nn.Embedding(len(self.vocabulary), HIDDEN)
         self.recurrent = nn.RNN(HIDDEN, HIDDEN, batch_first=True)
         self.output, self.dropout = nn.Linear(HIDDEN, len(self.vocabulary)), nn.Dropout(DROPOUT)
@@ -61,7 +61,7 @@ class Rnnlm(Baseline):
             yield cross_entropy(self.output(self._states(tokens[:, :-1])[real]), tokens[:, 1:][real])
 
     def forward(self, blanks: Sequence[Blank]) -> Tensor:
-        """Probabilities among the entities. One that is in no sentence has none."""
+        """Returns a probability for each entity. It is zero for one that is in no training sentence."""
         before = [tokens[: tokens.index(BLANK)] for tokens in map(with_blank, blanks)]
         states = self._states(self.vocabulary.padded(before))
         logits = self.output(states[range(len(before)), [len(each) - 1 for each in before]])
@@ -72,7 +72,7 @@ class Rnnlm(Baseline):
         return self.dropout(self.recurrent(self.dropout(self.words(tokens)))[0])
 
 
-def lsalm(world: World, rnnlm: Rnnlm) -> System:
+def lsalm(dataset: Dataset, rnnlm: Rnnlm) -> System:
     """Zweig et al. 2012: the language model, plus an entity's mean similarity to the sentence's tokens.
 
     Similarity is the cosine of two tokens' LDA topics. Its weight is chosen on the validation cases.
@@ -93,9 +93,9 @@ def lsalm(world: World, rnnlm: Rnnlm) -> System:
         return scores
 
     systems = map(weighted, SIMILARITY_WEIGHTS)
-    return max(systems, key=lambda system: metrics.mean_reciprocal_rank(system, world.validation))
+    return max(systems, key=lambda system: metrics.mean_reciprocal_rank(system, dataset.validation))
 
 
-def unt(world: World, rnnlm: Rnnlm) -> System:
+def unt(dataset: Dataset, rnnlm: Rnnlm) -> System:
     """Hassan et al. 2007, as the paper adapts it: the language model ranks the known entity's neighbours."""
-    return lambda blanks: np.where(world.neighbours(blanks), rnnlm.system(blanks), -np.inf)
+    return lambda blanks: np.where(dataset.neighbours(blanks), rnnlm.system(blanks), -np.inf)

@@ -1,4 +1,4 @@
-"""Where a system ranks the right entity."""
+"""Measures how high a system ranks the right entity."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,9 +14,10 @@ Summary = dict[str, float | None]
 
 
 def ranks(system: System, cases: Sequence[Case]) -> Array:
-    """Of each case's best answer, and ∞ where none is offered. The known entity is no candidate.
+    """Returns the rank of each case's best answer, or ∞ if none is offered. The known entity is left out.
 
-    Ties are broken by lot: a mean rank would deny every first place to a system that scores whole relations.
+    Ties are broken at random: a mean rank would deny every first place to a system that scores whole
+    relations.
     """
     random, found = np.random.default_rng(0), []
     for batch in batches(cases, 64):
@@ -35,13 +36,13 @@ def mean_reciprocal_rank(system: System, cases: Sequence[Case]) -> float:
 
 
 def summary(rank: Array) -> Summary:
-    """A system that leaves some answers out has no mean rank."""
+    """Returns the mean rank and Hits@k. A system that leaves some answers out has no mean rank."""
     mean = round(rank.mean()) if np.isfinite(rank).all() else None
     return {"mean rank": mean} | {f"Hits@{k}": float(np.mean(rank <= k)) for k in COMPLETION_HITS}
 
 
-def beside(ranks: Mapping[str, Array], reference: str) -> dict[str, Summary]:
-    """With each system's p of having the reference's Hits@10."""
+def compared(ranks: Mapping[str, Array], reference: str) -> dict[str, Summary]:
+    """Returns each system's summary, with the p-value of its difference from the reference in Hits@10."""
     return {
         name: summary(rank)
         | {"p": None if name == reference else mcnemar(rank <= 10, ranks[reference] <= 10)}

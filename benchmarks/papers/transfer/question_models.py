@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.papers.transfer.baseline import PADDING, Baseline, Vocabulary, shuffled
-from benchmarks.papers.transfer.dataset import World
+from benchmarks.papers.transfer.dataset import Dataset
 from sensegraph.core.records import Blank
 from sensegraph.text import patterns
 
@@ -17,19 +17,19 @@ DIM, RATE, MARGIN, BATCH, NEGATIVES, DROPOUT = 64, 0.05, 1.0, 32, 20, 0.3
 class _BagModel(Baseline):
     """A text is the sum of its features' vectors, and is set against corrupted facts by a margin."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, dataset: Dataset) -> None:
         super().__init__()
-        self._world, self._matched = world, world.matched()
+        self._dataset, self._matched = dataset, dataset.matched()
         self._vocabulary = Vocabulary((self.features(blank) for blank, *_ in self._matched), least=1)
         self.bag = _table(len(self._vocabulary))
-        self.relations = _table(2 * len(world.relations))
+        self.relations = _table(2 * len(dataset.relations))
         self.dropout = nn.Dropout(DROPOUT)
 
     def features(self, blank: Blank) -> list[str]:
         raise NotImplementedError
 
     def fits(self, texts: Tensor, facts: Tensor) -> Tensor:
-        """[text, fact], of `facts` as [text, fact, 3]."""
+        """Returns how well each text fits each of its facts, as [text, fact]. `facts` is [text, fact, 3]."""
         raise NotImplementedError
 
     def corrupted(self, facts: Tensor) -> Tensor:
@@ -52,12 +52,12 @@ class _BagModel(Baseline):
 
 
 class Embedding(_BagModel):
-    """Bordes et al. 2014: a triple is the sum of its parts. An entity scores as its best triple, of all."""
+    """Bordes et al. 2014: a triple is the sum of its parts. An entity gets the score of its best triple."""
 
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._edges = torch.from_numpy(world.edges)
-        self.heads, self.tails = _table(len(world.entities)), _table(len(world.entities))
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(dataset)
+        self._edges = torch.from_numpy(dataset.edges)
+        self.heads, self.tails = _table(len(dataset.entities)), _table(len(dataset.entities))
 
     def features(self, blank: Blank) -> list[str]:
         return [f"#{blank.known}", *patterns.words(blank.pattern)]
@@ -67,7 +67,7 @@ class Embedding(_BagModel):
         return (triples * texts[:, None]).sum(dim=2)
 
     def corrupted(self, facts: Tensor) -> Tensor:
-        """Each part is, more often than not, that of another triple."""
+        """Replaces each part of each fact, two times in three, with that of a random triple."""
         others = self._edges[torch.randint(len(self._edges), facts.shape[:2])]
         return torch.where(torch.rand(facts.shape) < 2 / 3, others, facts)
 
@@ -97,11 +97,11 @@ class JointEmbed(_BagModel):
         return facts
 
     def forward(self, blanks: Sequence[Blank]) -> Tensor:
-        scores = torch.full((len(blanks), len(self._world.entities)), -torch.inf)
+        scores = torch.full((len(blanks), len(self._dataset.entities)), -torch.inf)
         for row, fits, blank in zip(
             scores, self._encoded(blanks) @ self.relations.weight.T, blanks, strict=True
         ):
-            relations, tails = torch.from_numpy(self._world.facts_of(blank.known)).T
+            relations, tails = torch.from_numpy(self._dataset.facts_of(blank.known)).T
             row.scatter_reduce_(0, tails, fits[relations], "amax")
         return scores
 

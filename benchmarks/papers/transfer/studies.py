@@ -1,4 +1,4 @@
-"""Figures 4 to 6: TRANSFER by epoch, with each loss left out, and with other weights."""
+"""Reproduces figures 4 to 6: TRANSFER by epoch, with each loss left out, and with other loss weights."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,11 +22,11 @@ LEFT_OUT = {
     "all three": (),
 }
 FACTORS = {"knowledge_weight": (0, 1 / 9, 1 / 3, 1, 3), "path_weight": (0, 1 / 3, 1, 3, 9)}
-"""Of a recipe's own weight."""
+"""What a recipe's own weight is multiplied by, in the sweeps of figure 6."""
 
 
 class Studies:
-    """Each recipe's runs, on a core each."""
+    """Trains every variant of each recipe, one to a core, and reports on them. A recipe is named settings."""
 
     def __init__(
         self, translations: Translations, recipes: Mapping[str, TransferSettings], cases: Sequence[Case]
@@ -37,7 +37,7 @@ class Studies:
             run for each in recipes.values() for name in FACTORS for run in _swept(each, name).values()
         ]
         runs = list(dict.fromkeys(wanted))
-        translations.encode([each.blank for each in cases])  # Or each run's copy would.
+        translations.encode([each.blank for each in cases])  # Once here, and not in every process.
         with loky.ProcessPoolExecutor(CORES) as processes:
             found = processes.map(
                 partial(_ranks, translations, cases), runs, [r in recipes.values() for r in runs]
@@ -45,7 +45,7 @@ class Studies:
             self._ranks = dict(zip(runs, found, strict=True))
 
     def ranks(self, recipe: str, losses: str = "all three") -> Array:
-        """Of all the cases, after the last epoch."""
+        """Returns the rank of every case after the last epoch, for a recipe trained with these losses."""
         return self._ranks[_without(self._recipes[recipe], LEFT_OUT[losses])][-1]
 
     def convergence(self, chosen: Array, report: Report) -> list[Panel]:
@@ -61,7 +61,7 @@ class Studies:
         for name in self._recipes:
             for group, chosen in groups.items():
                 ranks = {losses: self.ranks(name, losses)[chosen] for losses in LEFT_OUT}
-                report.table(f"Figure 5: the losses, {name}, {group}", metrics.beside(ranks, "all three"))
+                report.table(f"Figure 5: the losses, {name}, {group}", metrics.compared(ranks, "all three"))
 
     def weights(self, chosen: Array, report: Report) -> list[Panel]:
         panels = []

@@ -1,4 +1,4 @@
-"""TRANSFER under any settings, ranking by h + f(s) alone as the paper does."""
+"""Trains TRANSFER under any settings, and ranks by h + f(s) alone, as the paper does."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.papers.transfer.dataset import System, World
+from benchmarks.papers.transfer.dataset import Dataset, System
 from sensegraph.core.records import Blank
 from sensegraph.core.scoring import energy_matrix
 from sensegraph.core.vectors import Array
@@ -20,12 +20,12 @@ from sensegraph.embeddings.transfer.train_loop import TrainLoop
 
 
 class Translations:
-    """The patterns are encoded once, for all runs."""
+    """Trains TRANSFER again and again on one dataset, whose patterns it encodes only once."""
 
-    def __init__(self, world: World, settings: TransferSettings) -> None:
-        language = SentenceStreams(world.sentences, (), lambda _: world.paths)
-        part = SentenceData(language, world.entities, world.relations, settings, None)
-        self._world, self._sentences, self._encoder = world, part.data, part.encoder
+    def __init__(self, dataset: Dataset, settings: TransferSettings) -> None:
+        streams = SentenceStreams(dataset.sentences, (), lambda _: dataset.paths)
+        sentence_data = SentenceData(streams, dataset.entities, dataset.relations, settings, None)
+        self._dataset, self._sentences, self._encoder = dataset, sentence_data.data, sentence_data.encoder
         self._encoded: dict[str, Array] = {}
 
     def encode(self, blanks: Sequence[Blank]) -> None:
@@ -33,14 +33,14 @@ class Translations:
             self._encoded |= dict(zip(new, self._encoder(new), strict=True))
 
     def trained(self, settings: TransferSettings) -> list[System]:
-        """After each epoch."""
-        world, epochs = self._world, _Epochs([])
+        """Trains a run, and returns the system as it was after each epoch."""
+        dataset, epochs = self._dataset, _Epochs([])
         with devices.reproducible(settings.seed, settings.workers):
             generator = torch.Generator().manual_seed(settings.seed)
-            model = TransE(len(world.entities), len(world.relations), settings.dim, generator)
+            model = TransE(len(dataset.entities), len(dataset.relations), settings.dim, generator)
             network = hidden_relation(self._sentences.encoded.shape[1], settings.hidden, settings.dim)
-            fitting = TrainLoop(model, self._sentences._replace(network=network), generator, settings)
-            fitting.run(torch.from_numpy(world.edges), None, epochs)
+            loop = TrainLoop(model, self._sentences._replace(network=network), generator, settings)
+            loop.run(torch.from_numpy(dataset.edges), None, epochs)
         return [partial(self._scores, network, tables) for tables in epochs.kept]
 
     @torch.no_grad()
@@ -61,7 +61,7 @@ class _Epochs:
     kept: list[dict[str, torch.Tensor]]
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        """Each run starts afresh."""
+        """Does nothing, so that each run starts afresh."""
 
     def offer(self, arrays: Mapping[str, Array]) -> None:
         self.kept.append({name: torch.tensor(each) for name, each in arrays.items() if "adagrad" not in name})

@@ -1,4 +1,7 @@
-"""MODEL TITLES OUT. Copies out the vectors of all words, and of these entities."""
+"""Copies the vectors of all words and of the given entities from a Wikipedia2Vec model to an .npz file.
+
+python from_wikipedia2vec.py MODEL TITLES_AS_JSON OUT
+"""
 
 import json
 import sys

@@ -1,4 +1,7 @@
-"""RESULTS OUT. Quality against time."""
+"""Plots each system's quality against its time.
+
+python plot.py RESULTS.json OUT.png
+"""
 
 import json
 import sys

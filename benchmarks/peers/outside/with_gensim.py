@@ -1,4 +1,7 @@
-"""TOKENS SETTINGS OUT. gensim from a file of tokens, its fastest mode. Prints its seconds."""
+"""Trains gensim's skip-gram from a file of tokens, which is its fastest mode, and prints the seconds.
+
+python with_gensim.py TOKENS SETTINGS_AS_JSON OUT
+"""
 
 import json
 import sys

@@ -1,4 +1,6 @@
-"""SECONDS THREADS SCORED TRAIN OTHERS... Prints TransE's filtered MRR as its training time doubles.
+"""Trains PyKEEN's TransE, and prints its filtered MRR each time that its training time has doubled.
+
+    python with_pykeen.py SECONDS THREADS SCORED TRAIN OTHERS...
 
 Reading the files and scoring are not timed.
 """

@@ -1,4 +1,4 @@
-"""The processes of one job. Every rank calls the same methods in the same order."""
+"""The collective operations that the processes of one training job use."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,35 +12,41 @@ T = TypeVar("T")
 
 
 class ProcessGroup:
-    """This is a process on its own, which has nobody to wait for. `distributed.py` has several."""
+    """The processes of one job. Every rank must call the same methods in the same order.
+
+    This base class is a group of one process. `torch_group.py` overrides it for several.
+    """
 
     rank, world_size = 0, 1
 
     @property
     def is_main(self) -> bool:
-        """Rank 0 holds the lock, keeps the checkpoint and publishes."""
+        """Whether this is rank 0, which holds the lock, keeps the checkpoint and publishes."""
         return self.rank == 0
 
     def all_gather(self, value: Any) -> list[Any]:
-        """Each rank's value, which JSON must be able to hold."""
+        """Returns the values of all ranks, in rank order. A value must be serialisable as JSON."""
         return [value]
 
     def all_gather_rows(self, rows: Iterable[T], make: Callable[[Any], T]) -> Iterable[T]:
-        """The rows of all ranks. `make` turns one that came as JSON back into its type."""
+        """Streams the rows of all ranks to each. `make` restores a row's type after it came as JSON."""
         return rows
 
     def all_reduce(self, array: Array) -> None:
-        """In place."""
+        """Replaces the array, in place, with its sum over all ranks."""
 
     def broadcast(self, arrays: Iterable[Array]) -> None:
-        """Overwrites them with rank 0's."""
+        """Overwrites the arrays with those of rank 0."""
 
     def exchange(self, tables: Mapping[str, "Tensor"]) -> Callable[[], None]:
-        """The tables are alike on all ranks now. Each call of the result makes them alike again."""
+        """Returns a function that merges all ranks' changes to the tables, which must be equal now."""
         return lambda: None
 
     def rounds(self, steps: int, exchanges: int) -> list[range]:
-        """An epoch's steps, cut where the ranks exchange. All have as many rounds, whatever their steps."""
+        """Splits an epoch's steps into rounds, after each of which the ranks exchange their changes.
+
+        All ranks get the same number of rounds, however many steps each has.
+        """
         rounds = exchanges if self.world_size > 1 else 1
         return [range(steps * each // rounds, steps * (each + 1) // rounds) for each in range(rounds)]
 

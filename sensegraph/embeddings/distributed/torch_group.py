@@ -1,4 +1,4 @@
-"""Several ranks, through `torch.distributed`."""
+"""A process group of several ranks, built on `torch.distributed`."""
 
 import json
 import os
@@ -20,36 +20,39 @@ from sensegraph.embeddings.distributed.group import ProcessGroup, T
 from sensegraph.errors import RankLostError, UsageError
 
 ROWS_AT_ONCE = 5000
-TO_JOIN, TO_EXCHANGE = timedelta(minutes=10), timedelta(hours=1)
-TO_WAIT = timedelta(days=7)
-"""The others wait while rank 0 publishes. A process that dies is noticed at once, by its closed socket."""
+JOIN_TIMEOUT, EXCHANGE_TIMEOUT = timedelta(minutes=10), timedelta(hours=1)
+WAIT_TIMEOUT = timedelta(days=7)
+"""This is long because the other ranks wait while rank 0 publishes.
+
+A process that dies is still noticed at once, because its socket closes.
+"""
 
 
 @contextmanager
 def joined() -> Iterator[ProcessGroup]:
-    """The ranks that `torchrun` started. Leaving the block tells those that still wait for this one."""
+    """Joins the ranks that `torchrun` started. Leaving the block alerts any that still wait for this one."""
     if os.environ.get("LOCAL_WORLD_SIZE", "") == os.environ.get("WORLD_SIZE"):
         os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # Loopback.
     try:
-        with _reaching():
-            distributed.init_process_group("gloo", timeout=TO_JOIN)
+        with _detecting_lost_rank():
+            distributed.init_process_group("gloo", timeout=JOIN_TIMEOUT)
     except ValueError as error:
         raise UsageError(f"--distributed needs a start by torchrun. {error}") from error
-    ranks = _Joined()
+    ranks = _TorchGroup()
     try:
-        with _reaching():
-            ranks.groups["waiting"] = distributed.new_group(timeout=TO_WAIT)
+        with _detecting_lost_rank():
+            ranks.groups["waiting"] = distributed.new_group(timeout=WAIT_TIMEOUT)
         yield ranks
     finally:
         ranks.groups.clear()
         distributed.destroy_process_group()
 
 
-class _Joined(ProcessGroup):
+class _TorchGroup(ProcessGroup):
     def __init__(self) -> None:
         self.rank, self.world_size = distributed.get_rank(), distributed.get_world_size()
         self.groups: dict[str, Any] = {}
-        """`waiting`, and one for each kind of device that tables were exchanged on."""
+        """PyTorch's groups: "waiting", and one for each kind of device that tables were exchanged on."""
 
     def all_gather(self, value: Any) -> list[Any]:
         own = torch.frombuffer(bytearray(json.dumps(value).encode()), dtype=torch.uint8)
@@ -61,13 +64,13 @@ class _Joined(ProcessGroup):
             yield from map(make, chain(*parts))
 
     def all_reduce(self, array: Array) -> None:
-        with _reaching():
+        with _detecting_lost_rank():
             distributed.all_reduce(torch.from_numpy(array), group=self.groups["waiting"])
 
     def broadcast(self, arrays: Iterable[Array]) -> None:
         for array in arrays:
             whole = torch.from_numpy(array).contiguous()
-            with _reaching():
+            with _detecting_lost_rank():
                 distributed.broadcast(whole, 0, self.groups["waiting"])
             array[...] = whole.numpy()
 
@@ -78,27 +81,28 @@ class _Joined(ProcessGroup):
                 f"All ranks must train on one kind of device, not {' and '.join(sorted(kinds))}."
             )
         if kind not in self.groups:
-            with _reaching():
+            with _detecting_lost_rank():
                 backend = "nccl" if kind == "cuda" else "gloo"
-                self.groups[kind] = distributed.new_group(timeout=TO_EXCHANGE, backend=backend)
+                self.groups[kind] = distributed.new_group(timeout=EXCHANGE_TIMEOUT, backend=backend)
         return DeltaSync(tables, partial(self._gather, kind))
 
     def _gather(self, group: str, own: Tensor) -> list[Tensor]:
-        """Each rank's tensor. They may differ in length."""
+        """Returns the tensors of all ranks, which may differ in length."""
         lengths = [torch.tensor([len(own)], device=own.device) for _ in range(self.world_size)]
-        with _reaching():
+        with _detecting_lost_rank():
             distributed.all_gather(lengths, lengths[self.rank].clone(), self.groups[group])
         parts = [own.new_empty(int(length), *own.shape[1:]) for length in lengths]
         parts[self.rank] = own
         for rank, part in enumerate(parts):
             if len(part):
-                with _reaching():
+                with _detecting_lost_rank():
                     distributed.broadcast(part, rank, self.groups[group])
         return parts
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _detecting_lost_rank() -> Iterator[None]:
+    """Turns the error that PyTorch raises when a rank cannot be reached into a `RankLostError`."""
     try:
         yield
     except RuntimeError as error:

@@ -1,4 +1,4 @@
-"""A sense's context centre: the mean, over its anchors, of the mean of the words around each."""
+"""Computes each sense's context centre: the mean, over its anchors, of the mean word vector around each."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
 
 
 def context_centres(corpus: Corpus, words: Array, window: int, ranks: ProcessGroup = SINGLE_PROCESS) -> Array:
-    """A row per sense. It is zero where no word within `window` tokens of an anchor has a vector."""
+    """Returns a row for each sense. It is zero if no word in the windows of its anchors has a vector."""
     sums = np.zeros((len(corpus.senses), words.shape[1]), np.float32)
     counts = np.zeros(len(sums), np.int64)
     for shard in corpus.shards:
@@ -28,6 +28,10 @@ def context_centres(corpus: Corpus, words: Array, window: int, ranks: ProcessGro
 def _add_contexts(
     rows: Any, ends: Any, anchors: Any, sense_rows: Any, words: Any, window: int, sums: Any, counts: Any
 ) -> None:
+    """Adds the mean word vector around each of a shard's anchors to its sense's sum, and counts the anchor.
+
+    Only the anchors that editors wrote count, and not the later mentions that we linked.
+    """
     around = np.empty(2 * window, np.int32)
     for anchor in anchors:
         sense, start, end = sense_rows[anchor[ENTITY]], anchor[START], anchor[END]

@@ -1,4 +1,4 @@
-"""What MPME trains on: the vocabularies, the token cache and the link graph."""
+"""Builds what MPME trains on: the vocabularies, the token cache and the link graph."""
 
 from collections.abc import Container, Iterable
 from typing import IO
@@ -15,9 +15,12 @@ from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
 
 
 class Corpus:
-    """`word_rows`, `sense_rows` and `entity_rows` take the cache's numbers to rows of the model, or to −1.
+    """The tokenized articles, the undirected link graph and the vocabularies of words, senses and entities.
 
-    Each rank is given its share of the texts, and all outlinks. The rows are the same on all.
+    The token cache numbers every word and entity, however rare. `word_rows`, `sense_rows` and `entity_rows`
+    map those numbers to rows of the model, or to −1 for what gets no vector.
+
+    Each rank is given its share of the texts, and all outlinks. The rows come out the same on all ranks.
     """
 
     def __init__(
@@ -52,32 +55,33 @@ class Corpus:
 
         degrees = np.diff(links.indptr)
         # With no anchor, and no neighbour that has a vector, an entity would keep its random start.
-        taught = (links @ (degrees >= settings.min_links)) | (mentions * bool(self.words) > 0)
-        self.entities, self.entity_rows = entities.select(degrees * taught, settings.min_links)
+        trainable = (links @ (degrees >= settings.min_links)) | (mentions * bool(self.words) > 0)
+        self.entities, self.entity_rows = entities.select(degrees * trainable, settings.min_links)
         self.entity_mentions = _by_row(mentions, self.entity_rows)
         kept = _by_row(np.arange(len(entities)), self.entity_rows)
         self.links = links[kept][:, kept]
         self.links.sort_indices()
 
 
-def _totals(numbering: IdMap, counts: list[Array], ranks: ProcessGroup) -> Array:
-    """Each key's counts over all ranks. Keys that only the others have met get numbers here too."""
-    own = zip(list(numbering), *(each.tolist() for each in counts), strict=True)
-    numbered = ((numbering[key], *its) for key, *its in ranks.all_gather_rows(own, tuple))
+def _totals(id_map: IdMap, counts: list[Array], ranks: ProcessGroup) -> Array:
+    """Returns each key's counts summed over all ranks, and adds the other ranks' keys to `id_map`."""
+    own = zip(list(id_map), *(each.tolist() for each in counts), strict=True)
+    numbered = ((id_map[key], *its) for key, *its in ranks.all_gather_rows(own, tuple))
     rows: Array = np.fromiter(numbered, np.dtype((np.int64, 1 + len(counts))))
-    totals = np.zeros((len(numbering), len(counts)), np.int64)
+    totals = np.zeros((len(id_map), len(counts)), np.int64)
     np.add.at(totals, rows[:, 0], rows[:, 1:])
     return totals.T
 
 
 def _by_row(values: Array, rows: Array) -> Array:
+    """Moves `values[i]` to position `rows[i]`, and drops the values whose row is −1."""
     ordered = np.empty((rows >= 0).sum(), values.dtype)
     ordered[rows[rows >= 0]] = values[rows >= 0]
     return ordered
 
 
 def _undirected(outlinks: Iterable[Outlinks], entities: IdMap) -> sparse.csr_array:
-    """Most entities have no article, so a link has to teach both of its ends."""
+    """Returns the symmetric adjacency matrix. Most entities have no article, so a link trains both ends."""
     heads, tails = [], [np.empty(0, np.int32)]
     for entity, targets in outlinks:
         heads.append(entities[entity])

@@ -1,4 +1,4 @@
-"""Vectors for the entities of held-out articles, from outlinks that training did not see."""
+"""Gives vectors to the entities of held-out articles, from outlinks that training did not see."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,15 @@ from sensegraph.core.records import Outlinks
 from sensegraph.core.vectors import Array, Vectors
 
 OUTLINKS_TO_AN_INLINK = 5
-"""A link that was trained on counts for this many that are only averaged."""
+"""One link that was trained on weighs as much as this many outlinks that are only averaged."""
 
 
-def place(trained: Vectors, degrees: Array, withheld: Iterable[Outlinks], min_links: int) -> Vectors:
-    """Each moves from its trained vector, if it has one, towards its targets. Hubs pull least."""
+def fold_in(trained: Vectors, degrees: Array, withheld: Iterable[Outlinks], min_links: int) -> Vectors:
+    """Returns a vector for each withheld entity that links to at least `min_links` trained entities.
+
+    It is a weighted mean of those targets, in which hubs weigh least. If the entity has a trained vector of
+    its own, from its inlinks, the two are blended.
+    """
     placed = {}
     for entity, targets in withheld:
         rows = sorted(trained.rows[target] for target in targets if target in trained.rows)

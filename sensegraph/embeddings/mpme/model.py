@@ -1,4 +1,8 @@
-"""MPME's tensors and its three losses (Cao et al. 2017, section 3). `steps.py` descends these in place."""
+"""MPME's tables and its three losses (Cao et al. 2017, section 3).
+
+The losses here are the reference. Training uses the faster steps of `cpu/sgns.py` and `gpu/sgns.py`, which
+are tested against them.
+"""
 
 import numpy as np
 import torch
@@ -6,19 +10,19 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.mpme.cpu.simd import LANES
+from sensegraph.embeddings.mpme.cpu.simd import SIMD_WIDTH
 
 
 class Mpme(nn.Module):
-    """`text` holds the words and then the senses. The `_output` tables are what skip-gram predicts.
+    """Holds four tables. `text` has the words and then the senses; the `_output` tables are skip-gram's.
 
-    In each loss, `targets` is the row to predict and then the negative samples, which all inputs share.
+    In each loss, `targets` is the row to predict followed by the negative samples, which all inputs share.
     """
 
     def __init__(self, words: int, senses: int, entities: int, dim: int, seed: int) -> None:
         super().__init__()
         # Rows are padded to whole vector registers. The padding is zero, and so is its gradient.
-        width = -(-dim // LANES) * LANES
+        width = -(-dim // SIMD_WIDTH) * SIMD_WIDTH
         self._padded = [_zeros(rows, width) for rows in (words + senses, words, entities, entities)]
         tables = [nn.Parameter(table[:, :dim]) for table in self._padded]
         self.text, self.word_output, self.entity, self.entity_output = tables
@@ -27,11 +31,11 @@ class Mpme(nn.Module):
             nn.init.uniform_(table, -1 / dim, 1 / dim, generator)
 
     def tables(self) -> list[Array]:
-        """`text`, `word_output`, `entity` and `entity_output`: the same memory, with its padding."""
+        """Returns views of `text`, `word_output`, `entity` and `entity_output`, with their padding."""
         return [table.numpy() for table in self._padded]
 
     def arrays(self) -> dict[str, Array]:
-        """The same memory again, by name and without the padding."""
+        """Returns views of the tables by name, without their padding."""
         return {name: table.detach().numpy() for name, table in self.named_parameters()}
 
     def text_loss(self, window: Tensor, targets: Tensor) -> Tensor:
@@ -48,13 +52,18 @@ class Mpme(nn.Module):
 
 
 def _zeros(rows: int, width: int) -> Tensor:
-    """On a cache line's start. NumPy asks for huge pages, without which most rows miss the TLB too."""
-    room = np.zeros(rows * width + LANES, np.float32)
-    return torch.from_numpy(room[-(room.ctypes.data // 4) % LANES :][: rows * width].reshape(rows, width))
+    """Returns a table of zeros that starts on a cache line.
+
+    NumPy allocates it because NumPy asks for huge pages, without which most rows would miss the TLB too.
+    """
+    buffer = np.zeros(rows * width + SIMD_WIDTH, np.float32)
+    return torch.from_numpy(
+        buffer[-(buffer.ctypes.data // 4) % SIMD_WIDTH :][: rows * width].reshape(rows, width)
+    )
 
 
 def _negative_sampling(inputs: Tensor, outputs: Tensor, targets: Tensor) -> Tensor:
-    """−log σ(x·o) − Σ log σ(−x·n), summed over the inputs. A sample that is the target itself is skipped."""
+    """Returns −log σ(x·o) − Σ log σ(−x·n), summed over the inputs. It skips any n that is the target o."""
     target, samples = targets[0], targets[1:]
     negatives = outputs[samples[samples != target]]
     return -logsigmoid(inputs @ outputs[target]).sum() - logsigmoid(-inputs @ negatives.T).sum()

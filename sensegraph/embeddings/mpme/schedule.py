@@ -1,4 +1,4 @@
-"""Shuffles an epoch's text and link jobs together. Learning rates fall in a line to zero."""
+"""Cuts each epoch into text jobs and link jobs, and shuffles them. Learning rates fall linearly to zero."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -19,19 +19,28 @@ GROUPS_IN_A_JOB = 5000
 NOISE_POWER = 0.75
 
 
-class Passes(Protocol):
-    """Each returns the three losses, and their numbers of predictions."""
+class Kernels(Protocol):
+    """The training loops of one kind of device.
+
+    Both methods return a [2, 3] array: the three summed losses, and their numbers of predictions.
+    """
 
     job_size: int
-    """In shards, or as many times `GROUPS_IN_A_JOB`."""
+    """How many shards make a text job. A link job has up to this many times `GROUPS_IN_A_JOB` groups."""
 
-    def text(self, shard: Shard, rate: float, mention_rate: float, seed: int) -> Array: ...
+    def text(self, shard: Shard, rate: float, mention_rate: float, seed: int) -> Array:
+        """Trains the text and mention losses on a shard."""
 
-    def links(self, groups: Array, rate: float, seed: int) -> Array: ...
+    def links(self, groups: Array, rate: float, seed: int) -> Array:
+        """Trains the entity loss. A group is an entity, and the start and end of some of its neighbours."""
 
 
 class Schedule:
-    """A refresh, which has `new_links`, takes all that is new in every epoch, and a share of the rest."""
+    """Decides what this rank trains on in each epoch, in which order and at which learning rate.
+
+    A refresh passes `new_links`, which says of each link whether it is new. Every epoch then takes all the
+    new links and changed articles, and replays a share of the rest.
+    """
 
     def __init__(
         self, corpus: Corpus, settings: MpmeSettings, new_links: Array | None, ranks: ProcessGroup
@@ -47,12 +56,12 @@ class Schedule:
             corpus.word_rows,
             corpus.sense_rows,
             corpus.entity_rows,
-            _keep(
+            _keep_probabilities(
                 np.concatenate([corpus.word_counts, corpus.sense_counts]), corpus.word_counts.sum(), settings
             ),
-            _noise(corpus.word_counts),
-            _noise(corpus.entity_mentions),
-            _noise(degrees),
+            _unigram_table(corpus.word_counts),
+            _unigram_table(corpus.entity_mentions),
+            _unigram_table(degrees),
             settings.window,
             settings.negatives,
         )
@@ -60,13 +69,13 @@ class Schedule:
         new = np.ones(len(owners), bool) if new_links is None else new_links
         own = owners % ranks.world_size == ranks.rank
         (neighbours, self._groups), (old_neighbours, old_groups) = (
-            _grouped(owners[part], corpus.links.indices[part], random) for part in (own & new, own & ~new)
+            _grouped(owners[mask], corpus.links.indices[mask], random) for mask in (own & new, own & ~new)
         )
         self.neighbours = np.concatenate([neighbours, old_neighbours])
         self._old_groups = random.permutation(old_groups + np.array([0, 1, 1]) * len(neighbours))
 
-    def jobs(self, epoch: int, passes: Passes) -> Iterator[Callable[[], Array]]:
-        """They depend on nothing that came before, so that a run can resume at any epoch."""
+    def jobs(self, epoch: int, kernels: Kernels) -> Iterator[Callable[[], Array]]:
+        """Yields an epoch's jobs. They do not depend on earlier epochs, so a run can resume at any epoch."""
         settings = self._settings
         random = np.random.default_rng([settings.seed, epoch, self._rank])
         links = []
@@ -74,39 +83,44 @@ class Schedule:
             in_all = settings.epochs * settings.link_passes
             old = replayed(len(self._old_groups), settings.replay * settings.link_passes, number, in_all)
             groups = random.permutation(np.concatenate([self._groups, self._old_groups[old]]))
-            links += np.array_split(groups, len(groups) // (GROUPS_IN_A_JOB * passes.job_size) + 1)
+            links += np.array_split(groups, len(groups) // (GROUPS_IN_A_JOB * kernels.job_size) + 1)
         old = replayed(len(self._old_shards), settings.replay, epoch, settings.epochs)
-        texts = list(batches(self._shards + [self._old_shards[at] for at in old], passes.job_size))
+        texts = list(batches(self._shards + [self._old_shards[at] for at in old], kernels.job_size))
 
-        def text(shards: list[Shard], left: float, seed: int) -> Array:
-            rates = left * settings.learning_rate, left * settings.mention_learning_rate
-            return passes.text(Shard.joined(shards), *rates, seed)
+        def text(shards: list[Shard], rate_scale: float, seed: int) -> Array:
+            rates = rate_scale * settings.learning_rate, rate_scale * settings.mention_learning_rate
+            return kernels.text(Shard.joined(shards), *rates, seed)
 
         order = random.permutation(len(texts) + len(links))
         for done, job in enumerate(order):
-            left = self._rate * (1 - (epoch + done / len(order)) / settings.epochs)
+            rate_scale = self._rate * (1 - (epoch + done / len(order)) / settings.epochs)
             seed = int(random.integers(2**63))
             if job < len(links):
-                yield partial(passes.links, links[job], left * settings.link_learning_rate, seed)
+                yield partial(kernels.links, links[job], rate_scale * settings.link_learning_rate, seed)
             else:
-                yield partial(text, texts[job - len(links)], left, seed)
+                yield partial(text, texts[job - len(links)], rate_scale, seed)
 
 
 def _grouped(owners: Array, neighbours: Array, random: np.random.Generator) -> tuple[Array, Array]:
-    """Each owner's neighbours shuffled, and a step's worth of them as [owner, start, end]. `owners` rises."""
+    """Shuffles each entity's neighbours, and cuts them into groups of up to `LINKS_IN_A_STEP`.
+
+    Link i leads from `owners[i]` to `neighbours[i]`, and `owners` must be sorted. Returns the shuffled
+    neighbours, and the groups as rows of [owner, start, end].
+    """
     shuffled = neighbours[np.argsort(owners + random.random(len(owners)))].astype(np.int32)
     starts = np.flatnonzero((np.arange(len(owners)) - np.searchsorted(owners, owners)) % LINKS_IN_A_STEP == 0)
     return shuffled, np.stack([owners[starts], starts, np.append(starts, len(owners))[1:]], axis=1)
 
 
-def _keep(counts: Array, total: int, settings: MpmeSettings) -> Array:
-    """word2vec's subsampling."""
+def _keep_probabilities(counts: Array, total: int, settings: MpmeSettings) -> Array:
+    """Returns each row's chance that an occurrence of it is kept, by word2vec's subsampling formula."""
     ratio = (settings.sample or 1) * total / counts
     keep: Array = np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
     return keep
 
 
-def _noise(counts: Array) -> Array:
+def _unigram_table(counts: Array) -> Array:
+    """Returns a table to draw negatives from, which repeats each row in proportion to count^`NOISE_POWER`."""
     if not counts.any():
         return np.zeros(1, np.int32)
     ends = np.cumsum(counts**NOISE_POWER)

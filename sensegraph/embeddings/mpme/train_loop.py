@@ -1,4 +1,4 @@
-"""Runs the epochs: the kernel's passes on threads that share the model's tensors, or batched ones."""
+"""Runs MPME's epochs, either with the CPU kernels on threads that share the tables, or in batched PyTorch."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +10,10 @@ from sensegraph.core.progress import progress
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.cpu.loops import KernelPasses
-from sensegraph.embeddings.mpme.gpu.loops import BatchedPasses
+from sensegraph.embeddings.mpme.cpu.loops import CpuKernels
+from sensegraph.embeddings.mpme.gpu.loops import BatchedKernels
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.schedule import Passes, Schedule
+from sensegraph.embeddings.mpme.schedule import Kernels, Schedule
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.warm_start import WarmStart
 from sensegraph.embeddings.warm_start import Checkpoints
@@ -26,51 +26,52 @@ CPU = torch.device("cpu")
 def fit(
     corpus: Corpus,
     settings: MpmeSettings,
-    warming: WarmStart | None = None,
+    warm: WarmStart | None = None,
     checkpoints: Checkpoints | None = None,
     ranks: ProcessGroup = SINGLE_PROCESS,
     device: torch.device = CPU,
 ) -> tuple[Mpme, dict[str, float]]:
-    """The trained model, on the CPU, and each loss's mean over the last epoch."""
+    """Trains a model on the corpus. Returns it, on the CPU, with each loss's mean over the last epoch."""
     model = Mpme(len(corpus.words), len(corpus.senses), len(corpus.entities), settings.dim, settings.seed)
-    if warming:
-        warming.start(model)
-    schedule = Schedule(corpus, settings, warming.new_links() if warming else None, ranks)
+    if warm:
+        warm.start(model)
+    schedule = Schedule(corpus, settings, warm.new_links() if warm else None, ranks)
     epochs_done, sums = np.zeros(1, np.int64), np.zeros((2, len(LOSSES)))
-    reached = {**model.arrays(), "epochs": epochs_done, "losses": sums}
+    checkpoint = {**model.arrays(), "epochs": epochs_done, "losses": sums}
     if checkpoints:
-        checkpoints.restore(reached)
-    ranks.broadcast(reached.values())
-    at_home = dict(zip(model.arrays(), map(torch.from_numpy, model.tables()), strict=True))
-    tables = {name: table.to(device) for name, table in at_home.items()}
+        checkpoints.restore(checkpoint)
+    ranks.broadcast(checkpoint.values())
+    host_tables = dict(zip(model.arrays(), map(torch.from_numpy, model.tables()), strict=True))
+    tables = {name: table.to(device) for name, table in host_tables.items()}
     exchange = ranks.exchange(tables)
-    passes: Passes
+    kernels: Kernels
     if batched := settings.batched or device.type != "cpu":
-        passes = BatchedPasses(list(tables.values()), schedule.sampling, schedule.neighbours)
+        kernels = BatchedKernels(list(tables.values()), schedule.sampling, schedule.neighbours)
     else:
-        passes = KernelPasses(model.tables(), schedule.sampling, schedule.neighbours)
+        kernels = CpuKernels(model.tables(), schedule.sampling, schedule.neighbours)
     threads = ThreadPoolExecutor(settings.workers)
     run = map if batched else threads.map
     try:
         with progress("train mpme", settings.epochs, " epochs") as advance:
             advance(int(epochs_done[0]))
             for epoch in range(epochs_done[0], settings.epochs):
-                jobs = list(schedule.jobs(epoch, passes))
+                jobs = list(schedule.jobs(epoch, kernels))
                 sums[:], epochs_done[:] = 0, epoch + 1
-                for part in ranks.rounds(len(jobs), settings.exchanges):
-                    for job_sums in run(lambda job: job(), [jobs[at] for at in part]):
+                for job_numbers in ranks.rounds(len(jobs), settings.exchanges):
+                    for job_sums in run(lambda job: job(), [jobs[at] for at in job_numbers]):
                         sums += job_sums
                         advance(1 / len(jobs))
                     exchange()
                 ranks.all_reduce(sums)
-                # A trained model may be sure of itself, and wrong, about data that is new to it.
-                allowed = (1 + settings.negatives) * math.log(2) * (4 if warming else 2)
-                if not all(loss < allowed for loss in _means(sums).values()):
+                # The limit is a multiple of an untrained model's loss. A warm start is allowed more, since a
+                # trained model may be confidently wrong about data that is new to it.
+                loss_limit = (1 + settings.negatives) * math.log(2) * (4 if warm else 2)
+                if not all(loss < loss_limit for loss in _means(sums).values()):
                     raise DivergedError("mpme", epoch + 1)
                 for name, table in tables.items() if device.type != "cpu" else ():
-                    at_home[name].copy_(table)
+                    host_tables[name].copy_(table)
                 if checkpoints:
-                    checkpoints.offer(reached)
+                    checkpoints.offer(checkpoint)
     finally:
         threads.shutdown(cancel_futures=True)
     return model, _means(sums)

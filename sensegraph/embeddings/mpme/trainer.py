@@ -12,7 +12,7 @@ from sensegraph.embeddings import devices
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.fold_in import place
+from sensegraph.embeddings.mpme.fold_in import fold_in
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean, vectors
 from sensegraph.embeddings.mpme.train_loop import fit
@@ -34,16 +34,30 @@ def train(
     checkpoints: Checkpoints | None = None,
     ranks: ProcessGroup = SINGLE_PROCESS,
 ) -> Trained:
-    """The text and outlinks of the `held_out` entities teach no vector but each one's own.
+    """Trains MPME, and returns its vectors, its state and its metrics.
 
-    `changed` has the entities whose articles the `live` run did not train on as they are now. Each rank is
-    given its share of the texts and of the outlinks.
+    Args:
+        texts: This rank's share of the articles.
+        outlinks: This rank's share of the outlinks.
+        cache_file: An empty file, open for reading and writing, to hold the token cache.
+        settings: The model's settings.
+        held_out: The entities whose articles are left out of training. Their outlinks serve only to fold in
+            their own vectors afterwards.
+        live: The run to rotate the result onto. If it is `warm`, training also starts from it.
+        changed: The entities whose articles the live run did not train on as they are now.
+        checkpoints: Where to save progress after each epoch, and to resume from.
+        ranks: The processes that train together.
+
+    Raises:
+        UsageError: PyTorch cannot use the device.
+        TrainingError: No word and no link is frequent enough to train on.
+        DivergedError: A loss grew far beyond that of an untrained model.
     """
     device = devices.checked(settings.device, ranks.world_size > 1)
     started = time.monotonic()
     withheld: list[Outlinks] = []
 
-    def taught() -> Iterator[Outlinks]:
+    def training_outlinks() -> Iterator[Outlinks]:
         for links in ranks.all_gather_rows(outlinks, Outlinks._make):
             if links.entity in held_out:
                 withheld.append(links)
@@ -52,7 +66,7 @@ def train(
 
     corpus = Corpus(
         (text for text in texts if text.entity not in held_out),
-        taught(),
+        training_outlinks(),
         cache_file,
         settings,
         changed,
@@ -64,28 +78,29 @@ def train(
             f"{settings.min_links} links each. Load more, or lower --min-count and --min-links."
         )
     streamed = time.monotonic()
-    warming = WarmStart(corpus, live) if live else None
-    refreshing = warming if live and live.warm else None
+    from_live = WarmStart(corpus, live) if live else None
+    warm = from_live if live and live.warm else None
     with devices.reproducible(settings.seed, settings.workers):
-        model, losses = fit(corpus, settings, refreshing, checkpoints, ranks, device)
-    if warming:
-        warming.rotate(model)
+        model, losses = fit(corpus, settings, warm, checkpoints, ranks, device)
+    if from_live:
+        from_live.rotate(model)
     fitted = time.monotonic()
 
-    # The state is kept at half precision. The vectors come from it, so it can give them again exactly.
+    # The state is stored at half precision. The published vectors are derived from it, and not from the
+    # model, so that a rollback can reproduce them exactly.
     state = {name: table.detach().half().contiguous().numpy() for name, table in model.named_parameters()}
     del model
     state |= {f"{name}_mean": mean(state[name]) for name in ("text", "entity", "entity_output")}
     state |= {name: pack_keys(getattr(corpus, name)) for name in ("words", "senses", "entities")}
     state["word_counts"] = corpus.word_counts
-    if refreshing:
-        refreshing.settle(state)
-    placed = place(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)
+    if warm:
+        warm.revert_small_moves(state)
+    placed = fold_in(entities(state), np.diff(corpus.links.indptr), withheld, settings.min_links)
     state |= {"placed": placed.values, "placed_entities": pack_keys(placed.keys)}
     words = less_mean(state, "text")[: len(corpus.words)]
     state["context"] = context_centres(corpus, words, settings.window, ranks).astype(np.float16)
-    if refreshing:
-        refreshing.settle_contexts(state["context"])
+    if warm:
+        warm.revert_small_context_moves(state["context"])
 
     sizes = {"tokens": corpus.tokens}
     sizes |= {name: len(getattr(corpus, name)) for name in ("words", "senses", "entities")}

@@ -1,4 +1,4 @@
-"""Starts MPME from the live run, and turns the result onto that run's space."""
+"""Starts MPME from the live run's vectors, and rotates the result onto that run's space."""
 
 import numpy as np
 from scipy import sparse
@@ -9,10 +9,12 @@ from sensegraph.embeddings import warm_start
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.state import entities, less_mean, mean
-from sensegraph.embeddings.warm_start import SLIGHT, LiveRun
+from sensegraph.embeddings.warm_start import SMALL_MOVE, LiveRun
 
 
 class WarmStart:
+    """Matches a new corpus's words, senses and entities with the rows of the live run."""
+
     def __init__(self, corpus: Corpus, live: LiveRun) -> None:
         self._corpus, self._live = corpus, live
         words, senses = live.rows("words", corpus.words), live.rows("senses", corpus.senses)
@@ -22,10 +24,13 @@ class WarmStart:
         self._senses = senses
 
     def start(self, model: Mpme) -> None:
-        """A new entity starts among the entities that it is linked with, and a new sense among theirs."""
+        """Copies the live run's vectors into the model.
+
+        A new entity starts near the known entities that it is linked with, and a new sense near their senses.
+        """
         tables, corpus = model.arrays(), self._corpus
         for name, table in tables.items():
-            warm_start.carry(table, self._live.state[name], self._rows[name])
+            warm_start.copy_rows(table, self._live.state[name], self._rows[name])
         weights = 1 / np.sqrt(1 + np.diff(corpus.links.indptr), dtype=np.float32)
         for name in ("entity", "entity_output"):
             _start_among(
@@ -37,11 +42,11 @@ class WarmStart:
         _start_among(tables["text"], len(corpus.words) + senses, known, links, weights[linked])
 
     def new_links(self) -> Array:
-        """For each entry of `corpus.links`, whether the live run never trained on it."""
-        links, prints = self._corpus.links, fingerprints.of_keys(self._corpus.entities)
+        """Says of each entry of `corpus.links` whether the live run never trained on it."""
+        links, hashes = self._corpus.links, fingerprints.of_keys(self._corpus.entities)
         ends = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr)), links.indices
         there, back = (
-            self._live.lacks("links", fingerprints.joined(prints[a], prints[b]))
+            self._live.lacks("links", fingerprints.joined(hashes[a], hashes[b]))
             for a, b in (ends, ends[::-1])
         )
         unknown = self._rows["entity"] < 0
@@ -49,35 +54,42 @@ class WarmStart:
         return new
 
     def rotate(self, model: Mpme) -> None:
-        """One rotation for all four tables, since the mention loss multiplies text by entities."""
+        """Rotates the model onto the live run, in place.
+
+        All four tables get the same rotation, since the mention loss multiplies text vectors by entity
+        vectors.
+        """
         tables = model.arrays()
         pairs = [
-            warm_start.matched(tables[name], self._live.state[name], self._rows[name])
+            warm_start.shared_rows(tables[name], self._live.state[name], self._rows[name])
             for name in ("text", "entity", "entity_output")
         ]
-        turn = warm_start.rotation((unit(new - mean(new)), unit(old - mean(old))) for new, old in pairs)
+        orthogonal = warm_start.rotation((unit(new - mean(new)), unit(old - mean(old))) for new, old in pairs)
         for table in tables.values():
-            table[:] = table @ turn
+            table[:] = table @ orthogonal
 
-    def settle(self, state: State) -> None:
-        """Puts back the words, senses and entities that barely moved, so that they need no writing."""
+    def revert_small_moves(self, state: State) -> None:
+        """Gives the live run's values back to the vectors that barely moved, so that they need no writing."""
         old = self._live.state
         for name in ("text", "entity", "entity_output"):
             typical = np.linalg.norm(less_mean(state, name)) / np.sqrt(max(len(state[name]), 1))
-            if np.linalg.norm(state[f"{name}_mean"] - old[f"{name}_mean"]) < 2 * SLIGHT * typical:
+            if np.linalg.norm(state[f"{name}_mean"] - old[f"{name}_mean"]) < 2 * SMALL_MOVE * typical:
                 state[f"{name}_mean"] = old[f"{name}_mean"]
-        still = warm_start.barely_moved(less_mean(state, "text"), less_mean(old, "text"), self._rows["text"])
-        warm_start.carry(state["text"], old["text"], still)
-        still = warm_start.barely_moved(entities(state).values, entities(old).values, self._rows["entity"])
+        unmoved = warm_start.barely_moved(
+            less_mean(state, "text"), less_mean(old, "text"), self._rows["text"]
+        )
+        warm_start.copy_rows(state["text"], old["text"], unmoved)
+        unmoved = warm_start.barely_moved(entities(state).values, entities(old).values, self._rows["entity"])
         for name in ("entity", "entity_output"):
-            warm_start.carry(state[name], old[name], still)
+            warm_start.copy_rows(state[name], old[name], unmoved)
 
-    def settle_contexts(self, contexts: Array) -> None:
+    def revert_small_context_moves(self, contexts: Array) -> None:
+        """Does the same for the senses' context centres, which are computed later."""
         old = self._live.state["context"]
-        warm_start.carry(contexts, old, warm_start.barely_moved(contexts, old, self._senses))
+        warm_start.copy_rows(contexts, old, warm_start.barely_moved(contexts, old, self._senses))
 
 
 def _start_among(table: Array, rows: Array, known: Array, links: sparse.csr_array, weights: Array) -> None:
-    """Moves those of the rows that are not known by the weighted mean of their known neighbours."""
+    """Adds to each of the `rows` that is not `known` the weighted mean of its known neighbours."""
     neighbours = links[np.flatnonzero(~known)].multiply(weights * known).tocsr()
     table[rows[~known]] += neighbours @ table[rows] / np.maximum(neighbours.sum(axis=1), 1e-9)[:, None]

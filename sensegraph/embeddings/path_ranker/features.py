@@ -1,4 +1,7 @@
-"""What the graph says about each entity that could fill a blank: paths to it, and clues in the text."""
+"""Extracts the features of each entity that could fill a blank: the paths to it, and its matches in the text.
+
+The known entity is the one that the sentence names, from which all paths start.
+"""
 
 import math
 from collections import defaultdict
@@ -14,38 +17,49 @@ from sensegraph.text import patterns, tokenizer
 from sensegraph.text.gazetteer import Gazetteer
 
 BRANCHES = 200
-"""Facts of the known entity that are followed for a second hop: those of its rarest relations."""
+"""How many of the known entity's facts get a second hop. Those whose relation has the least fan-out do."""
 MOST_NAMES, MOST_FACTS, COMMON_WORD = 8, 1000, 200
-"""Limits on clues: other names in the text, the facts of each, and the names that share a word."""
+"""Limits on text matches: how many names in the text have their neighbours matched, how many facts such a
+name may have, and how many names must share a word for it to be too common to count.
+"""
 
 ONLY_HOP, FIRST_HOP, SECOND_HOP, ABSENT_HOP = range(4)
-NAMED, BESIDE_WORD, BESIDE_NAME, SHARES_TEXT, SHARES_KNOWN = CLUES = range(5)
+"""The role of a hop in its path. A path of one hop is padded with an absent second one."""
+NAMED, NEIGHBOUR_OF_WORD, NEIGHBOUR_OF_NAME, SHARES_TEXT, SHARES_KNOWN = MATCH_KINDS = range(5)
+"""The ways in which a candidate can match the text: the text names it; a fact joins it to an entity that the
+text names by a common word, or by a proper name; its name shares a word with the text, or with the known
+entity's name.
+"""
 
 Adjacent = Callable[[Sequence[int]], list[Array]]
-"""For each entity, its facts in both directions as sorted rows of [relation, other entity]."""
+"""A function that returns each entity's facts, in both directions, as sorted rows of [relation, neighbour].
+"""
 
 
 class Paths(NamedTuple):
-    """Of one or two hops from the known entity. Each array is [path, hop]."""
+    """The paths of one or two hops from the known entity. Each array is [path, hop]."""
 
     roles: Array
     relations: Array
     entities: Array
-    """Where each hop arrives. A path of one hop stays there."""
-    crowding: Array
-    """The log of how many entities the hop's relation leads to."""
+    """The entity at which each hop arrives. A path of one hop repeats its end."""
+    log_fanout: Array
+    """The log of how many entities the hop's relation leads to, from where the hop starts."""
 
 
-class Evidence(NamedTuple):
+class BlankFeatures(NamedTuple):
+    """Everything that the ranker is told about one blank."""
+
     blank: Blank
     paths: Paths
     named: list[int]
     """The other entities that the text names."""
-    clues: Array
-    """Rows of [entity, kind of clue]."""
-    strengths: Array
-    matches: Array
-    """For each relation, how far its id is spelt with the pattern's words."""
+    text_matches: Array
+    """The candidates that match the text, as rows of [entity, one of `MATCH_KINDS`]."""
+    match_strengths: Array
+    """The weight of each text match."""
+    relation_overlap: Array
+    """For each relation, how much the words of its id overlap with the pattern's. Rare words count more."""
 
 
 def relation_rows(relations: Sequence[str]) -> dict[str, int]:
@@ -53,7 +67,12 @@ def relation_rows(relations: Sequence[str]) -> dict[str, int]:
     return {name: row for row, name in enumerate([*relations, *(BACKWARD + each for each in relations)])}
 
 
-class Knowledge:
+class KnowledgeGraph:
+    """The entities, their names and their facts, indexed to extract the features of blanks.
+
+    An entity is given by its position in `entities`. `facts` has each one's number of facts.
+    """
+
     def __init__(self, entities: Sequence[Known], relations: Sequence[str], adjacent: Adjacent) -> None:
         self.entities, self.relations, self.adjacent = entities, relations, adjacent
         self.facts = np.array([entity.facts for entity in entities], np.int64)
@@ -62,32 +81,36 @@ class Knowledge:
         self._spelt_with = _index(map(stem, _spelling(relation)) for relation in relations)
 
     def relation_names(self) -> list[str]:
+        """Returns the words of each relation's id, as a text for an encoder."""
         return [" ".join(_spelling(relation)) for relation in self.relations]
 
     def spells_a_relation(self, word: str) -> bool:
+        """Says whether the word's stem occurs in the id of any relation."""
         return stem(word) in self._spelt_with
 
     def paths(self, known: int) -> Paths:
+        """Returns the entity's paths of one hop, and those of two hops that do not pass through a hub."""
         [first] = self.adjacent([known])
-        crowding = _crowding(first)
+        log_fanout = _log_fanout(first)
         passable = np.flatnonzero(self.facts[first[:, 1]] <= HUB)
-        branches = passable[np.argsort(crowding[passable], kind="stable")[:BRANCHES]]
+        branches = passable[np.argsort(log_fanout[passable], kind="stable")[:BRANCHES]]
         ends = sorted(set(first[branches, 1].tolist()))
         onward = dict(zip(ends, self.adjacent(ends), strict=True))
         seconds = [onward[between] for between in first[branches, 1]]
         # A path of one hop has a second that goes nowhere, so that both kinds fit one array.
         start = np.concatenate([np.arange(len(first)), np.repeat(branches, list(map(len, seconds)))])
         second = np.concatenate([first * [0, 1], *seconds])
-        second_crowding = np.concatenate([0 * crowding, *map(_crowding, seconds)])
+        second_log_fanout = np.concatenate([0 * log_fanout, *map(_log_fanout, seconds)])
         is_long = np.arange(len(start)) >= len(first)
         return Paths(
             np.where(is_long[:, None], [FIRST_HOP, SECOND_HOP], [ONLY_HOP, ABSENT_HOP]),
             np.stack([first[start, 0], second[:, 0]], 1),
             np.stack([first[start, 1], second[:, 1]], 1),
-            np.stack([crowding[start], second_crowding], 1),
+            np.stack([log_fanout[start], second_log_fanout], 1),
         )
 
-    def evidence(self, blank: Blank, paths: Paths) -> Evidence:
+    def blank_features(self, blank: Blank, paths: Paths) -> BlankFeatures:
+        """Returns the features of a blank, given the paths from its known entity."""
         words = set(patterns.words(blank.pattern))
         found = [
             each for each in self.names.find(patterns.masked(blank.pattern)) if each.entity != blank.known
@@ -96,41 +119,44 @@ class Knowledge:
         beside = [each for each in found if self.facts[each.entity] <= MOST_FACTS][:MOST_NAMES]
         groups = [(NAMED, np.array([entity])) for entity in named]
         for each, edges in zip(beside, self.adjacent([each.entity for each in beside]), strict=True):
-            groups.append((BESIDE_NAME if each.proper else BESIDE_WORD, np.unique(edges[:, 1])))
+            groups.append((NEIGHBOUR_OF_NAME if each.proper else NEIGHBOUR_OF_WORD, np.unique(edges[:, 1])))
         own = set(tokenizer.words(self.entities[blank.known].name))
         for kind, shared in ((SHARES_TEXT, words), (SHARES_KNOWN, own)):
-            holders = (self._named_with[word] for word in sorted(shared & self._named_with.keys()))
-            groups += [(kind, group) for group in holders if len(group) < COMMON_WORD]
-        clues = [np.stack([group, np.full(len(group), kind)], 1) for kind, group in groups]
-        # A clue that points at few entities says more about each.
-        strengths = [np.full(len(group), 2 / math.log(2 + len(group))) for _, group in groups]
+            postings = (self._named_with[word] for word in sorted(shared & self._named_with.keys()))
+            groups += [(kind, group) for group in postings if len(group) < COMMON_WORD]
+        text_matches = [np.stack([group, np.full(len(group), kind)], 1) for kind, group in groups]
+        # A match that fits few entities says more about each.
+        match_strengths = [np.full(len(group), 2 / math.log(2 + len(group))) for _, group in groups]
 
-        matches = np.zeros(len(self.relations), np.float32)
+        relation_overlap = np.zeros(len(self.relations), np.float32)
         for word in sorted(set(map(stem, words)) & self._spelt_with.keys()):
-            matches[self._spelt_with[word]] += len(self._spelt_with[word]) ** -0.5
-        return Evidence(
+            relation_overlap[self._spelt_with[word]] += len(self._spelt_with[word]) ** -0.5
+        return BlankFeatures(
             blank,
             paths,
             named,
-            np.concatenate([np.empty((0, 2), np.int64), *clues]),
-            np.concatenate([np.empty(0), *strengths], dtype=np.float32),
-            matches,
+            np.concatenate([np.empty((0, 2), np.int64), *text_matches]),
+            np.concatenate([np.empty(0), *match_strengths], dtype=np.float32),
+            relation_overlap,
         )
 
 
-def _crowding(edges: Array) -> Array:
+def _log_fanout(edges: Array) -> Array:
+    """Returns for each of an entity's facts the log of how many of its facts have the same relation."""
     _, which, counts = np.unique(edges[:, 0], return_inverse=True, return_counts=True)
-    crowding: Array = np.log(counts[which], dtype=np.float32)
-    return crowding
+    log_fanout: Array = np.log(counts[which], dtype=np.float32)
+    return log_fanout
 
 
 def _spelling(relation: str) -> list[str]:
+    """Returns the words of a relation's id, without the very short ones."""
     return [word for word in tokenizer.words(relation.replace("_", " ")) if len(word) > 2]
 
 
 def _index(documents: Iterable[Iterable[str]]) -> dict[str, Array]:
-    holders = defaultdict(list)
+    """Returns an inverted index, which maps each word to the numbers of the documents that hold it."""
+    postings = defaultdict(list)
     for number, words in enumerate(documents):
         for word in set(words):
-            holders[word].append(number)
-    return {word: np.array(numbers) for word, numbers in holders.items()}
+            postings[word].append(number)
+    return {word: np.array(numbers) for word, numbers in postings.items()}

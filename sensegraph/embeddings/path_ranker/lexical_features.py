@@ -1,4 +1,4 @@
-"""A pattern's words by where they stand: what is next to the blank says most about it."""
+"""Turns a pattern into features that pair a word with its position. Words next to the blank say the most."""
 
 from sensegraph.text import patterns
 
@@ -7,17 +7,18 @@ QUESTION_WORDS = frozenset(["which", "what", "who", "whom", "whose", "where", "w
 
 
 def stem(word: str) -> str:
-    """Enough for "directed" to meet "director"."""
+    """Returns a word's first letters, which is enough for "directed" to match "director"."""
     return word[:STEM_LENGTH]
 
 
 def marked(pattern: str, asks_subject: bool) -> list[str]:
-    """Its tokens, with ? for the blank and @ for the known entity."""
+    """Returns the pattern's tokens, with ? for the blank and @ for the known entity."""
     marks = dict(zip((patterns.SUBJECT, patterns.OBJECT), "?@" if asks_subject else "@?", strict=True))
     return [marks.get(token, token) for token in patterns.tokens(pattern)]
 
 
 def features(pattern: str, asks_subject: bool) -> list[str]:
+    """Returns the names of the pattern's features, sorted. Every pattern has the feature "*"."""
     words = ["^", "^", *map(stem, marked(pattern, asks_subject)), "$", "$"]
     known = words.index("@")
     found = ["*", f"before known:{words[known - 1]}", f"after known:{words[known + 1]}"]

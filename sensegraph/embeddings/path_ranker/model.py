@@ -1,4 +1,4 @@
-"""Scores every entity for a blank, from how well the paths to it fit the pattern."""
+"""The network that scores every entity for a blank, by how well the paths to it fit the pattern."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,29 +10,38 @@ from torch.nn.functional import normalize, pad
 
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker import lexical_features
-from sensegraph.embeddings.path_ranker.features import CLUES, Evidence, Paths
+from sensegraph.embeddings.path_ranker.features import MATCH_KINDS, BlankFeatures, Paths
 from sensegraph.text import patterns
 
 HIDDEN, DROPOUT = 64, 0.4
-WEIGHTS = {"role": 3, "match": 3, "name": 3, "crowding": 3, "clue": len(CLUES), "paths": 1, "entity": 5}
-"""How many scalars weigh each kind of evidence. Each depends on the pattern."""
+WEIGHTS = {
+    "role": 3,
+    "overlap": 3,
+    "name": 3,
+    "fanout": 3,
+    "text_match": len(MATCH_KINDS),
+    "paths": 1,
+    "entity": 5,
+}
+"""How many scalar weights each kind of feature has. The network computes their values from the pattern."""
 
 
 class Tables(NamedTuple):
-    """What the ranker reads and does not learn."""
+    """The ranker's fixed inputs: the trained vectors, and each entity's number of facts."""
 
     entities: Array
     relations: Array
     facts: Array
     entity_names: Array | None
     relation_names: Array | None
-    """Names in the patterns' own space, which only a pretrained encoder can give."""
+    """The names, encoded as the patterns are. Only a pretrained encoder gives these and `entity_names`."""
 
 
 class Ranker(nn.Module):
-    """score(e) = how well e's vector suits the blank + log(1 + Σ exp fit(path to e)) + its clues.
+    """score(e) = how well e's vector suits the blank + log(1 + Σ exp score(path to e)) + e's text matches.
 
-    Inputs are scaled by constants, which set how fast each part learns beside the others.
+    The inputs are scaled by constants, which set how fast each part learns relative to the others. The names
+    of the parameters are stored in a run's state, so they must not change.
     """
 
     def __init__(self, tables: Tables, vocabulary: Sequence[str], encoded: int) -> None:
@@ -56,19 +65,19 @@ class Ranker(nn.Module):
         self.weights = nn.Parameter(torch.zeros(2, sum(WEIGHTS.values())))
         self.dropout = nn.Dropout(DROPOUT)
 
-    def forward(self, cases: Sequence[Evidence], encoded: Tensor) -> tuple[Tensor, Tensor]:
-        """The scores, [case, entity], and the fit of each case's paths in turn."""
+    def forward(self, cases: Sequence[BlankFeatures], encoded: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns the scores as [case, entity], and the scores of all the cases' paths, concatenated."""
         known = torch.tensor([case.blank.known for case in cases])
         asked = torch.tensor([int(patterns.is_question(case.blank.pattern)) for case in cases])
-        meaning = self._meaning(cases, encoded, known)
-        scalars = 5 * self.weights[asked] + 0.6 * self.gate(meaning)
+        query = self._query(cases, encoded, known)
+        scalars = 5 * self.weights[asked] + 0.6 * self.gate(query)
         weight = dict(zip(WEIGHTS, scalars.split(list(WEIGHTS.values()), dim=1), strict=True))
         like_known, like_named, popular, named_as_text, named_as_known = weight["entity"].split(1, dim=1)
 
         named = torch.stack(
             [self._entities[case.named].sum(dim=0) / max(len(case.named), 1) ** 0.5 for case in cases]
         )
-        wanted = self.kind(meaning) + 5 * like_known * self._entities[known] + 3 * like_named * named
+        wanted = self.kind(query) + 5 * like_known * self._entities[known] + 3 * like_named * named
         scores = wanted @ self._entities.T + popular * self._popularity
         if self._names:
             names = self._names[0]
@@ -76,17 +85,22 @@ class Ranker(nn.Module):
 
         paths = Paths(*map(np.concatenate, zip(*(case.paths for case in cases), strict=True)))
         owners = _owners([case.paths.roles for case in cases])
-        fits = self._fits(cases, meaning, encoded, weight, paths, owners)
-        support = _scatter(scores, owners, torch.from_numpy(paths.entities[:, 1]), fits.clamp(max=30).exp())
+        path_scores = self._path_scores(cases, query, encoded, weight, paths, owners)
+        support = _scatter(
+            scores, owners, torch.from_numpy(paths.entities[:, 1]), path_scores.clamp(max=30).exp()
+        )
         scores = scores + (1 + weight["paths"]) * support.log1p()
 
-        owners = _owners([case.clues for case in cases])
-        entities, kinds = torch.from_numpy(np.concatenate([case.clues for case in cases])).T
-        strengths = torch.from_numpy(np.concatenate([case.strengths for case in cases]))
-        scores = scores + _scatter(scores, owners, entities, strengths * _pick(weight["clue"], owners, kinds))
-        return scores.scatter(1, known[:, None], -torch.inf), fits
+        owners = _owners([case.text_matches for case in cases])
+        entities, kinds = torch.from_numpy(np.concatenate([case.text_matches for case in cases])).T
+        match_strengths = torch.from_numpy(np.concatenate([case.match_strengths for case in cases]))
+        scores = scores + _scatter(
+            scores, owners, entities, match_strengths * _pick(weight["text_match"], owners, kinds)
+        )
+        return scores.scatter(1, known[:, None], -torch.inf), path_scores
 
-    def _meaning(self, cases: Sequence[Evidence], encoded: Tensor, known: Tensor) -> Tensor:
+    def _query(self, cases: Sequence[BlankFeatures], encoded: Tensor, known: Tensor) -> Tensor:
+        """Returns a hidden vector for each blank, from its words, encoded pattern and known entity."""
         bags = [
             [
                 self.vocabulary[each]
@@ -102,34 +116,34 @@ class Ranker(nn.Module):
         )
         sides = self.pattern(self.dropout(encoded) * (3 if self._names else 1)).view(len(cases), 2, HIDDEN)
         pattern = sides[range(len(cases)), [int(case.blank.asks_subject) for case in cases]]
-        meaning: Tensor = self.dropout(
+        query: Tensor = self.dropout(
             (words + pattern + self.known(self.dropout(self._entities[known]))).tanh()
         )
-        return meaning
+        return query
 
-    def _fits(
+    def _path_scores(
         self,
-        cases: Sequence[Evidence],
-        meaning: Tensor,
+        cases: Sequence[BlankFeatures],
+        query: Tensor,
         encoded: Tensor,
         weight: dict[str, Tensor],
         paths: Paths,
         owners: Tensor,
     ) -> Tensor:
-        """A path's fit is the sum of its hops': the relation's in that role, less the hop's crowding."""
-        matches = torch.from_numpy(np.stack([case.matches for case in cases])).repeat(1, 2)
+        """Scores each path by summing, for its hops, the relation's score in that role and a fan-out term."""
+        relation_overlap = torch.from_numpy(np.stack([case.relation_overlap for case in cases])).repeat(1, 2)
         fit = (  # [case, role, relation]
-            self.relation(meaning).view(len(cases), 3, -1)
-            + self.translation(meaning).view(len(cases), 3, -1) @ self._relations.T
+            self.relation(query).view(len(cases), 3, -1)
+            + self.translation(query).view(len(cases), 3, -1) @ self._relations.T
             + (weight["role"] + torch.tensor([5.0, 1, 1]))[..., None]
-            + (1 + weight["match"][..., None]) * matches[:, None]
+            + (1 + weight["overlap"][..., None]) * relation_overlap[:, None]
         )
         if self._names:
             fit = fit + 5 * (1 + weight["name"][..., None]) * (encoded @ self._names[1].T)[:, None]
-        roles, relations, _, crowding = map(torch.from_numpy, paths)
-        # The padding is the role of the hop that a short path lacks.
+        roles, relations, _, log_fanout = map(torch.from_numpy, paths)
+        # The padding gives a score of zero to the role `ABSENT_HOP`.
         hops = _pick(pad(fit, (0, 0, 0, 1)).flatten(1), owners[:, None], roles * fit.shape[2] + relations)
-        return (hops + crowding * _pick(pad(weight["crowding"] - 0.5, (0, 1)), owners[:, None], roles)).sum(
+        return (hops + log_fanout * _pick(pad(weight["fanout"] - 0.5, (0, 1)), owners[:, None], roles)).sum(
             dim=1
         )
 
@@ -140,14 +154,16 @@ def _centred(table: Array) -> Tensor:
 
 
 def _owners(arrays: Sequence[Array]) -> Tensor:
+    """Returns for each row of the arrays' concatenation the index of the array that it came from."""
     return torch.from_numpy(np.repeat(np.arange(len(arrays)), list(map(len, arrays))))
 
 
 def _pick(table: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    """`table[rows, columns]`, whose gradient is many times slower."""
+    """Returns `table[rows, columns]`. The gradient of plain indexing is many times slower."""
     places = rows * table.shape[1] + columns
     return table.flatten().index_select(0, places.flatten()).view(places.shape)
 
 
 def _scatter(like: Tensor, rows: Tensor, columns: Tensor, values: Tensor) -> Tensor:
+    """Returns a matrix shaped as `like`, in which each value is added at its row and column."""
     return like.new_zeros(like.numel()).index_add(0, rows * like.shape[1] + columns, values).view_as(like)

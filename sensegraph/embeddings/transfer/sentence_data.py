@@ -1,4 +1,4 @@
-"""The side of training that has sentences: their patterns and paths before the fit, and the ranker after."""
+"""Prepares the sentences' patterns and paths for training, and trains the path ranker afterwards."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from sensegraph.core.records import MAX_HOPS, Known, Route, Sentence
 from sensegraph.core.vectors import Array, Vectors, pack_keys
 from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker import train
-from sensegraph.embeddings.path_ranker.features import Knowledge, relation_rows
+from sensegraph.embeddings.path_ranker.features import KnowledgeGraph, relation_rows
 from sensegraph.embeddings.path_ranker.model import Tables
 from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation
 from sensegraph.embeddings.transfer.settings import TransferSettings
@@ -27,7 +27,7 @@ Pair = tuple[str, str]
 
 
 class SentenceStreams(NamedTuple):
-    """What the sentence and path models train on."""
+    """What the sentence and path models train on. `paths` finds the relation paths of pairs of entities."""
 
     sentences: Iterable[Sentence]
     entities: Iterable[Known]
@@ -35,9 +35,11 @@ class SentenceStreams(NamedTuple):
 
 
 class SentenceData:
+    """Fits the encoder, encodes the patterns and finds the paths. `data` holds the result for `TrainLoop`."""
+
     def __init__(
         self,
-        language: SentenceStreams,
+        streams: SentenceStreams,
         entities: list[str],
         relations: list[str],
         settings: TransferSettings,
@@ -45,10 +47,10 @@ class SentenceData:
     ) -> None:
         self._settings, self._relations = settings, relations
         rows = {entity: row for row, entity in enumerate(entities)}
-        known = {each.id: each for each in language.entities}
+        known = {each.id: each for each in streams.entities}
         self._known = [known.get(id) or Known(id, None, None, id, [], [], 0) for id in entities]
-        self._patterns = sorted({each.pattern for each in language.sentences})
-        sentences = [each for each in language.sentences if each.subject != each.object]
+        self._patterns = sorted({each.pattern for each in streams.sentences})
+        sentences = [each for each in streams.sentences if each.subject != each.object]
         self._sentences = [(rows[each.subject], rows[each.object], each.pattern) for each in sentences]
 
         log.info("Encoding patterns")
@@ -57,13 +59,13 @@ class SentenceData:
             settings.encoder, texts, settings.seed, start.state if start else None
         )
         self._encoded = Vectors(texts, self.encoder(texts))
-        wordings = [
+        pattern_rows = [
             [self._encoded.rows[text] for text in (each.pattern, patterns.cut_short(each.pattern))]
             for each in sentences
         ]
 
         started = time.monotonic()
-        found = language.paths(sorted({(each.subject, each.object) for each in sentences}))
+        found = streams.paths(sorted({(each.subject, each.object) for each in sentences}))
         numbers = relation_rows(relations)
         ranges: dict[Pair, tuple[int, int]] = {}
         paths: list[list[int]] = []
@@ -86,7 +88,7 @@ class SentenceData:
         self.data = Sentences(
             hidden_relation(self._encoded.values.shape[1], settings.hidden, settings.dim),
             torch.tensor([each[:2] for each in self._sentences]),
-            torch.tensor(wordings),
+            torch.tensor(pattern_rows),
             torch.from_numpy(self._encoded.values),
             torch.tensor(paths),
             torch.tensor([ranges.get((each.subject, each.object), (0, 0)) for each in sentences]),
@@ -95,16 +97,19 @@ class SentenceData:
 
     @torch.no_grad()
     def hidden(self) -> Vectors:
-        """f(s), by pattern."""
+        """Returns the translation f(s) of each pattern."""
         encoded = self.data.encoded[[self._encoded.rows[pattern] for pattern in self._patterns]]
         return Vectors(self._patterns, self.data.network.cpu()(encoded).numpy())
 
     def fit_ranker(self, state: Mapping[str, Array], examples: Array) -> dict[str, Array]:
-        """Returns all that a `Predictor` needs besides the vectors and f."""
+        """Trains the path ranker on the trained vectors in `state`, and on the triples in `examples`.
+
+        Returns the arrays that a `Predictor` needs besides the vectors and the network f.
+        """
         edges = examples[examples[:, 0] != examples[:, 2]].astype(np.int64)
         edges = edges[np.lexsort(edges.T[::-1])]
         starts = np.searchsorted(edges[:, 0], np.arange(len(self._known) + 1))
-        knowledge = Knowledge(
+        knowledge = KnowledgeGraph(
             self._known,
             self._relations,
             lambda rows: [edges[starts[row] : starts[row + 1], 1:] for row in rows],

@@ -1,4 +1,4 @@
-"""The vectors that users see, from a run's state."""
+"""Names the arrays of a run's state, and derives the published vectors from them."""
 
 import json
 from collections.abc import Mapping
@@ -28,6 +28,7 @@ def check_encoder(state: Mapping[str, Array], name: str, dim: int) -> None:
 
 
 def vectors(state: Mapping[str, Array]) -> dict[str, Vectors]:
+    """Returns the table of each of TRANSFER's spaces."""
     relations, (forward, inverse) = unpack_keys(state["relations"]), np.split(state["relation"], 2)
     hidden = Vectors([], forward[:0])
     if "hidden" in state:
@@ -41,5 +42,5 @@ def vectors(state: Mapping[str, Array]) -> dict[str, Vectors]:
 
 
 def of_hidden(hidden: Vectors) -> dict[str, Array]:
-    """f(s) by pattern, as `vectors` reads it. A pattern may hold a line break."""
+    """Returns the state's arrays for the patterns' translations. JSON allows a line break in a pattern."""
     return {"patterns": pack_keys([json.dumps(hidden.keys)]), "hidden": hidden.values}

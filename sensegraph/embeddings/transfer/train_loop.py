@@ -1,4 +1,4 @@
-"""Descends the sum of the knowledge, sentence and path losses."""
+"""Runs TRANSFER's epochs, which minimise the weighted sum of the knowledge, sentence and path losses."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -20,36 +20,38 @@ from sensegraph.errors import DivergedError
 
 LOSSES = ("knowledge", "sentence", "path")
 FEWEST_STEPS = 32
-"""In an epoch. A small graph gets smaller batches, or it would learn nothing."""
+"""The fewest steps in an epoch. A small graph gets smaller batches, or it would learn nothing."""
 SENTENCES_IN_A_STEP = 64
 
 
 class Sentences(NamedTuple):
+    """The training sentences as tensors, and the network that learns from them."""
+
     network: nn.Module
-    """f"""
+    """The network f, which maps an encoded pattern to a translation."""
     pairs: Tensor
-    """[sentence, 2]: subject and object."""
-    wordings: Tensor
-    """[sentence, 2]: the rows of `encoded` for its pattern, whole and cut short."""
+    """The rows of each sentence's subject and object, as [sentence, 2]."""
+    pattern_rows: Tensor
+    """The rows of `encoded` for each sentence's pattern, whole and cut short, as [sentence, 2]."""
     encoded: Tensor
     paths: Tensor
-    """[path, hop]"""
+    """The rows of each path's relations, as [path, hop], padded with `NO_HOP`."""
     path_ranges: Tensor
-    """[sentence, 2]: its first row of `paths`, and how many it has."""
+    """Each sentence's first row in `paths` and its number of paths, as [sentence, 2]."""
     new: Tensor
-    """[sentence]: whether every epoch takes it."""
+    """Whether each sentence is new, and so is trained on in every epoch."""
 
 
-class Chosen(NamedTuple):
-    """A step's sentences."""
+class SentenceBatch(NamedTuple):
+    """The sentences of one step."""
 
     rows: Tensor
-    joined: Tensor
-    """The places in `rows` of those that have a path."""
+    with_paths: Tensor
+    """The positions in `rows` of the sentences that have a path."""
 
 
 class TrainLoop:
-    """All that a step needs lies on the model's device, and is drawn there. `generator` is of that device."""
+    """Trains a model. A step's data is kept and sampled on the model's device, where `generator` must be."""
 
     def __init__(
         self,
@@ -63,48 +65,52 @@ class TrainLoop:
         self._device = device = model.entity.device
         self._sentences = sentences and Sentences._make(each.to(device) for each in sentences)
         self._loss = (Softmax if settings.loss == "softmax" else Margin)(model, settings, self._draw)
-        self._descent = Optimizer(model, sentences.network if sentences else None, settings)
+        self._optimizer = Optimizer(model, sentences.network if sentences else None, settings)
 
     def tables(self) -> State:
-        """The parameters and Adagrad's sums. After changing them, hand them to `adopt`."""
-        return {name: table.numpy(force=True) for name, table in self._descent.tables.items()}
+        """Returns the parameters and Adagrad's sums. After changing them, pass them to `load_tables`."""
+        return {name: table.numpy(force=True) for name, table in self._optimizer.tables.items()}
 
     @torch.no_grad()
-    def adopt(self, tables: State) -> None:
-        for name, table in self._descent.tables.items():
+    def load_tables(self, tables: State) -> None:
+        for name, table in self._optimizer.tables.items():
             table.copy_(torch.from_numpy(tables[name]))
 
     def run(self, facts: Tensor, new: Tensor | None, checkpoints: Checkpoints | None) -> dict[str, float]:
-        """Returns the mean losses of the last epoch.
+        """Trains on rows of [head, relation, tail], and returns the mean losses of the last epoch.
 
-        A refresh says which facts are `new`. Every epoch takes those, and a share of the rest.
+        A refresh says which facts are `new`. Every epoch takes those, and replays a share of the rest.
         """
         settings, ranks, facts = self._settings, self._ranks, facts.to(self._device)
         rate = 1 if new is None else settings.refresh_rate
-        picks = self._picker(torch.ones(len(facts), dtype=torch.bool) if new is None else new)
-        sentence_picks = self._picker(self._sentences.new if self._sentences else torch.zeros(0).bool())
+        fact_sampler = self._epoch_sampler(torch.ones(len(facts), dtype=torch.bool) if new is None else new)
+        sentence_sampler = self._epoch_sampler(
+            self._sentences.new if self._sentences else torch.zeros(0).bool()
+        )
         if settings.normalise:
             self._model.normalise()
         epochs_done, sums = np.zeros(1, np.int64), np.zeros((2, len(LOSSES)))
-        reached = self.tables() | {"epochs": epochs_done, "losses": sums}
+        checkpoint = self.tables() | {"epochs": epochs_done, "losses": sums}
         if checkpoints:
-            checkpoints.restore(reached)
-        ranks.broadcast(reached.values())
-        self.adopt(reached)
-        exchange = ranks.exchange(self._descent.tables)
+            checkpoints.restore(checkpoint)
+        ranks.broadcast(checkpoint.values())
+        self.load_tables(checkpoint)
+        exchange = ranks.exchange(self._optimizer.tables)
         with progress("train transfer", settings.epochs, " epochs") as advance:
             advance(int(epochs_done[0]))
             for epoch in range(epochs_done[0], settings.epochs):
                 # Seeded afresh, so that a run can resume at any epoch.
                 seeds = np.random.default_rng([settings.seed, epoch, ranks.rank])
                 self._generator.manual_seed(int(seeds.integers(2**63)))
-                batches = self._batches(picks(epoch))
-                chosen = self._sentence_batches(sentence_picks(epoch), len(batches))
+                batches = self._batches(fact_sampler(epoch))
+                by_step = self._sentence_batches(sentence_sampler(epoch), len(batches))
                 totals, counts = torch.zeros(len(LOSSES), device=self._device), np.zeros(len(LOSSES))
                 for steps in ranks.rounds(len(batches), settings.exchanges):
                     for at in steps:
-                        share = rate * (1 - (epoch + at / len(batches)) / settings.epochs)
-                        for name, loss, count in self.step(facts[batches[at]].long(), chosen.get(at), share):
+                        rate_scale = rate * (1 - (epoch + at / len(batches)) / settings.epochs)
+                        for name, loss, count in self.step(
+                            facts[batches[at]].long(), by_step.get(at), rate_scale
+                        ):
                             totals[LOSSES.index(name)] += loss.detach()
                             counts[LOSSES.index(name)] += count
                         advance(1 / len(batches))
@@ -122,38 +128,48 @@ class TrainLoop:
         }
         untrained = math.log(1 + settings.negatives) if settings.loss == "softmax" else settings.margin + 1
         # The first steps overshoot, and on a few triples they are all that there is.
-        allowed = untrained * (2 if sums[1, 0] * settings.epochs >= FEWEST_STEPS else 100)
-        if not (means["knowledge_loss"] < allowed and math.isfinite(sum(means.values()))):
+        loss_limit = untrained * (2 if sums[1, 0] * settings.epochs >= FEWEST_STEPS else 100)
+        if not (means["knowledge_loss"] < loss_limit and math.isfinite(sum(means.values()))):
             raise DivergedError("transfer", settings.epochs)
         return means
 
-    def step(self, facts: Tensor, chosen: Chosen | None, share: float) -> list[tuple[str, Tensor, int]]:
-        """At this share of the learning rates. Returns each loss, and over how many examples."""
-        settings, terms = self._settings, list(self._terms(facts, chosen))
+    def step(
+        self, facts: Tensor, sentence_batch: SentenceBatch | None, rate_scale: float
+    ) -> list[tuple[str, Tensor, int]]:
+        """Takes one optimizer step. Returns each loss's name, its sum and its number of examples."""
+        settings, terms = self._settings, list(self._terms(facts, sentence_batch))
         weights = {
             "knowledge": settings.knowledge_weight,
             "sentence": settings.sentence_weight,
             "path": settings.path_weight,
         }
         torch.autograd.backward(torch.stack([weights[name] * loss for name, loss, _ in terms]).sum())
-        self._descent.step(share)
+        self._optimizer.step(rate_scale)
         return terms
 
-    def _terms(self, facts: Tensor, chosen: Chosen | None) -> Iterator[tuple[str, Tensor, int]]:
+    def _terms(
+        self, facts: Tensor, sentence_batch: SentenceBatch | None
+    ) -> Iterator[tuple[str, Tensor, int]]:
         yield "knowledge", self._loss.knowledge(*facts.T), len(facts)
-        if chosen is None or (sentences := self._sentences) is None:
+        if sentence_batch is None or (sentences := self._sentences) is None:
             return
-        short = self._chances(len(chosen.rows)) < self._settings.cut_short
-        hidden = sentences.network(sentences.encoded[sentences.wordings[chosen.rows, short.long()]])
-        subjects, objects = sentences.pairs[chosen.rows].T
+        short = self._uniform(len(sentence_batch.rows)) < self._settings.cut_short
+        hidden = sentences.network(
+            sentences.encoded[sentences.pattern_rows[sentence_batch.rows, short.long()]]
+        )
+        subjects, objects = sentences.pairs[sentence_batch.rows].T
         yield "sentence", self._loss.sentence(subjects, hidden, objects), len(subjects)
-        if len(chosen.joined):
-            first, count = sentences.path_ranges[chosen.rows[chosen.joined]].T
-            paths = sentences.paths[first + (self._chances(len(first)) * count).long()]
-            yield "path", self._loss.path(hidden.index_select(0, chosen.joined), paths), len(paths)
+        if len(sentence_batch.with_paths):
+            first, count = sentences.path_ranges[sentence_batch.rows[sentence_batch.with_paths]].T
+            paths = sentences.paths[first + (self._uniform(len(first)) * count).long()]
+            yield (
+                "path",
+                self._loss.path(hidden.index_select(0, sentence_batch.with_paths), paths),
+                len(paths),
+            )
 
-    def _picker(self, new: Tensor) -> Callable[[int], Tensor]:
-        """The rows that an epoch takes on this rank."""
+    def _epoch_sampler(self, new: Tensor) -> Callable[[int], Tensor]:
+        """Returns a function that gives the rows that this rank trains on in an epoch."""
         new, own = new.to(self._device), slice(self._ranks.rank, None, self._ranks.world_size)
         always, old = new.nonzero()[own, 0], self._shuffled((~new).nonzero()[own, 0])
         replay, epochs = self._settings.replay, self._settings.epochs
@@ -165,21 +181,23 @@ class TrainLoop:
         size = min(self._settings.batch_size, math.ceil(len(rows) / FEWEST_STEPS))
         return torch.split(self._shuffled(rows), size) if size else ()
 
-    def _sentence_batches(self, rows: Tensor, steps: int) -> dict[int, Chosen]:
-        """An epoch's sentences, by the step that takes them."""
+    def _sentence_batches(self, rows: Tensor, steps: int) -> dict[int, SentenceBatch]:
+        """Spreads an epoch's sentences evenly over its steps, and returns the batches by step."""
         if not (self._sentences and len(rows) and steps):
             return {}
         order = torch.cat([self._shuffled(rows) for _ in range(self._settings.sentence_passes)])
         count = min(steps, len(order), max(FEWEST_STEPS, math.ceil(len(order) / SENTENCES_IN_A_STEP)))
         return {
-            number * steps // count: Chosen(batch, self._sentences.path_ranges[batch, 1].nonzero()[:, 0])
+            number * steps // count: SentenceBatch(
+                batch, self._sentences.path_ranges[batch, 1].nonzero()[:, 0]
+            )
             for number, batch in enumerate(order.tensor_split(count))
         }
 
     def _shuffled(self, rows: Tensor) -> Tensor:
         return rows[torch.randperm(len(rows), generator=self._generator, device=self._device)]
 
-    def _chances(self, count: int) -> Tensor:
+    def _uniform(self, count: int) -> Tensor:
         return torch.rand(count, generator=self._generator, device=self._device)
 
     def _draw(self, below: int, *shape: int) -> Tensor:

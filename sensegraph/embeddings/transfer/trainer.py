@@ -24,20 +24,34 @@ from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 def train(
     facts: Iterable[Facts],
     settings: TransferSettings,
-    language: SentenceStreams | None = None,
+    streams: SentenceStreams | None = None,
     *,
     live: LiveRun | None = None,
     gated: bool = False,
     checkpoints: Checkpoints | None = None,
     ranks: ProcessGroup = SINGLE_PROCESS,
 ) -> Trained:
-    """A `gated` run sets some facts aside, on which to compare it with the `live` one.
+    """Trains TRANSFER, and returns its vectors, its state and its metrics.
 
-    Each rank is given its share of the facts and sentences. Only rank 0's result has the ranker.
+    Args:
+        facts: This rank's share of the facts.
+        settings: The model's settings.
+        streams: This rank's share of the sentences, with the entities' names and a way to find paths. Without
+            sentences, only TransE is trained.
+        live: The run to rotate the result onto. If it is `warm`, training also starts from it.
+        gated: Whether to set some facts aside, on which the gate compares the result with the live run.
+        checkpoints: Where to save progress after each epoch, and to resume from.
+        ranks: The processes that train together. Only rank 0's result has the path ranker.
+
+    Raises:
+        UsageError: PyTorch cannot use the device, or the encoder needs a package that is not installed.
+        TrainingError: The pretrained encoder cannot be loaded.
+        IncompatibleRunError: The encoder's dimension differs from that of the run to start from.
+        DivergedError: A loss is not finite, or is far beyond that of an untrained model.
     """
     device = devices.checked(settings.device, ranks.world_size > 1)
     sentences = (
-        sorted(ranks.all_gather_rows(language.sentences, lambda row: Sentence(*row))) if language else []
+        sorted(ranks.all_gather_rows(streams.sentences, lambda row: Sentence(*row))) if streams else []
     )
     facts = ranks.all_gather_rows(facts, Facts._make)
     entities, relations, triples = numbered(facts, sentences)
@@ -48,47 +62,52 @@ def train(
         "relations": len(relations),
     }
     state = {"entities": pack_keys(entities), "relations": pack_keys(relations)}
-    warming = WarmStart(live, entities, relations, triples) if live else None
+    from_live = WarmStart(live, entities, relations, triples) if live else None
     start = live if live and live.warm else None
-    taught = np.ones(len(triples), bool)
-    if warming and gated:
-        withheld, probes = warming.probes()
-        taught[withheld], state = False, state | probes
+    in_training = np.ones(len(triples), bool)
+    if from_live and gated:
+        withheld, probes = from_live.probes()
+        in_training[withheld], state = False, state | probes
     with devices.reproducible(settings.seed, settings.workers):
         generator = torch.Generator().manual_seed(settings.seed)
         model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
-        part = None
-        if language and any(each.subject != each.object for each in sentences):
-            part = SentenceData(language._replace(sentences=sentences), entities, relations, settings, start)
-            ranks.broadcast([part.data.encoded.numpy()])
+        sentence_data = None
+        if streams and any(each.subject != each.object for each in sentences):
+            sentence_data = SentenceData(
+                streams._replace(sentences=sentences), entities, relations, settings, start
+            )
+            ranks.broadcast([sentence_data.data.encoded.numpy()])
         started = time.monotonic()
-        fitting = TrainLoop(
+        loop = TrainLoop(
             model,
-            part.data if part else None,
+            sentence_data.data if sentence_data else None,
             torch.Generator(device).manual_seed(settings.seed),
             settings,
             ranks,
         )
         new = None
-        if warming and start:
-            warming.start(tables := fitting.tables(), examples[np.tile(taught, 2)])
-            fitting.adopt(tables)
-            new = torch.from_numpy(np.tile(warming.new[taught], 2))
-        metrics |= fitting.run(torch.from_numpy(examples[np.tile(taught, 2)]), new, checkpoints)
-        state |= fitting.tables()
-        if warming:
-            warming.rotate(state)
+        if from_live and start:
+            from_live.start(tables := loop.tables(), examples[np.tile(in_training, 2)])
+            loop.load_tables(tables)
+            new = torch.from_numpy(np.tile(from_live.new[in_training], 2))
+        metrics |= loop.run(torch.from_numpy(examples[np.tile(in_training, 2)]), new, checkpoints)
+        state |= loop.tables()
+        if from_live:
+            from_live.rotate(state)
             if start:
-                warming.settle(state)
-            fitting.adopt(state)
-        if part and ranks.is_main:
-            state |= of_hidden(part.hidden()) | part.fit_ranker(state, examples)
-            metrics |= part.metrics
+                from_live.revert_small_moves(state)
+            loop.load_tables(state)
+        if sentence_data and ranks.is_main:
+            state |= of_hidden(sentence_data.hidden()) | sentence_data.fit_ranker(state, examples)
+            metrics |= sentence_data.metrics
     return Trained(vectors(state), state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
 
 
 def numbered(facts: Iterable[Facts], sentences: Iterable[Sentence]) -> tuple[list[str], list[str], Array]:
-    """Entities, relations, and their triples as rows, all in an order that the stream's does not affect."""
+    """Returns the entity ids, the relation ids and the triples as rows of [head, relation, tail].
+
+    Their order does not depend on the order of the stream.
+    """
     entities, relations = IdMap(), IdMap()
     entities.numbers([entity for each in sentences for entity in each[:2]])
     parts = [
@@ -102,4 +121,5 @@ def numbered(facts: Iterable[Facts], sentences: Iterable[Sentence]) -> tuple[lis
 
 
 def with_inverses(triples: Array, relations: int) -> Array:
+    """Returns the triples followed by their inverses, [tail, relation + `relations`, head]."""
     return np.concatenate([triples, triples[:, ::-1] + np.array([0, relations, 0], np.int32)])

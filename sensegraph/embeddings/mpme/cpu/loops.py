@@ -1,4 +1,8 @@
-"""The compiled loops that cut articles and links into steps. Each returns its losses and its predictions."""
+"""The compiled loops that cut articles and links into skip-gram steps.
+
+Each loop returns a [2, 3] array: the summed losses, and the numbers of predictions that they are summed over.
+Its columns are `TEXT`, `MENTION` and `LINK`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +10,7 @@ import numpy as np
 
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.mpme.cpu.jit import compiled, inlined
-from sensegraph.embeddings.mpme.cpu.sgns import fetch, mean_step, scratch, skip_gram_step
+from sensegraph.embeddings.mpme.cpu.sgns import mean_step, prefetch_row, scratch, skip_gram_step
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)
@@ -14,20 +18,24 @@ LINKS_IN_A_STEP = 8
 
 
 class Sampling(NamedTuple):
+    """What the loops need to choose windows and negatives. The `_rows` arrays are those of the `Corpus`."""
+
     word_rows: Array
     sense_rows: Array
     entity_rows: Array
     keep: Array
     """For each row of the text table, the chance that an occurrence is trained on."""
     word_noise: Array
-    """Rows, each as often as it should be drawn as a negative."""
+    """A unigram table for drawing negatives: each row occurs in proportion to its chance of being drawn."""
     mention_noise: Array
     link_noise: Array
     window: int
     negatives: int
 
 
-class KernelPasses:
+class CpuKernels:
+    """Runs the compiled loops. Several threads may call it at once, and update the tables without locks."""
+
     job_size = 1
 
     def __init__(self, tables: list[Array], sampling: Sampling, neighbours: Array) -> None:
@@ -42,33 +50,36 @@ class KernelPasses:
 
 
 @inlined
-def _below(state: Any, bound: int) -> Any:
-    """A random whole number below `bound`, from Knuth's MMIX generator."""
+def _randint(state: Any, bound: int) -> Any:
+    """Returns a random whole number below `bound`, from Knuth's MMIX generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
 
 
 @inlined
 def _kept(state: Any, chance: float) -> Any:
-    return _below(state, 1 << 24) < chance * (1 << 24)
+    return _randint(state, 1 << 24) < chance * (1 << 24)
 
 
 @inlined
-def _draw(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
-    """Each step's targets. Drawn all at once, their cache misses overlap, and their rows can be fetched."""
+def _draw_targets(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
+    """Returns a row for each step, holding its centre and then its negatives.
+
+    They are drawn all at once so that the cache misses overlap, and the next step's rows can be prefetched.
+    """
     targets = np.empty((len(centres), negatives + 1), np.int32)
     for step, centre in enumerate(centres):
         targets[step, 0] = centre
         for k in range(1, negatives + 1):
-            targets[step, k] = noise[_below(state, len(noise))]
+            targets[step, k] = noise[_randint(state, len(noise))]
     return targets
 
 
 @inlined
-def _fetch_next(table: Any, targets: Any, step: int) -> None:
+def _prefetch_next(table: Any, targets: Any, step: int) -> None:
     if step + 1 < len(targets):
         for k in range(targets.shape[1]):
-            fetch(table, targets[step + 1, k])
+            prefetch_row(table, targets[step + 1, k])
 
 
 @compiled
@@ -82,45 +93,47 @@ def text_pass(
     mention_rate: float,
     seed: int,
 ) -> Any:
-    """The text and mention losses over one shard. An anchor's words stay words; its sense joins the
-    windows of the words on either side."""
+    """Trains the text and mention losses on one shard.
+
+    An anchor's words are trained as ordinary words. Its sense joins the windows of the words on either side.
+    """
     text, word_output, entities, _ = tables
     word_rows, sense_rows, entity_rows, keep, word_noise, mention_noise, _, window, negatives = sampling
     state = np.full(1, seed, np.uint64)
     rows = np.empty(4 * window + 1, np.int32)
-    room = scratch(len(rows), text.shape[1])
+    buffers = scratch(len(rows), text.shape[1])
     sums = np.zeros((2, 3))
-    words, places = np.empty(len(tokens), np.int32), np.empty(len(tokens) + 1, np.int32)
+    words, positions = np.empty(len(tokens), np.int32), np.empty(len(tokens) + 1, np.int32)
     spans = np.empty((len(anchors), 4), np.int32)
     begin = anchor = 0
     for end in ends:
         length = 0
         for at in range(begin, end):
-            places[at] = length
+            positions[at] = length
             word = word_rows[tokens[at]]
             if word >= 0 and _kept(state, keep[word]):
                 words[length] = word
                 length += 1
-        places[end], begin = length, end
+        positions[end], begin = length, end
 
-        # Each span is an anchor's place among the kept words, its sense's row and its entity's.
+        # A span holds an anchor's start and end among the kept words, its sense's row and its entity's row.
         found = 0
         while anchor < len(anchors) and anchors[anchor, START] < end:
             sense, entity = sense_rows[anchors[anchor, ENTITY]], entity_rows[anchors[anchor, ENTITY]]
             if sense < 0 or _kept(state, keep[len(word_output) + sense]):
                 spans[found, 0], spans[found, 1] = (
-                    places[anchors[anchor, START]],
-                    places[anchors[anchor, END]],
+                    positions[anchors[anchor, START]],
+                    positions[anchors[anchor, END]],
                 )
                 spans[found, 2], spans[found, 3] = len(word_output) + sense if sense >= 0 else -1, entity
                 found += 1
             anchor += 1
 
-        near, targets = 0, _draw(state, words[:length], word_noise, negatives)
+        near, targets = 0, _draw_targets(state, words[:length], word_noise, negatives)
         for at in range(length):
-            _fetch_next(word_output, targets, at)
-            fetch(text, words[min(at + window + 1, length - 1)])
-            reach, count = 1 + _below(state, window), 0
+            _prefetch_next(word_output, targets, at)
+            prefetch_row(text, words[min(at + window + 1, length - 1)])
+            reach, count = 1 + _randint(state, window), 0
             for other in range(max(at - reach, 0), min(at + reach + 1, length)):
                 if other != at:
                     rows[count] = words[other]
@@ -134,12 +147,12 @@ def text_pass(
                 if sense >= 0 and (at < first or after <= at < after + reach):
                     rows[count] = sense
                     count += 1
-            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets[at], rate, room)
+            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets[at], rate, buffers)
             sums[1, TEXT] += count
 
-        targets = _draw(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
+        targets = _draw_targets(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
         for span in range(len(targets)):
-            _fetch_next(entities, targets, span)
+            _prefetch_next(entities, targets, span)
             first, after, sense, entity = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
             rows[0], count = sense, int(sense >= 0)
             for other in range(max(first - window, 0), min(after + window, length)):
@@ -148,7 +161,7 @@ def text_pass(
                     count += 1
             if entity >= 0 and count:
                 sums[0, MENTION] += mean_step(
-                    text, rows, count, entities, targets[span], rate, mention_rate, room
+                    text, rows, count, entities, targets[span], rate, mention_rate, buffers
                 )
                 sums[1, MENTION] += 1
     return sums
@@ -156,15 +169,17 @@ def text_pass(
 
 @compiled
 def link_pass(groups: Any, neighbours: Any, tables: Any, sampling: Any, rate: float, seed: int) -> Any:
-    """The entity loss. Each group is an entity, and a start and an end in `neighbours`."""
+    """Trains the entity loss. Each group is an entity, and the start and end of a slice of `neighbours`."""
     _, _, entity, entity_output = tables
-    targets = _draw(np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives)
-    room = scratch(LINKS_IN_A_STEP, entity.shape[1])
+    targets = _draw_targets(
+        np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives
+    )
+    buffers = scratch(LINKS_IN_A_STEP, entity.shape[1])
     sums = np.zeros((2, 3))
     for step, (_, start, end) in enumerate(groups):
-        _fetch_next(entity_output, targets, step)
+        _prefetch_next(entity_output, targets, step)
         sums[0, LINK] += skip_gram_step(
-            entity, neighbours[start:], end - start, entity_output, targets[step], rate, room
+            entity, neighbours[start:], end - start, entity_output, targets[step], rate, buffers
         )
         sums[1, LINK] += end - start
     return sums
