@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sensegraph.core.records import Blank
 from sensegraph.errors import UnknownNameError, UsageError
 from sensegraph.text import patterns
-from sensegraph.text.gazetteer import Found, Gazetteer, phrases
+from sensegraph.text.gazetteer import Found, Gazetteer, has_proper_name
 
 Find = Callable[[str], list[Found]]
 BLANK = "___"
@@ -93,7 +93,7 @@ def _subject(text: str, find: Find) -> Found:
 def _candidates(text: str, find: Find, flag: str) -> list[Found]:
     """Common words name entities too. They count only in a text that has no proper name, known or not."""
     found = find(text)
-    if any(proper for *_, proper in phrases(text)):
+    if has_proper_name(text):
         found = [each for each in found if each.proper]
     if not found:
         raise UnknownNameError(

@@ -1,15 +1,18 @@
 """Finds the phrases of a text that are worth linking."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from sensegraph.core.records import Span
+from sensegraph.core.vectors import Array
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking.candidates import PART_WORDS, parts
 from sensegraph.linking.tokens import Tokens
 from sensegraph.text import tokenizer
-from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LONGEST, LOWER
+from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LOWER
+from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
 
 FOR_WORDS, FOR_NAMES, FOR_ACRONYMS = 0.3, 0.06, 0.025
 """The link probability that a phrase needs, by how it is written."""
@@ -60,30 +63,30 @@ def detect(dictionary: AliasTable, texts: Sequence[str], taught: Collection[str]
 def _mentions(
     dictionary: AliasTable, pieces: list[Tokens], taught: list[str]
 ) -> tuple[dict[Run, Counts], list[Run]]:
-    """The runs that are counted mentions, and the names among the taught ones.
+    """Returns the n-grams that are mentions with counts, and those that are labelled phrases and look like names.
 
-    A run grows by a piece for as long as some phrase begins with it.
+    The labelled phrases must be sorted. The graph is asked once for each length of n-gram.
     """
-    runs = [
-        Run(number, at, at)
-        for number, text in enumerate(pieces)
-        for at in range(len(text.spans))
-        if text.can_start(at)
-    ]
-    found, labelled = {}, []
-    for _ in range(LONGEST):
+    firsts = [(number, at) for number, text in enumerate(pieces) for at in range(len(text.spans))]
+    max_lengths = np.array([length for text in pieces for length in text.max_phrase_lengths()], np.int64)
+
+    def look_up(starts: Array, length: int) -> tuple[list[tuple[Run, list[int] | None, bool]], list[bool]]:
+        runs = [Run(text, at, at + length - 1) for text, at in map(firsts.__getitem__, starts.tolist())]
         phrases = [tokenizer.mention(pieces[text].phrase(first, last)) for text, first, last in runs]
-        known, growing = dictionary.phrases(phrases), []
+        known, results, is_prefix = dictionary.phrases(phrases), [], []
         for run, phrase in zip(runs, phrases, strict=True):
-            text, at = pieces[run.text], bisect_left(taught, phrase)
-            following = taught[at] if at < len(taught) else ""
-            if counts := known.get(phrase):
+            label = first_with_prefix(taught, phrase)
+            results.append((run, known.get(phrase), label == phrase))
+            is_prefix.append(phrase in known or label is not None)
+        return results, is_prefix
+
+    found, labelled = {}, []
+    for _, length, results in find_phrases(max_lengths, look_up):
+        for run, counts, is_labelled in results:
+            if counts:
                 found[run] = Counts(counts[: len(CASES)], counts[len(CASES) :])
-            if following == phrase and (run.first < run.last or text.has_capital(*run[1:])):
+            if is_labelled and (length > 1 or pieces[run.text].has_capital(run.first, run.last)):
                 labelled.append(run)
-            if (phrase in known or following.startswith(phrase)) and text.goes_on(run.last):
-                growing.append(run._replace(last=run.last + 1))
-        runs = growing
     return found, labelled
 
 
@@ -133,24 +136,10 @@ def _names(dictionary: AliasTable, pieces: list[Tokens], mentions: Mapping[Run, 
 
 def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
     """A name that is short for one of the runs is a mention too. Of those that overlap, the longest wins."""
-    taken, chosen = [False] * len(text.spans), []
-
-    def is_stranger(at: int, gap: int) -> bool:
-        return (
-            text.gap(gap) == " "
-            and text.cases[at] == CAPITALISED
-            and not (taken[at] or at in common or text.is_opener(at, at) or text.opens_sentence(at))
-        )
-
-    def is_whole(first: int, last: int) -> bool:
-        """An unknown name beside a known one makes another name of it: Phil Simmons is not Simmons."""
-        alone = first == last and text.cases[first] == CAPITALISED
-        return not (alone and (is_stranger(first - 1, first) or is_stranger(last + 1, last + 1)))
-
     found = [run[1:] for run in runs]
     short = set().union(*(parts(text.phrase(*each)) for each in found if text.cases[each[1]] != LOWER))
     for first in (at for at, written in enumerate(text.cases) if written != LOWER):
-        for last in range(first, min(first + PART_WORDS, len(taken))):
+        for last in range(first, min(first + PART_WORDS, len(text.spans))):
             is_plain = first == last and first in common and text.cases[first] != CAPITALS
             if (
                 text.cases[last] != LOWER
@@ -158,10 +147,21 @@ def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
                 and tokenizer.mention(text.phrase(first, last)) in short
             ):
                 found.append((first, last))
-    for first, last in sorted(found, key=lambda each: (each[0] - each[1], each[0])):
-        if not any(taken[first : last + 1]) and not text.is_opener(first, last):
-            taken[first : last + 1] = [True] * (last + 1 - first)
-            chosen.append((first, last))
-    return [
-        (text.spans[first][0], text.spans[last][1]) for first, last in sorted(chosen) if is_whole(first, last)
-    ]
+    chosen = longest_matches(
+        (first, last + 1) for first, last in sorted(found) if not text.is_opener(first, last)
+    )
+    taken = {at for first, end in chosen for at in range(first, end)}
+
+    def is_unknown_name(at: int, gap: int) -> bool:
+        return (
+            text.gap(gap) == " "
+            and text.cases[at] == CAPITALISED
+            and not (at in taken or at in common or text.is_opener(at, at) or text.opens_sentence(at))
+        )
+
+    def is_whole(first: int, end: int) -> bool:
+        """An unknown name beside a known one makes another name of it: Phil Simmons is not Simmons."""
+        alone = end == first + 1 and text.cases[first] == CAPITALISED
+        return not (alone and (is_unknown_name(first - 1, first) or is_unknown_name(end, end)))
+
+    return [(text.spans[first][0], text.spans[end - 1][1]) for first, end in chosen if is_whole(first, end)]

@@ -10,7 +10,8 @@ from sensegraph.core.records import Article
 from sensegraph.core.vectors import Array
 from sensegraph.text import tokenizer
 from sensegraph.text.bulk_tokenizer import BulkTokenizer
-from sensegraph.text.casing import CASES, LONGEST, case, case_of
+from sensegraph.text.casing import CASES, MAX_PHRASE_TOKENS, case, case_of
+from sensegraph.text.phrase_matcher import find_phrases
 
 MENTIONS_AT_ONCE = 10_000
 _MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
@@ -19,7 +20,7 @@ _MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
 def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, Array]:
     """The articles that link each mention, and those that hold it. Both are [mention, case]."""
     scanner = BulkTokenizer(_code)
-    phrases = _Phrases(mentions, scanner)
+    phrases = _PhraseHashes(mentions, scanner)
     rows = {mention: row for row, mention in enumerate(mentions)}
     anchor = lru_cache(1 << 20)(lambda phrase: (rows.get(tokenizer.mention(phrase), -1), case_of(phrase)))
     # The last row takes the anchors that are no mention.
@@ -33,48 +34,51 @@ def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, 
     return linked[:-1], np.maximum(linked[:-1], found[phrases.of_mentions])
 
 
-class _Phrases:
-    """Mentions and their beginnings, by a rolling hash that is matched at all places in a text at once."""
+class _PhraseHashes:
+    """Mentions and their prefixes, by a rolling hash that is matched at all places in a text at once."""
 
     def __init__(self, mentions: Sequence[str], scanner: BulkTokenizer) -> None:
-        wholes, beginnings = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
+        wholes, prefixes = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
         for batch in batches(mentions, MENTIONS_AT_ONCE):
             codes, starts = scanner(" ".join(batch))
             ends = np.searchsorted(starts, np.cumsum([len(each) + 1 for each in batch]))
             lengths, rolled = np.diff(ends, prepend=0), np.zeros(len(batch), np.uint64)
             for length in range(lengths.max()):
                 going = np.flatnonzero(lengths > length)
-                if 0 < length < LONGEST:
-                    beginnings.append(rolled[going])
+                if 0 < length < MAX_PHRASE_TOKENS:
+                    prefixes.append(rolled[going])
                 rolled[going] = _rolled(
                     rolled[going], codes.view(np.uint64)[(ends - lengths)[going] + length]
                 )
             wholes.append(rolled)
-        self.known = np.unique(np.concatenate([*wholes, *beginnings, np.array([_LAST])]))
+        self.known = np.unique(np.concatenate([*wholes, *prefixes, np.array([_LAST])]))
         self.of_mentions = np.searchsorted(self.known, np.concatenate(wholes))
-        self._goes_on = np.zeros(len(self.known), bool)
-        self._goes_on[np.searchsorted(self.known, np.concatenate(beginnings))] = True
+        self._is_prefix = np.zeros(len(self.known), bool)
+        self._is_prefix[np.searchsorted(self.known, np.concatenate(prefixes))] = True
         # Hashes are spread evenly, so their top bits say about where to look.
         bits = len(self.known).bit_length() + 2
         self._shift = np.uint64(64 - bits)
         self._buckets = np.searchsorted(self.known, np.arange(1 << bits, dtype=np.uint64) << self._shift)
 
     def occurrences(self, codes: Array) -> tuple[Array, Array]:
-        """The place in `known` and the case of every run of pieces that is there."""
-        starts, rolled = np.arange(len(codes)), np.zeros(len(codes), np.uint64)
-        places, firsts = [starts[:0]], [starts[:0]]
-        while len(starts):
-            length = len(places) - 1
-            rolled = _rolled(rolled, codes.take(starts + length))
-            place = self._buckets.take((rolled >> self._shift).view(np.int64))
-            further = np.flatnonzero(self.known.take(place) < rolled)
-            place[further] = np.searchsorted(self.known, rolled[further])
-            hit = self.known.take(place) == rolled
-            places.append(place[hit])
-            firsts.append(starts[hit])
-            going = hit & self._goes_on.take(place) & (starts + length + 1 < len(codes))
-            starts, rolled = starts[going], rolled[going]
-        return np.concatenate(places), (codes[np.concatenate(firsts)] & np.uint64(3)).view(np.int64)
+        """Returns the index in `known` and the letter case of every n-gram of a text that is in `known`."""
+        hashes = np.zeros(len(codes), np.uint64)
+
+        def look_up(starts: Array, length: int) -> tuple[tuple[Array, Array], Array]:
+            if length == 1:
+                hashes[:] = rolled = _rolled(hashes, codes)
+            else:
+                hashes[starts] = rolled = _rolled(hashes.take(starts), codes.take(starts + (length - 1)))
+            index = self._buckets.take((rolled >> self._shift).view(np.int64))
+            further = np.flatnonzero(self.known.take(index) < rolled)
+            index[further] = np.searchsorted(self.known, rolled[further])
+            hit = self.known.take(index) == rolled
+            return (index.compress(hit), starts.compress(hit)), hit & self._is_prefix.take(index)
+
+        # Only prefixes shorter than `MAX_PHRASE_TOKENS` are known, so the end of the text is the only limit.
+        found = [hits for _, _, hits in find_phrases(np.arange(len(codes), 0, -1), look_up)]
+        indices, starts = np.concatenate([np.empty((2, 0), np.int64), *found], axis=1)
+        return indices, (codes.take(starts) & np.uint64(3)).view(np.int64)
 
 
 def _rolled(rolled: Array, codes: Array) -> Array:

@@ -3,7 +3,7 @@
 import re
 
 from sensegraph.text import tokenizer
-from sensegraph.text.casing import CAPITALS, LOWER, OPENERS, PIECE, case
+from sensegraph.text.casing import CAPITALS, LOWER, MAX_PHRASE_TOKENS, OPENERS, PIECE, case
 
 _WORD = re.compile(r"\w")
 
@@ -33,9 +33,17 @@ class Tokens:
             or (self.written[at] == "." and self.gap(at) and not self.gap(at + 1))
         )
 
-    def goes_on(self, last: int) -> bool:
-        """A phrase may be wrapped onto the next line, and ends with its paragraph."""
-        return last + 1 < len(self.spans) and self.gap(last + 1).count("\n") < 2
+    def max_phrase_lengths(self) -> list[int]:
+        """Returns for each token the most tokens that a phrase which starts there may have, or 0 if none may.
+
+        A phrase may be wrapped onto the next line, but it ends with its paragraph.
+        """
+        lengths, stop = [], len(self.spans)
+        for at in reversed(range(stop)):
+            lengths.append(min(stop - at, MAX_PHRASE_TOKENS) if self.can_start(at) else 0)
+            if self.gap(at).count("\n") >= 2:
+                stop = at
+        return lengths[::-1]
 
     def opens_sentence(self, at: int) -> bool:
         return "\n" in self.gap(at) or self.written[at - 1] in (".", "!", "?", ":", '"', "“")

@@ -4,7 +4,7 @@ import re
 
 from sensegraph.text import tokenizer
 
-LONGEST = 12
+MAX_PHRASE_TOKENS = 12
 """Pieces in a phrase that is looked for."""
 LOWER, CAPITALISED, CAPITALS = CASES = range(3)
 PIECE = re.compile(rf"{tokenizer.WORD_PATTERN}|\S")

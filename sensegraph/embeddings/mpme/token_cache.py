@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from sensegraph.core import keys
 from sensegraph.core.id_map import IdMap
@@ -14,11 +15,14 @@ from sensegraph.core.records import Text
 from sensegraph.core.vectors import Array
 from sensegraph.text import tokenizer
 from sensegraph.text.bulk_tokenizer import BulkTokenizer
+from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie
 
 START, END, ENTITY, WRITTEN = range(4)
 """The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""
 
 SHARD_CHARACTERS = 200_000
+MAX_PHRASE_WORDS = 20
+"""Longer anchors get no later mentions: they are sentences, and would make matching quadratic."""
 
 
 @dataclass(frozen=True)
@@ -112,46 +116,31 @@ def _runs(texts: Iterable[Text], changed: Container[str]) -> Iterator[tuple[bool
     yield from waiting.items()
 
 
+for _function in (new_trie, add_phrase, later_mentions):
+    register_jitable(_function)
+
+
 @numba.njit(cache=True, nogil=True)
 def _with_later_mentions(tokens: Any, anchors: Any, title: Any, subject: int) -> Any:
-    """Editors link a phrase once, and never an article's own title. This links the rest, longest first."""
-    # A trie of the phrases so far: (node, token) leads to the next node, and a node may mean an entity.
-    branches: Any = {(-1, -1): -1}
-    meaning = [-1]
-    _learn_phrase(branches, meaning, title, subject)
+    """Returns the anchors in order, with a row added for each later mention of an anchor or of the title.
+
+    Numba renews its cache of this function only when this file changes. After an edit to `phrase_matcher`,
+    delete the `token_cache.*.nbi` files in `__pycache__`.
+    """
+    trie = new_trie()
+    if 0 < len(title) <= MAX_PHRASE_WORDS:
+        add_phrase(trie, title, subject)
     found = np.empty((len(tokens) + len(anchors), 4), np.int32)
     count = at = 0
     for upcoming in range(len(anchors) + 1):
         stop = anchors[upcoming, START] if upcoming < len(anchors) else len(tokens)
-        while at < stop:
-            node, end, entity = 0, at + 1, -1
-            for reach in range(at, stop):
-                node = branches.get((node, np.int64(tokens[reach])), -1)
-                if node < 0:
-                    break
-                if meaning[node] >= 0:
-                    end, entity = reach + 1, meaning[node]
-            if entity >= 0:
-                found[count] = (at, end, entity, 0)
-                count += 1
-            at = end
+        for start, end, entity in later_mentions(trie, tokens, at, stop):
+            found[count] = (start, end, entity, 0)
+            count += 1
         if upcoming < len(anchors):
             found[count] = anchors[upcoming]
             count += 1
             at = anchors[upcoming, END]
-            _learn_phrase(branches, meaning, tokens[stop:at], anchors[upcoming, ENTITY])
+            if 0 < at - stop <= MAX_PHRASE_WORDS:
+                add_phrase(trie, tokens[stop:at], anchors[upcoming, ENTITY])
     return found[:count].copy()
-
-
-@numba.njit(cache=True, nogil=True)
-def _learn_phrase(branches: Any, meaning: Any, phrase: Any, entity: int) -> None:
-    if not 0 < len(phrase) <= 20:  # Longer ones are sentences, and would make matching quadratic.
-        return
-    node = 0
-    for token in phrase:
-        if (node, np.int64(token)) not in branches:
-            branches[node, np.int64(token)] = len(meaning)
-            meaning.append(-1)
-        node = branches[node, np.int64(token)]
-    if meaning[node] < 0:
-        meaning[node] = entity

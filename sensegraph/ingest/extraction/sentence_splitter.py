@@ -2,17 +2,23 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from sensegraph.core import keys
 from sensegraph.core.records import Anchor, Article
+from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie
 
 _ABBREVIATIONS = "Mr Mrs Ms Dr St Mt Jr Sr Prof Gen Lt Col Rev Inc Ltd Co Corp Bros No vs ca cf al".split()
 _NOT_SHORTENED = "".join(rf"(?<!\b{word})" for word in (*_ABBREVIATIONS, "[A-Za-z]"))
 _STOP = re.compile(r"[.?!][\"”’)]? +(?=[^\sa-z])")
 _END = re.compile(rf"\n|(?=[.?!]){_NOT_SHORTENED}{_STOP.pattern}")
 _WORD = re.compile(r"\w+")
+# A token is a word or any other character. An empty token follows such a character unless a word comes next,
+# so that the name "C++" is found in "C++ is" but not in "C++11".
+_TOKEN = re.compile(r"\w+|(?<=\W)(?!\w)|\W")
 
 
 class Linked(NamedTuple):
@@ -22,8 +28,8 @@ class Linked(NamedTuple):
 
 def sentences(article: Article) -> Iterator[Linked]:
     """Editors link a name once, and never the article's own. So both count as linked wherever they recur."""
-    names = _Names()
-    names.learn(keys.unqualified(article.title), article.title)
+    names = _LinkedNames()
+    names.add(keys.unqualified(article.title), article.title)
     starts = [anchor.start for anchor in article.anchors]
     # A link is no initial, even one such as [[C]].
     stops = (_STOP.match(article.text, anchor.end) for anchor in article.anchors)
@@ -41,7 +47,7 @@ def sentences(article: Article) -> Iterator[Linked]:
         if text:
             yield Linked(text, names.link(text, own))
         for anchor in own:
-            names.learn(text[anchor.start : anchor.end], anchor.target)
+            names.add(text[anchor.start : anchor.end], anchor.target)
         start = end
 
 
@@ -50,36 +56,40 @@ def last_mark(sentence: str) -> str:
     return sentence.rstrip('"”’)')[-1:]
 
 
-class _Names:
-    """The capitalised phrases that an article has linked so far, by their first word."""
+class _LinkedNames:
+    """The names that an article has linked so far. A phrase in lower case is not a name."""
 
-    MOST_ALIKE = 50
+    MAX_PER_FIRST_WORD = 50
 
     def __init__(self) -> None:
-        self._phrases: dict[str, dict[str, str]] = {}
+        self._trie = new_trie()
+        self._targets: list[str] = []
+        self._first_words: Counter[str] = Counter()
 
-    def learn(self, phrase: str, target: str) -> None:
-        if (first := _WORD.match(phrase)) and not phrase.islower():
-            alike = self._phrases.setdefault(first[0], {})
-            if len(alike) < self.MOST_ALIKE:
-                alike.setdefault(phrase, target)
+    def add(self, phrase: str, target: str) -> None:
+        if (
+            (first := _WORD.match(phrase))
+            and not phrase.islower()
+            and self._first_words[first[0]] < self.MAX_PER_FIRST_WORD
+            and add_phrase(self._trie, _TOKEN.findall(phrase), len(self._targets))
+        ):
+            self._targets.append(target)
+            self._first_words[first[0]] += 1
 
     def link(self, text: str, anchors: list[Anchor]) -> list[Anchor]:
-        """The anchors and the known phrases between them, in order and without overlaps."""
+        """Returns the anchors and the later mentions between them, in order and without overlaps."""
         linked, at = [], 0
-        for anchor in [*anchors, None]:
-            stop = anchor.start if anchor else len(text)
-            for word in _WORD.finditer(text, at, stop):
-                fits = [
-                    (word.start() + len(phrase), target)
-                    for phrase, target in self._phrases.get(word[0], {}).items()
-                    if text.startswith(phrase, word.start(), stop)
-                    and not _WORD.match(text, word.start() + len(phrase))
-                ]
-                if fits and word.start() >= at:
-                    at, target = max(fits)
-                    linked.append(Anchor(word.start(), at, target))
-            if anchor and anchor.start >= at:
-                linked.append(anchor)
+        for anchor in anchors:
+            if anchor.start >= at:
+                linked += [*self._between(text, at, anchor.start), anchor]
                 at = anchor.end
-        return linked
+        return linked + self._between(text, at, len(text))
+
+    def _between(self, text: str, start: int, stop: int) -> list[Anchor]:
+        tokens = _TOKEN.findall(text[start:stop])
+        # No name ends directly before a letter, even one that belongs to the next anchor.
+        usable = len(tokens) - bool(_WORD.match(text, stop))
+        if not (found := later_mentions(self._trie, tokens, 0, usable)):
+            return []
+        offsets = list(accumulate(map(len, tokens), initial=start))
+        return [Anchor(offsets[first], offsets[end], self._targets[value]) for first, end, value in found]
