@@ -83,7 +83,8 @@ class Completer:
         return self.predictor.rows[entity.id]
 
     def _entity(self, row: int) -> Entity:
-        return Entity(*self.predictor.knowledge.entities[row][:4])
+        known = self.predictor.knowledge.entities[row]
+        return Entity(known.id, known.title, known.mid, known.name)
 
     def _path(self, route: Route) -> RelationPath:
         rows = self.predictor.rows

@@ -24,7 +24,8 @@ def find(text: str, names: Gazetteer, rows: Mapping[str, int], linker: Linker) -
     # Beside a name, a phrase in lower case is never the known entity.
     spans = [(start, end) for start, end in spans if not text[start:end].islower()] or spans
     [scored] = linker.scored([Document(text, spans)], dictionary=dictionary)
-    for (start, end, _, _, candidates), scores in scored:
+    for mention, scores in scored:
+        start, end, candidates = mention.start, mention.end, mention.candidates
         for at in np.argsort(-scores, kind="stable"):
             if scores[at] >= MIN_SCORE and (row := rows.get(candidates[at].profile.entity.id)) is not None:
                 was = by_span.get((start, end))

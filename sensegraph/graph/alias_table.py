@@ -7,6 +7,7 @@ import numpy as np
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
+from sensegraph.core.records import Span
 from sensegraph.core.vectors import Array
 from sensegraph.graph import lookup
 from sensegraph.graph.database import Database
@@ -48,6 +49,20 @@ class Word(NamedTuple):
     vector: Array
 
 
+class LinkedArticle(NamedTuple):
+    """An article with its anchors, and the links of the entity that it is about."""
+
+    title: str
+    text: str
+    spans: list[Span]
+    target_titles: list[str]
+    """The title that each span links to."""
+    node: int
+    """Neo4j's number for the node of the article's entity."""
+    outlinks: list[str]
+    """The ids of all the entities that it links to."""
+
+
 class Table(Generic[T]):
     """Answers for many keys at once, and remembers a bounded number. Unknown keys are left out."""
 
@@ -70,6 +85,7 @@ class AliasTable:
     """Serves one job. What it remembers does not follow later changes to the graph."""
 
     def __init__(self, database: Database) -> None:
+        self._database = database
         value = database.value
         self.phrases: Table[list[int] | None] = Table(lambda batch: value("link/phrases", phrases=batch))
         """For a mention, `linkedIn` and `foundIn` if it has them. None for what only begins one."""
@@ -103,6 +119,11 @@ class AliasTable:
                 if vector
             )
         )
+
+    def article(self, entity: str) -> LinkedArticle:
+        """Returns the article about the entity with this id, which must have one."""
+        title, text, starts, ends, targets, node, outlinks = self._database.rows("link/article", id=entity)[0]
+        return LinkedArticle(title, text, list(zip(starts, ends, strict=True)), targets, node, outlinks)
 
 
 def _profile(row: Any) -> tuple[str, Profile]:

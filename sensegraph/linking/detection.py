@@ -136,8 +136,10 @@ def _names(dictionary: AliasTable, pieces: list[Tokens], mentions: Mapping[Run, 
 
 def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
     """A name that is short for one of the runs is a mention too. Of those that overlap, the longest wins."""
-    found = [run[1:] for run in runs]
-    short = set().union(*(parts(text.phrase(*each)) for each in found if text.cases[each[1]] != LOWER))
+    found = [(run.first, run.last) for run in runs]
+    short = set().union(
+        *(parts(text.phrase(first, last)) for first, last in found if text.cases[last] != LOWER)
+    )
     for first in (at for at, written in enumerate(text.cases) if written != LOWER):
         for last in range(first, min(first + PART_WORDS, len(text.spans))):
             is_plain = first == last and first in common and text.cases[first] != CAPITALS

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from sensegraph.text.casing import PIECE, case_of
 NEAR, WIDE = 5, 25
 """Words on each side of a mention."""
 _NUMBER = re.compile(r"\d+")
-_COUNTS = "uses named other_number borrowed has_article redirects facts inlinks anchors".split()
+_OF_CANDIDATE = "uses named other_number borrowed".split()
+_OF_PROFILE = "has_article redirects facts inlinks anchors".split()
 _OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split()
 
 
@@ -29,9 +31,9 @@ class FeatureMatrix:
         self.owners = np.repeat(np.arange(len(mentions)), self.sizes)
         self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
         self.wordings = [
-            string_features.compare(text[start:end], each.profile.entity.title or each.profile.entity.name)
-            for start, end, _, _, candidates in mentions
-            for each in candidates
+            string_features.compare(text[mention.start : mention.end], entity.title or entity.name)
+            for mention in mentions
+            for entity in (each.profile.entity for each in mention.candidates)
         ]
         context = Context(passage)
         self.words = Counter(context.words)
@@ -43,21 +45,23 @@ class FeatureMatrix:
         repeats = Counter(mention.phrase for mention in mentions)
         of_mention = [
             (
-                anchors,
-                len(found),
-                case_of(text[start:end]),
-                phrase.count(" "),
-                repeats[phrase],
-                min(start, 1000),
+                mention.anchors,
+                len(mention.candidates),
+                case_of(text[mention.start : mention.end]),
+                mention.phrase.count(" "),
+                repeats[mention.phrase],
+                min(mention.start, 1000),
             )
-            for start, end, phrase, anchors, found in mentions
+            for mention in mentions
         ]
+        of_candidate, of_profile = attrgetter(*_OF_CANDIDATE), attrgetter(*_OF_PROFILE)
         rows = [
-            (each.uses, each.named, each.other_number, each.borrowed, *each.profile[2:7], *compared.features)
+            (*of_candidate(each), *of_profile(each.profile), *compared.features)
             for each, compared in zip(self.candidates, self.wordings, strict=True)
         ]
         table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.owners]])
-        columns = dict(zip([*_COUNTS, *string_features.FEATURES, *_OF_MENTION], table.T, strict=True))
+        names = [*_OF_CANDIDATE, *_OF_PROFILE, *string_features.FEATURES, *_OF_MENTION]
+        columns = dict(zip(names, table.T, strict=True))
         columns["prior"] = columns["uses"] / (columns["phrase_anchors"] + 0.5)
         columns["phrase_share"] = columns["uses"] / (columns["anchors"] + 0.5)
         logged = ("uses", "facts", "inlinks", "anchors")

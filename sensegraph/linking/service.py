@@ -63,7 +63,8 @@ def link_file(
 
 def links(text: str, scored: Iterable["Scored"], min_score: float = MIN_SCORE) -> list[Link]:
     found = []
-    for (start, end, _, _, candidates), scores in scored:
+    for mention, scores in scored:
+        start, end, candidates = mention.start, mention.end, mention.candidates
         if candidates and scores.max() >= min_score:
             entity = candidates[int(scores.argmax())].profile.entity
             found.append(

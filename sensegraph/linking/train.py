@@ -40,22 +40,22 @@ class TrainingExample(NamedTuple):
 
 
 def held_out(database: Database, seed: int) -> list[TrainingExample]:
-    articles, total = [], 0
+    dictionary, articles, total = AliasTable(database), [], 0
     for id in np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist():
-        articles.append(database.rows("link/article", id=id)[0])
-        if (total := total + len(articles[-1][2])) >= MOST_ANCHORS:
+        articles.append(dictionary.article(id))
+        if (total := total + len(articles[-1].spans)) >= MOST_ANCHORS:
             break
-    ids = AliasTable(database).ids(keys.of_title(title) for each in articles for title in each[4])
+    ids = dictionary.ids(keys.of_title(title) for each in articles for title in each.target_titles)
     lessons = []
-    for title, text, starts, ends, titles, node, outlinks in articles:
-        targets = list(map(keys.of_title, titles))
+    for article in articles:
+        targets = list(map(keys.of_title, article.target_titles))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
-        for start, end, target in zip(starts, ends, targets, strict=True):
-            uses[tokenizer.mention(text[start:end])][ids[target]] += 1
-        own = LeaveOneOut(node, frozenset(outlinks), dict(uses), Counter(map(ids.__getitem__, targets)))
-        lessons.append(
-            TrainingExample(Document(text, list(zip(starts, ends, strict=True)), targets, None, title), own)
-        )
+        for (start, end), target in zip(article.spans, targets, strict=True):
+            uses[tokenizer.mention(article.text[start:end])][ids[target]] += 1
+        anchors = Counter(ids[target] for target in targets)
+        own = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), anchors)
+        document = Document(article.text, article.spans, targets, title=article.title)
+        lessons.append(TrainingExample(document, own))
     return lessons
 
 

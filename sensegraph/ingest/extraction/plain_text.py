@@ -32,9 +32,8 @@ def sentences(
                 dropped["few_links"] += 1
             elif pair := clauses.subject_and_object(text, anchors) or _first_apart(text, anchors):
                 subject, object = pair
-                yield Sentence(
-                    subject.target, object.target, text, patterns.make(text, subject[:2], object[:2])
-                )
+                pattern = patterns.make(text, (subject.start, subject.end), (object.start, object.end))
+                yield Sentence(subject.target, object.target, text, pattern)
             else:
                 dropped["no_verb"] += 1
 

@@ -85,7 +85,7 @@ def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator
                 dropped["few_links"] += 1
             elif found := clauses.subject_and_object(text, anchors):
                 subject, object = found
-                pattern = patterns.make(text, subject[:2], object[:2])
+                pattern = patterns.make(text, (subject.start, subject.end), (object.start, object.end))
                 ends = keys.of_title(subject.target), keys.of_title(object.target)
                 yield Sentence(*ends, text, pattern, article.title)
             else:
