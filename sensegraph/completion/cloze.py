@@ -9,6 +9,7 @@ from sensegraph.text import patterns
 from sensegraph.text.gazetteer import Found, Gazetteer, has_proper_name
 
 Find = Callable[[str], list[Found]]
+"""A function that returns the entities that a text names."""
 BLANK = "___"
 _BLANK = re.compile(r"_{3,}|(?<!\w)__(?!\w)")
 _PRONOUN = re.compile(r"^(?i:he|she|it|they)\b")
@@ -18,6 +19,7 @@ _OPENING_PHRASE = re.compile(
 
 
 def checked(text: str, what: str, example: str) -> str:
+    """Returns the text with single spaces, or raises UsageError if it is empty or too long."""
     if len(text) > patterns.MAX_LENGTH:
         raise UsageError(f"The {what} has {len(text):,} characters. Shorten it to {patterns.MAX_LENGTH:,}.")
     text = " ".join(text.encode(errors="replace").decode().split())
@@ -27,7 +29,7 @@ def checked(text: str, what: str, example: str) -> str:
 
 
 def with_blank(text: str) -> str:
-    """The text with exactly one blank: its own, or one at its end."""
+    """Checks the text and returns it with exactly one blank, which is added at its end if it has none."""
     text = checked(text, "text", "Albert Einstein was born in ___")
     if (count := len(_BLANK.findall(text))) > 1:
         raise UsageError(f"The text has {count} blanks. Keep one ___, and write out the others.")
@@ -37,6 +39,7 @@ def with_blank(text: str) -> str:
 
 
 def question(text: str) -> str:
+    """Checks a question and returns it with single spaces."""
     text = checked(text, "question", "Where was Albert Einstein born?")
     if _BLANK.search(text):
         raise UsageError("The question has a blank. Fill it with `complete`, or ask with a word such as who.")
@@ -46,7 +49,11 @@ def question(text: str) -> str:
 def sentence_pattern(
     text: str, names: Gazetteer, given: int | None, as_named: str, find: Find | None = None
 ) -> Blank:
-    """Of the known entity and the blank, the one that comes first is the subject."""
+    """Returns the pattern and the known entity of a sentence with a blank.
+
+    `given` is the row of the entity that the user named as `as_named`. If it is None, the entity is found in
+    the text. Of the known entity and the blank, the one that comes first is the subject.
+    """
     masked = text.replace(BLANK, patterns.MASK * len(BLANK))
     if given is None:
         start, end, given, _ = _subject(masked, find or names.find)
@@ -66,7 +73,10 @@ def sentence_pattern(
 def question_pattern(
     text: str, names: Gazetteer, given: int | None, as_named: str, find: Find | None = None
 ) -> Blank:
-    """Of several names, the longest is taken for the topic."""
+    """Returns the pattern and the topic entity of a question.
+
+    Unless the topic's row is `given`, the longest name in the text is taken for the topic.
+    """
     if given is None:
         start, end, given, _ = max(
             _candidates(text, find or names.find, "--topic"), key=lambda each: each.end - each.start
@@ -77,7 +87,10 @@ def question_pattern(
 
 
 def _subject(text: str, find: Find) -> Found:
-    """The first name. But in "In France, President Bush met", neither the opening nor the office is it."""
+    """Returns the name that is the sentence's known entity, which is usually the first.
+
+    An opening phrase and an office are passed over: in "In France, President Bush met", it is Bush.
+    """
     found = _candidates(text, find, "--subject")
     opening = _OPENING_PHRASE.match(text)
     return min(
@@ -91,7 +104,10 @@ def _subject(text: str, find: Find) -> Found:
 
 
 def _candidates(text: str, find: Find, flag: str) -> list[Found]:
-    """Common words name entities too. They count only in a text that has no proper name, known or not."""
+    """Returns the names that could be the known entity, or raises UnknownNameError.
+
+    Common words name entities too. They count only if the text has no proper name, known or unknown.
+    """
     found = find(text)
     if has_proper_name(text):
         found = [each for each in found if each.proper]

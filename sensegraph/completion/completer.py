@@ -1,4 +1,4 @@
-"""Sentence completion and answer candidates, from the live TRANSFER run."""
+"""Completes sentences and answers questions with the live run of the completion model."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,20 +22,21 @@ if TYPE_CHECKING:
 
 
 class Completer:
-    """Holds a run in memory. It serves for as long as `runs.extent` stays the same."""
+    """Holds the live run in memory. It is valid while `runs.extent` stays the same."""
 
     def __init__(self, database: Database, linker: Callable[[], "Linker"]) -> None:
         self.database, self.extent = database, runs.extent(database)
         self.predictor, self._linker = _predictor(database), linker
 
     def complete(self, text: str, subject: str | None, k: int, use_paths: bool) -> list[Completion]:
-        """`text` comes from `blanks.with_blank`."""
+        """Returns the `k` best entities for the blank. `text` must come from `cloze.with_blank`."""
         names = self.predictor.knowledge.names
         return self._fill(
             cloze.sentence_pattern(text, names, self._row(subject), subject or "", self._find), k, use_paths
         )
 
     def answer(self, question: str, topic: str | None, k: int, use_paths: bool) -> list[Completion]:
+        """Returns the `k` best answers. `question` must come from `cloze.question`."""
         names = self.predictor.knowledge.names
         return self._fill(
             cloze.question_pattern(question, names, self._row(topic), topic or "", self._find), k, use_paths
@@ -45,6 +46,7 @@ class Completer:
         return topic_entity.find(text, self.predictor.knowledge.names, self.predictor.rows, self._linker())
 
     def _fill(self, blank: Blank, k: int, use_paths: bool) -> list[Completion]:
+        """Returns the `k` best entities, each with a path from the known entity if `use_paths` finds one."""
         nearest.check_k(k)
         predictor, known = self.predictor, self._entity(blank.known)
         if not predictor.understands(blank.pattern):
@@ -71,6 +73,7 @@ class Completer:
         ]
 
     def _row(self, name: str | None) -> int | None:
+        """Returns the model's row for the entity that the user named, or None if they named none."""
         if name is None:
             return None
         entity = lookup.entity(self.database, name)
@@ -98,6 +101,7 @@ class Completer:
 
 
 def _predictor(database: Database) -> "Predictor":
+    """Loads the live run's predictor, or raises NoVectorError if no run was trained on sentences."""
     spec = completion_model()
     run = runs.live(database, spec.name)
     if run is None or spec.predictor is None or "sentences" not in run.metrics:

@@ -1,4 +1,4 @@
-"""Finds the entities of a text that TRANSFER has vectors for."""
+"""Finds the entities of a text that the completion model has vectors for."""
 
 from collections.abc import Mapping
 
@@ -13,17 +13,21 @@ from sensegraph.text.gazetteer import Found, Gazetteer, longest
 
 
 def find(text: str, names: Gazetteer, rows: Mapping[str, int], linker: Linker) -> list[Found]:
-    """The linker chooses. Without MPME, or a good candidate that has a vector, the name alone does."""
+    """Returns the text's names, each with the model's row for its entity, in order and without overlaps.
+
+    The linker chooses the entity. The gazetteer's choice stands if the linker has no vectors, or if none of
+    its good candidates is in `rows`.
+    """
     named = names.find(text)
     if linker.vectors is None:
         return named
     by_span = {(each.start, each.end): each for each in named}
-    dictionary = AliasTable(linker.database)
-    [detected] = detect(dictionary, [text], linker.ranker.taught)
+    alias_table = AliasTable(linker.database)
+    [detected] = detect(alias_table, [text], linker.ranker.labelled_aliases)
     spans = sorted({*by_span, *detected})
     # Beside a name, a phrase in lower case is never the known entity.
     spans = [(start, end) for start, end in spans if not text[start:end].islower()] or spans
-    [scored] = linker.scored([Document(text, spans)], dictionary=dictionary)
+    [scored] = linker.scored([Document(text, spans)], alias_table=alias_table)
     for mention, scores in scored:
         start, end, candidates = mention.start, mention.end, mention.candidates
         for at in np.argsort(-scores, kind="stable"):

@@ -1,4 +1,4 @@
-"""What the linker asks of the graph: mentions, names, entities and words, many at a time."""
+"""The linker's reads from the graph: mentions, names, entities and words, in cached batches."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,36 +15,41 @@ from sensegraph.results import Entity
 
 T = TypeVar("T")
 MOST_SENSES, MOST_NAMESAKES, MOST_LINKS = 30, 10, 300
-IN_A_CALL, REMEMBERED = 5000, 100_000
+"""The most senses read for a mention, entities for a name, and links each way for an entity."""
+KEYS_IN_A_CALL, CACHE_SIZE = 5000, 100_000
 NO_LINKS = np.empty(0, np.int64)
 
 
 class Profile(NamedTuple):
-    """An entity, as the linker sees it. The defaults are those of a title that the graph lacks."""
+    """What the linker knows about an entity. The defaults describe a title that the graph lacks."""
 
     entity: Entity
     node: int = -1
+    """Neo4j's number for the entity's node. `linked_from` and `links_to` hold such numbers too."""
     has_article: bool = False
     redirects: int = 0
     facts: int = 0
     inlinks: int = 0
     anchors: int = 0
+    """How many anchors lead to the entity, whatever their phrase."""
     linked_from: Array = NO_LINKS
     links_to: Array = NO_LINKS
     embedding: Array | None = None
     sense: Array | None = None
     context: Array | None = None
-    """The three vectors have length 1."""
+    """The centre of the contexts of the entity's sense. All three vectors have length 1."""
 
 
 class Uses(NamedTuple):
-    """A phrase's anchors: in all, and by entity."""
+    """How many anchors have a phrase as their text, in total and for each entity id."""
 
     total: int
     by_entity: dict[str, int]
 
 
 class Word(NamedTuple):
+    """A word's count in the corpus, and its vector."""
+
     occurrences: int
     vector: Array
 
@@ -63,8 +68,8 @@ class LinkedArticle(NamedTuple):
     """The ids of all the entities that it links to."""
 
 
-class Table(Generic[T]):
-    """Answers for many keys at once, and remembers a bounded number. Unknown keys are left out."""
+class CachedLookup(Generic[T]):
+    """Looks up many keys at once, with a cache of bounded size. The result leaves out unknown keys."""
 
     def __init__(self, read: Callable[[list[str]], Iterable[tuple[str, T]]]) -> None:
         self._read = read
@@ -72,47 +77,57 @@ class Table(Generic[T]):
         self._found: dict[str, T] = {}
 
     def __call__(self, wanted: Iterable[str]) -> Mapping[str, T]:
-        if len(self._asked) > REMEMBERED:
+        if len(self._asked) > CACHE_SIZE:
             self._asked, self._found = set(), {}
         asked = {key for key in wanted if keys.is_storable(key)}
-        for batch in batches(sorted(asked - self._asked), IN_A_CALL):
+        for batch in batches(sorted(asked - self._asked), KEYS_IN_A_CALL):
             self._found.update(self._read(batch))
         self._asked |= asked
         return {key: self._found[key] for key in asked & self._found.keys()}
 
 
 class AliasTable:
-    """Serves one job. What it remembers does not follow later changes to the graph."""
+    """Looks up the entities that phrases can mean, and what is known about them.
+
+    Make a new one for each job, because its caches do not follow later changes to the graph.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         value = database.value
-        self.phrases: Table[list[int] | None] = Table(lambda batch: value("link/phrases", phrases=batch))
-        """For a mention, `linkedIn` and `foundIn` if it has them. None for what only begins one."""
-        self.uses = Table(
+        self.phrases: CachedLookup[list[int] | None] = CachedLookup(
+            lambda batch: value("link/phrases", phrases=batch)
+        )
+        """For a mention, its `linkedIn` and then its `foundIn` counts, or an empty list if it has none yet.
+        For a phrase that is only the beginning of a mention, None.
+        """
+        self.uses = CachedLookup(
             lambda batch: (
                 (phrase, Uses(total, dict(senses)))
                 for phrase, total, senses in value("link/senses", phrases=batch, most=MOST_SENSES)
             )
         )
-        self.named: Table[list[str]] = Table(
+        """The anchor counts of each mention."""
+        self.named: CachedLookup[list[str]] = CachedLookup(
             lambda batch: value("link/named", spellings=batch, most=MOST_NAMESAKES)
         )
-        self.qualified: Table[list[str]] = Table(
+        """The ids of the entities that have each spelling as their title, redirect or name."""
+        self.qualified: CachedLookup[list[str]] = CachedLookup(
             lambda batch: value("link/qualified", spellings=batch, most=MOST_NAMESAKES)
         )
-        self.ids = Table(
+        """The ids of the entities whose title adds a qualifier to each spelling: "Mercury (planet)"."""
+        self.ids = CachedLookup(
             lambda batch: (
                 (key, found[0].id)
                 for key, found in zip(batch, lookup.candidates(database, batch), strict=True)
                 if found
             )
         )
-        """The entity of each key."""
-        self.profiles = Table(
+        """The id of the entity that each key identifies."""
+        self.profiles = CachedLookup(
             lambda batch: map(_profile, database.stream("link/profiles", ids=batch, links=MOST_LINKS))
         )
-        self.words = Table(
+        self.words = CachedLookup(
             lambda batch: (
                 (text, Word(count, np.array(vector, np.float32)))
                 for text, count, vector in value("link/words", words=batch)
@@ -127,6 +142,7 @@ class AliasTable:
 
 
 def _profile(row: Any) -> tuple[str, Profile]:
+    """Returns the entity's id and its profile, from a row of the query `link/profiles`."""
     entity, *counts, linked_from, links_to, embedding, sense, context = row
     links = [np.unique(np.array(nodes, np.int64)) for nodes in (linked_from, links_to)]
     vectors = [vector and np.array(vector, np.float32) for vector in (embedding, sense, context)]

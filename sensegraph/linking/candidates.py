@@ -1,4 +1,4 @@
-"""The entities that each mention could mean."""
+"""Candidate generation: lists the entities that each mention could mean."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -15,27 +15,33 @@ from sensegraph.text.casing import LOWER, case_of, spellings
 
 MENTIONS_IN_A_PASSAGE = 200
 """Mentions are weighed against each other within a passage, so that time grows only with a text's length."""
-PART_WORDS, LENDERS, LENT = 3, 2, 3
-"""Words in a part of a longer mention; the longer mentions that it borrows from; candidates from each."""
+SHORT_FORM_WORDS, MAX_ANTECEDENTS, MAX_BORROWED = 3, 2, 3
+"""The most words in a short form of a mention, the most longer mentions that a short form borrows candidates
+from, and the most candidates borrowed from each.
+"""
 _UNUSED = Uses(0, {})
-Taught = Mapping[str, Sequence[str]]
-"""The keys of the entities that users' labels gave each phrase."""
+LabelledAliases = Mapping[str, Sequence[str]]
+"""For each phrase in users' labelled documents, the keys of the entities that it was labelled with."""
 
 
 @dataclass
 class Candidate:
+    """An entity that a mention could mean, with the evidence that made it a candidate."""
+
     profile: Profile
     uses: int = 0
-    """Anchors that lead from the phrase to it."""
+    """How many anchors with the mention's phrase lead to the entity."""
     named: bool = False
-    """The phrase is its title, a redirect or its name."""
+    """Whether the phrase is the entity's title, a redirect to it or its name."""
     other_number: float = 0
-    """Its share of the phrase in the singular, or in the plural."""
+    """The entity's prior for the singular of a plural phrase, or for the plural of a singular one."""
     borrowed: float = 0
-    """Its share of a longer mention in the document."""
+    """The entity's prior for a longer mention in the document, which this one may be short for."""
 
 
 class Mention(NamedTuple):
+    """A span of a text, with its normalised phrase, that phrase's anchor count and its candidates."""
+
     start: int
     end: int
     phrase: str
@@ -44,7 +50,10 @@ class Mention(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """Mentions in order, and the part of a text that lies around them."""
+    """Consecutive mentions that are linked together. `text` is the whole document.
+
+    `start` and `end` bound the part of the text that lies around these mentions.
+    """
 
     text: str
     start: int
@@ -54,7 +63,10 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True)
 class LeaveOneOut:
-    """What an article in the graph has added to the counts. Without it, the article looks like a new text."""
+    """What one article has added to the graph's counts.
+
+    Subtracting it makes the article look like a new text, so that its features do not give its labels away.
+    """
 
     node: int = -1
     outlinks: frozenset[str] = frozenset()
@@ -62,12 +74,13 @@ class LeaveOneOut:
     anchors: Counter[str] = field(default_factory=Counter)
 
     def uses_without(self, phrase: str, uses: Uses) -> Uses:
-        if (own := self.uses.get(phrase)) is None:
+        """Returns the phrase's anchor counts without this article's anchors."""
+        if (left_out := self.uses.get(phrase)) is None:
             return uses
-        return Uses(uses.total - own.total(), Counter(uses.by_entity) - own)
+        return Uses(uses.total - left_out.total(), Counter(uses.by_entity) - left_out)
 
     def profile_without(self, profile: Profile) -> Profile | None:
-        """None for an entity that only this article tells of."""
+        """Returns the profile without this article's part, or None if nothing else knows the entity."""
         if profile.node == self.node >= 0:
             profile = profile._replace(
                 has_article=False,
@@ -89,38 +102,47 @@ class LeaveOneOut:
 
 
 class CandidateGenerator:
-    """Asks the graph once for a batch of documents."""
+    """Reads what a batch of documents needs from the graph at once, and then lists their candidates."""
 
-    def __init__(self, dictionary: AliasTable, documents: Sequence[Document], taught: Taught) -> None:
+    def __init__(
+        self, alias_table: AliasTable, documents: Sequence[Document], labelled_aliases: LabelledAliases
+    ) -> None:
         written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
         written |= set(map(_other_number, written))
         self._phrases = {each: tokenizer.mention(each) for each in written}
         self._spellings = {each: spellings(each) for each in written}
         spelt = {spelling for each in self._spellings.values() for spelling in each}
-        self._taught = taught
-        self._uses = dictionary.uses(self._phrases.values())
-        self._named, self._qualified = dictionary.named(spelt), dictionary.qualified(spelt)
+        self._labelled_aliases = labelled_aliases
+        self._uses = alias_table.uses(self._phrases.values())
+        self._named, self._qualified = alias_table.named(spelt), alias_table.qualified(spelt)
         given = {key for each in documents for listed in each.candidates or () for key in listed}
-        given.update(key for phrase in self._phrases.values() for key in taught.get(phrase, ()))
-        self._ids = dictionary.ids(given)
+        given.update(key for phrase in self._phrases.values() for key in labelled_aliases.get(phrase, ()))
+        self._ids = alias_table.ids(given)
         ids = set(self._ids.values())
         if any(each.candidates is None for each in documents):
             ids.update(*(uses.by_entity for uses in self._uses.values()))
             ids.update(*self._named.values(), *self._qualified.values())
-        self._profiles = dictionary.profiles(ids)
+        self._profiles = alias_table.profiles(ids)
 
     def passages(
-        self, document: Document, own: LeaveOneOut | None = None, taught: Taught | None = None
+        self,
+        document: Document,
+        left_out: LeaveOneOut | None = None,
+        labelled_aliases: LabelledAliases | None = None,
     ) -> list[Passage]:
-        """The document's spans must be in order. `taught` is a part of the batch's, to use in its place."""
-        taught = self._taught if taught is None else taught
-        own, text, spans = own or LeaveOneOut(), document.text, document.spans or ()
+        """Returns the document's mentions with their candidates, split into passages.
+
+        The document's spans must be in order. If `labelled_aliases` is given, it is used in place of the
+        batch's aliases, and must be a subset of them.
+        """
+        labelled_aliases = self._labelled_aliases if labelled_aliases is None else labelled_aliases
+        left_out, text, spans = left_out or LeaveOneOut(), document.text, document.spans or ()
         by_phrase = {
-            written: self._candidates(written, own, taught)
+            written: self._candidates(written, left_out, labelled_aliases)
             for written in {text[start:end] for start, end in spans}
         }
         mentions = []
-        lenders = _lenders([text[start:end] for start, end in spans])
+        antecedents = _antecedents([text[start:end] for start, end in spans])
         for number, (start, end) in enumerate(spans):
             anchors, found = by_phrase[text[start:end]]
             if document.candidates is None:
@@ -131,58 +153,68 @@ class CandidateGenerator:
                     each.entity.id: replace(found.get(each.entity.id) or Candidate(each), profile=each)
                     for each in given
                 }
-            for longer in lenders[number]:
-                lent = by_phrase[text[slice(*spans[longer])]][1]
+            for longer in antecedents[number]:
+                offered = by_phrase[text[slice(*spans[longer])]][1]
                 if document.candidates is not None:
                     given = (self._given(key) for key in document.candidates[longer])
-                    lent = {each.entity.id: lent.get(each.entity.id) or Candidate(each) for each in given}
-                for id, share in _shares(lent)[:LENT]:
+                    offered = {
+                        each.entity.id: offered.get(each.entity.id) or Candidate(each) for each in given
+                    }
+                for id, share in _shares(offered)[:MAX_BORROWED]:
                     if id in found or document.candidates is None:
-                        kept = found.get(id) or Candidate(lent[id].profile)
+                        kept = found.get(id) or Candidate(offered[id].profile)
                         found[id] = replace(kept, borrowed=max(share, kept.borrowed))
             listed = [found[id] for id in sorted(found)]
             mentions.append(Mention(start, end, self._phrases[text[start:end]], anchors, listed))
         return _passages(text, mentions)
 
-    def _candidates(self, written: str, own: LeaveOneOut, taught: Taught) -> tuple[int, dict[str, Candidate]]:
-        anchors, found = self._direct(written, own)
-        for id, share in _shares(lent := self._direct(_other_number(written), own)[1])[:LENT]:
-            found.setdefault(id, Candidate(lent[id].profile)).other_number = share
+    def _candidates(
+        self, written: str, left_out: LeaveOneOut, labelled_aliases: LabelledAliases
+    ) -> tuple[int, dict[str, Candidate]]:
+        """Returns the phrase's anchor count and its candidates by id, apart from the borrowed ones."""
+        anchors, found = self._direct(written, left_out)
+        for id, share in _shares(offered := self._direct(_other_number(written), left_out)[1])[:MAX_BORROWED]:
+            found.setdefault(id, Candidate(offered[id].profile)).other_number = share
         others = [id for spelling in self._spellings[written] for id in self._qualified.get(spelling, ())]
-        others += filter(None, map(self._ids.get, taught.get(self._phrases[written], ())))
+        others += filter(None, map(self._ids.get, labelled_aliases.get(self._phrases[written], ())))
         for id in others:
-            if id not in found and (profile := self._profile(id, own)):
+            if id not in found and (profile := self._profile(id, left_out)):
                 found[id] = Candidate(profile)
         return anchors, found
 
-    def _direct(self, written: str, own: LeaveOneOut) -> tuple[int, dict[str, Candidate]]:
+    def _direct(self, written: str, left_out: LeaveOneOut) -> tuple[int, dict[str, Candidate]]:
+        """Returns the phrase's anchor count, and the entities that it links to or is a name of."""
         phrase = self._phrases[written]
-        uses = own.uses_without(phrase, self._uses.get(phrase, _UNUSED))
+        uses = left_out.uses_without(phrase, self._uses.get(phrase, _UNUSED))
         named = {id for spelling in self._spellings[written] for id in self._named.get(spelling, ())}
         return uses.total, {
             id: Candidate(profile, uses.by_entity.get(id, 0), id in named)
             for id in {*uses.by_entity, *named}
-            if (profile := self._profile(id, own))
+            if (profile := self._profile(id, left_out))
         }
 
-    def _profile(self, id: str, own: LeaveOneOut) -> Profile | None:
-        return own.profile_without(self._profiles[id]) if id in self._profiles else None
+    def _profile(self, id: str, left_out: LeaveOneOut) -> Profile | None:
+        return left_out.profile_without(self._profiles[id]) if id in self._profiles else None
 
     def _given(self, key: str) -> Profile:
+        """Returns the profile of a candidate that a document lists, or an empty one if it is unknown."""
         if profile := self._profiles.get(self._ids.get(key, "")):
             return profile
         return Profile(Entity(key, keys.title_in(key), None, keys.title_in(key) or key))
 
 
 def _other_number(written: str) -> str:
-    """Nothing for a short word: "his" is no plural of "hi"."""
+    """Returns the phrase with a final s added or removed.
+
+    A short word gives the empty string, because "his" is not the plural of "hi".
+    """
     if len(written.strip()) <= 3:
         return ""
     return written[:-1] if written.endswith("s") else written + "s"
 
 
 def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:
-    """The likeliest first."""
+    """Returns each candidate's id and its smoothed prior, the likeliest first."""
     weights = {id: each.uses + each.named + 0.1 for id, each in candidates.items()}
     total = sum(weights[id] for id in sorted(weights))
     return sorted(
@@ -190,10 +222,10 @@ def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:
     )
 
 
-def parts(written: str) -> set[str]:
-    """What a longer mention may be shortened to: its first or last words, or its initials."""
+def short_forms(written: str) -> set[str]:
+    """Returns what a mention may be shortened to: its first or last words, or its initials."""
     words = written.split()
-    lengths = range(1, min(len(words), PART_WORDS + 1))
+    lengths = range(1, min(len(words), SHORT_FORM_WORDS + 1))
     found = {" ".join(part) for length in lengths for part in (words[:length], words[-length:])}
     if len(words) > 1:
         found.add("".join(word[0] for word in words))
@@ -201,21 +233,26 @@ def parts(written: str) -> set[str]:
     return {tokenizer.mention(part) for part in found if len(part) > 1}
 
 
-def _lenders(written: list[str]) -> list[list[int]]:
-    """For each mention, the nearest longer ones that it could be short for. Earlier ones come first."""
+def _antecedents(written: list[str]) -> list[list[int]]:
+    """Returns for each mention the nearest longer ones that it could be short for, earlier ones first."""
     longer = defaultdict(list)
     for number, phrase in enumerate(written):
-        for part in parts(phrase):
+        for part in short_forms(phrase):
             longer[part].append(number)
     found = []
     for number, phrase in enumerate(written):
         numbers = longer.get(tokenizer.mention(phrase), [])
         at = bisect_left(numbers, number)
-        found.append([*reversed(numbers[max(at - LENDERS, 0) : at]), *numbers[at : at + LENDERS]][:LENDERS])
+        found.append(
+            [*reversed(numbers[max(at - MAX_ANTECEDENTS, 0) : at]), *numbers[at : at + MAX_ANTECEDENTS]][
+                :MAX_ANTECEDENTS
+            ]
+        )
     return found
 
 
 def _passages(text: str, mentions: list[Mention]) -> list[Passage]:
+    """Splits the mentions into passages of about equal size."""
     count = -(-len(mentions) // MENTIONS_IN_A_PASSAGE)
     groups = [
         mentions[at * len(mentions) // count : (at + 1) * len(mentions) // count] for at in range(count)

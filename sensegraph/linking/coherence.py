@@ -1,4 +1,4 @@
-"""How well each candidate goes with what the passage's other phrases are believed to mean."""
+"""Coherence features: how well each candidate fits the likely entities of the passage's other mentions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,24 +12,24 @@ from sensegraph.linking.context import stacked
 from sensegraph.linking.features import FeatureMatrix
 
 REACH = 3
-"""A mention this many away counts half, among a mention's neighbours."""
+"""In the "nearby" features, a mention's weight halves with every this many mentions of distance."""
 
 
-def coherence(sheet: FeatureMatrix, beliefs: Array) -> dict[str, Array]:
-    """`beliefs` is a probability for each row of the sheet."""
-    mentions, rows = sheet.passage.mentions, np.arange(len(beliefs))
+def coherence(matrix: FeatureMatrix, beliefs: Array) -> dict[str, Array]:
+    """Returns the coherence columns by name. `beliefs` holds a probability for each row of the matrix."""
+    mentions, rows = matrix.passage.mentions, np.arange(len(beliefs))
     phrases = IdMap().numbers([mention.phrase for mention in mentions])
-    entities = IdMap().numbers([each.profile.entity.id for each in sheet.candidates])
-    profiles = [sheet.candidates[row].profile for row in np.unique(entities, return_index=True)[1]]
-    believed = sparse.csr_array((beliefs, (sheet.owners, entities)), (len(mentions), len(profiles)))
-    by_row = sparse.csr_array((beliefs, (sheet.owners, rows)), (len(mentions), len(rows)))
+    entities = IdMap().numbers([each.profile.entity.id for each in matrix.candidates])
+    profiles = [matrix.candidates[row].profile for row in np.unique(entities, return_index=True)[1]]
+    believed = sparse.csr_array((beliefs, (matrix.mention_of_row, entities)), (len(mentions), len(profiles)))
+    by_row = sparse.csr_array((beliefs, (matrix.mention_of_row, rows)), (len(mentions), len(rows)))
 
-    # Each is [row, mention]: how like the row's entity is to what that mention means.
-    likeness = {"same": believed.T.toarray()[entities]}
+    # Each table is [row, mention]: how similar the row's entity is to that mention's likely entities.
+    similarity = {"same": believed.T.toarray()[entities]}
     for name in ("embedding", "sense"):
         vectors = [getattr(each, name) for each in profiles]
         table = stacked(vectors, max(0 if each is None else len(each) for each in vectors))
-        likeness[name] = (table @ (believed @ table).T)[entities]
+        similarity[name] = (table @ (believed @ table).T)[entities]
     nodes = _incidence(
         [each.linked_from for each in profiles]
         + [each.links_to for each in profiles]
@@ -37,33 +37,34 @@ def coherence(sheet: FeatureMatrix, beliefs: Array) -> dict[str, Array]:
     )
     cited, citing, itself = (nodes[at * len(profiles) : (at + 1) * len(profiles)] for at in range(3))
     linked = citing @ itself.T + itself @ cited.T
-    likeness["linked"] = ((linked + linked.T).minimum(1) @ believed.T).toarray()[entities]
+    similarity["linked"] = ((linked + linked.T).minimum(1) @ believed.T).toarray()[entities]
     for name, table in (("cocited", _unit_rows(cited)), ("near", _unit_rows(cited + citing + itself))):
-        likeness[name] = (table @ (believed @ table).T).toarray()[entities]
+        similarity[name] = (table @ (believed @ table).T).toarray()[entities]
     for name, bags in (
-        ("kind", [[each.kind] for each in sheet.wordings]),
-        ("extra", [each.extra for each in sheet.wordings]),
+        ("kind", [[each.kind] for each in matrix.comparisons]),
+        ("extra", [each.extra for each in matrix.comparisons]),
     ):
         numbers = IdMap().numbers([key for bag in bags for key in bag])
         table = _unit_rows(_incidence(np.split(numbers, np.cumsum(list(map(len, bags)))[:-1])))
-        likeness[name] = (table @ (by_row @ table).T).toarray()
+        similarity[name] = (table @ (by_row @ table).T).toarray()
 
     # Repeats of a phrase count once, and never for the phrase itself.
-    others = (phrases[:, None] != phrases) / np.bincount(phrases)[phrases] * (sheet.sizes > 0)
+    others = (phrases[:, None] != phrases) / np.bincount(phrases)[phrases] * (matrix.sizes > 0)
     distances = np.abs(np.subtract.outer(*[np.arange(len(mentions))] * 2))
     weights = {"all": others, "nearby": others * 0.5 ** (distances / REACH)}
     weights = {
-        name: (each / each.sum(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)[sheet.owners]
+        name: (each / each.sum(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)[matrix.mention_of_row]
         for name, each in weights.items()
     }
     columns: dict[str, Array] = {}
-    for name, table in likeness.items():
+    for name, table in similarity.items():
         columns |= {f"{name}_{scope}": np.einsum("ij,ij->i", table, each) for scope, each in weights.items()}
         columns[f"{name}_best"] = (table * (weights["all"] > 0)).max(axis=1)
-    return columns | {"belief": beliefs, "company": np.count_nonzero(others, axis=1)[sheet.owners]}
+    return columns | {"belief": beliefs, "company": np.count_nonzero(others, axis=1)[matrix.mention_of_row]}
 
 
 def _incidence(sets: Sequence[Array]) -> Any:
+    """Returns a sparse matrix with a row for each set, and a 1 in the column of each of its members."""
     members, columns = np.unique(np.concatenate(sets), return_inverse=True)
     starts = np.cumsum([0, *map(len, sets)])
     return sparse.csr_array(

@@ -1,4 +1,4 @@
-"""The words around a passage's mentions."""
+"""The words around a passage's mentions, and their vectors."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -11,13 +11,13 @@ from sensegraph.linking.candidates import Passage
 from sensegraph.text import tokenizer
 
 MARGIN = 300
-"""Characters beyond a passage that its first and last mentions can see."""
+"""How many characters beyond each end of a passage count as context for its mentions."""
 RARE = 2e-4
-"""A word of this frequency counts half, and more frequent ones less."""
+"""A word with this relative frequency has weight ½, and more frequent words have less."""
 
 
 class Vocabulary:
-    """Vectors for the words that a batch needs. `tokens` is the size of the corpus."""
+    """The vectors of the words that a batch of documents needs. `tokens` is the size of the corpus."""
 
     def __init__(self, words: Mapping[str, Word], tokens: float) -> None:
         ordered = sorted(words)
@@ -27,10 +27,11 @@ class Vocabulary:
         self.weights = RARE / (RARE + frequencies)
 
     def numbers(self, words: Iterable[str]) -> list[int]:
+        """Returns the rows of those words that have a vector."""
         return [self.rows[word] for word in words if word in self.rows]
 
     def directions(self, bags: Sequence[Sequence[int]], weighted: bool = True) -> Array:
-        """The mean of each bag of words, at length 1. It is zero for an empty bag."""
+        """Returns the mean vector of each bag of word rows, scaled to length 1. An empty bag gives zero."""
         columns = np.array([row for bag in bags for row in bag], np.int32)
         weights = self.weights[columns] if weighted else np.ones(len(columns), np.float32)
         starts = np.cumsum([0, *map(len, bags)])
@@ -38,6 +39,8 @@ class Vocabulary:
 
 
 class Context:
+    """The lower-case words of a passage, and where its mentions lie among them."""
+
     def __init__(self, passage: Passage) -> None:
         offset, text = in_sight(passage)
         spans = np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
@@ -47,7 +50,7 @@ class Context:
         self._lasts = np.searchsorted(spans[:, 0], ends).tolist()
 
     def around(self, window: int) -> list[list[str]]:
-        """For each mention, this many words on each side."""
+        """Returns for each mention the `window` words before it and the `window` words after it."""
         return [
             self.words[max(first - window, 0) : first] + self.words[last : last + window]
             for first, last in zip(self._firsts, self._lasts, strict=True)
@@ -55,13 +58,13 @@ class Context:
 
 
 def in_sight(passage: Passage) -> tuple[int, str]:
-    """Where the text that its mentions can see begins, and that text."""
+    """Returns the offset and the text of the passage with its margins."""
     offset = max(passage.start - MARGIN, 0)
     return offset, passage.text[offset : passage.end + MARGIN]
 
 
 def stacked(vectors: Sequence[Array | None], dim: int) -> Array:
-    """A vector that is missing, or is left from a run of another size, is zero."""
+    """Returns the vectors as a matrix. One that is missing, or is from a run of another size, is zero."""
     table = np.zeros((len(vectors), dim), np.float32)
     for row, vector in enumerate(vectors):
         if vector is not None and len(vector) == dim:

@@ -1,4 +1,4 @@
-"""Finds the phrases of a text that are worth linking."""
+"""Mention detection: finds the phrases of a text that are worth linking."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -8,23 +8,26 @@ import numpy as np
 from sensegraph.core.records import Span
 from sensegraph.core.vectors import Array
 from sensegraph.graph.alias_table import AliasTable
-from sensegraph.linking.candidates import PART_WORDS, parts
+from sensegraph.linking.candidates import SHORT_FORM_WORDS, short_forms
 from sensegraph.linking.tokens import Tokens
 from sensegraph.text import tokenizer
 from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LOWER
 from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
 
-FOR_WORDS, FOR_NAMES, FOR_ACRONYMS = 0.3, 0.06, 0.025
-"""The link probability that a phrase needs, by how it is written."""
-DOUBT = 2
-"""Articles without a link that are added to a plain phrase's counts: one link in one article says little."""
-NAME_PIECES, OFTEN = 8, 50
+MIN_FOR_WORDS, MIN_FOR_NAMES, MIN_FOR_ACRONYMS = 0.3, 0.06, 0.025
+"""The link probability that a phrase needs if it is in lower case, capitalised or an acronym."""
+SMOOTHING = 2
+"""How many articles without a link are added to a phrase's counts. One link in one article says little."""
+MAX_NAME_TOKENS, FREQUENT_WORD = 8, 50
+"""For names without counts: the most tokens in one, and the corpus count from which a single word is taken
+for an ordinary word.
+"""
 _JOINS = frozenset("of the and for in on a an to de du la le van von der da di al s - ' ’ . & , :".split())
-"""What may stand between the capitalised words of a name."""
+"""The tokens that may stand between the capitalised words of a name."""
 
 
-class Run(NamedTuple):
-    """Pieces of one text of a batch."""
+class NGram(NamedTuple):
+    """The tokens from `first` to `last`, inclusive, of the text with this index in a batch."""
 
     text: int
     first: int
@@ -32,116 +35,136 @@ class Run(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """The articles that link a mention and those that hold it, by letter case."""
+    """How many articles link a mention and how many contain it, for each letter case."""
 
     linked: list[int]
     found: list[int]
 
     def is_common(self) -> bool:
+        """Returns whether the phrase is often written in lower case, as a common word is."""
         return self.found[LOWER] > self.found[CAPITALISED] / 2
 
 
-def detect(dictionary: AliasTable, texts: Sequence[str], taught: Collection[str]) -> list[list[Span]]:
-    """For each text, spans in order and without overlaps. `taught` are the phrases of users' labels."""
+def detect(
+    alias_table: AliasTable, texts: Sequence[str], labelled_phrases: Collection[str]
+) -> list[list[Span]]:
+    """Returns the spans of each text's mentions, in order and without overlaps.
+
+    `labelled_phrases` are the mentions of users' labelled documents, which need no link probability.
+    """
     if not texts:
         return []
-    pieces = list(map(Tokens, texts))
-    mentions, labelled = _mentions(dictionary, pieces, sorted(taught))
-    worth: list[set[Run]] = [set() for _ in texts]
+    tokenized = list(map(Tokens, texts))
+    mentions, labelled = _mentions(alias_table, tokenized, sorted(labelled_phrases))
+    worth: list[set[NGram]] = [set() for _ in texts]
     common: list[set[int]] = [set() for _ in texts]
-    for run, counts in mentions.items():
-        if _is_worth(pieces[run.text], run.first, run.last, counts):
-            worth[run.text].add(run)
-        if run.first == run.last and counts.is_common():
-            common[run.text].add(run.first)
-    for run in [*labelled, *_names(dictionary, pieces, mentions)]:
-        if run.first < run.last or run.first not in common[run.text]:
-            worth[run.text].add(run)
-    return [_choose(*each) for each in zip(pieces, worth, common, strict=True)]
+    for ngram, counts in mentions.items():
+        if _is_worth_linking(tokenized[ngram.text], ngram.first, ngram.last, counts):
+            worth[ngram.text].add(ngram)
+        if ngram.first == ngram.last and counts.is_common():
+            common[ngram.text].add(ngram.first)
+    for ngram in [*labelled, *_uncounted_names(alias_table, tokenized, mentions)]:
+        if ngram.first < ngram.last or ngram.first not in common[ngram.text]:
+            worth[ngram.text].add(ngram)
+    return [_choose(*each) for each in zip(tokenized, worth, common, strict=True)]
 
 
 def _mentions(
-    dictionary: AliasTable, pieces: list[Tokens], taught: list[str]
-) -> tuple[dict[Run, Counts], list[Run]]:
-    """Returns the n-grams that are mentions with counts, and those that are labelled phrases and look like names.
+    alias_table: AliasTable, tokenized: list[Tokens], labelled_phrases: list[str]
+) -> tuple[dict[NGram, Counts], list[NGram]]:
+    """Returns the n-grams that have link counts, and those that are labelled phrases.
 
-    The labelled phrases must be sorted. The graph is asked once for each length of n-gram.
+    The labelled phrases must be sorted, and one of a single lower-case token is ignored. The graph is asked
+    once for each length of n-gram.
     """
-    firsts = [(number, at) for number, text in enumerate(pieces) for at in range(len(text.spans))]
-    max_lengths = np.array([length for text in pieces for length in text.max_phrase_lengths()], np.int64)
+    firsts = [(number, at) for number, text in enumerate(tokenized) for at in range(len(text.spans))]
+    max_lengths = np.array([length for text in tokenized for length in text.max_phrase_lengths()], np.int64)
 
-    def look_up(starts: Array, length: int) -> tuple[list[tuple[Run, list[int] | None, bool]], list[bool]]:
-        runs = [Run(text, at, at + length - 1) for text, at in map(firsts.__getitem__, starts.tolist())]
-        phrases = [tokenizer.mention(pieces[text].phrase(first, last)) for text, first, last in runs]
-        known, results, is_prefix = dictionary.phrases(phrases), [], []
-        for run, phrase in zip(runs, phrases, strict=True):
-            label = first_with_prefix(taught, phrase)
-            results.append((run, known.get(phrase), label == phrase))
+    def look_up(starts: Array, length: int) -> tuple[list[tuple[NGram, list[int] | None, bool]], list[bool]]:
+        ngrams = [NGram(text, at, at + length - 1) for text, at in map(firsts.__getitem__, starts.tolist())]
+        phrases = [tokenizer.mention(tokenized[text].phrase(first, last)) for text, first, last in ngrams]
+        known, results, is_prefix = alias_table.phrases(phrases), [], []
+        for ngram, phrase in zip(ngrams, phrases, strict=True):
+            label = first_with_prefix(labelled_phrases, phrase)
+            results.append((ngram, known.get(phrase), label == phrase))
             is_prefix.append(phrase in known or label is not None)
         return results, is_prefix
 
     found, labelled = {}, []
     for _, length, results in find_phrases(max_lengths, look_up):
-        for run, counts, is_labelled in results:
+        for ngram, counts, is_labelled in results:
             if counts:
-                found[run] = Counts(counts[: len(CASES)], counts[len(CASES) :])
-            if is_labelled and (length > 1 or pieces[run.text].has_capital(run.first, run.last)):
-                labelled.append(run)
+                found[ngram] = Counts(counts[: len(CASES)], counts[len(CASES) :])
+            if is_labelled and (length > 1 or tokenized[ngram.text].has_capital(ngram.first, ngram.last)):
+                labelled.append(ngram)
     return found, labelled
 
 
-def _is_worth(text: Tokens, first: int, last: int, counts: Counts) -> bool:
+def _is_worth_linking(text: Tokens, first: int, last: int, counts: Counts) -> bool:
+    """Returns whether the phrase's link probability is high enough for the way that it is written."""
     (linked, found), written = counts, text.cases[first]
-    overall = sum(linked) / (sum(found) + DOUBT)
+    overall = sum(linked) / (sum(found) + SMOOTHING)
     # Any word has capitals at the start of a sentence, or in a headline.
-    explained = text.is_shouted(first, last) or (text.opens_sentence(first) and written != CAPITALS)
+    explained = text.is_headline(first, last) or (text.opens_sentence(first) and written != CAPITALS)
     if not text.has_capital(first, last) or (explained and counts.is_common()):
-        return (linked[LOWER] + overall) / (found[LOWER] + 1 + DOUBT) >= FOR_WORDS or (
-            overall >= FOR_WORDS and found[LOWER] <= DOUBT < sum(found)
+        return (linked[LOWER] + overall) / (found[LOWER] + 1 + SMOOTHING) >= MIN_FOR_WORDS or (
+            overall >= MIN_FOR_WORDS and found[LOWER] <= SMOOTHING < sum(found)
         )
-    # Where few articles write it this way, the other ways count too.
+    # Where few articles write it this way, its other letter cases count too.
     probability = (linked[written] + overall) / (found[written] + 1)
     if written == CAPITALS and not counts.is_common():
         probability = max(probability, overall)
     is_acronym = text.phrase(first, last).isupper() and len(text.phrase(first, last)) > 1
-    return probability >= (FOR_ACRONYMS if is_acronym and not explained else FOR_NAMES)
+    return probability >= (MIN_FOR_ACRONYMS if is_acronym and not explained else MIN_FOR_NAMES)
 
 
-def _names(dictionary: AliasTable, pieces: list[Tokens], mentions: Mapping[Run, Counts]) -> list[Run]:
-    """Capitalised runs that name an entity, and that no counts speak for or against."""
-    runs = {}
-    for number, text in enumerate(pieces):
+def _uncounted_names(
+    alias_table: AliasTable, tokenized: list[Tokens], mentions: Mapping[NGram, Counts]
+) -> list[NGram]:
+    """Returns the capitalised n-grams that are the name of an entity and have no link counts."""
+    ngrams = {}
+    for number, text in enumerate(tokenized):
         for first in (at for at, written in enumerate(text.cases) if written != LOWER):
-            for last in range(first, min(first + NAME_PIECES, len(text.spans))):
+            for last in range(first, min(first + MAX_NAME_TOKENS, len(text.spans))):
                 if text.cases[last] != LOWER or text.written[last][0] in "0123456789+#":
-                    if (run := Run(number, first, last)) not in mentions:
+                    if (ngram := NGram(number, first, last)) not in mentions:
                         name = " ".join(text.phrase(first, last).split())
-                        runs[run] = {name, name.title()} if text.is_shouted(first, last) else {name}
+                        ngrams[ngram] = {name, name.title()} if text.is_headline(first, last) else {name}
                 elif text.written[last] not in _JOINS:
                     break
-    asked = set().union(*runs.values())
-    named = dictionary.named(asked).keys() | dictionary.qualified(asked).keys()
-    found = [run for run, names in runs.items() if not named.isdisjoint(names)]
-    single = {run: pieces[run.text].written[run.first].lower() for run in found if run.first == run.last}
-    words = dictionary.words(single.values())
+    asked = set().union(*ngrams.values())
+    named = alias_table.named(asked).keys() | alias_table.qualified(asked).keys()
+    found = [ngram for ngram, names in ngrams.items() if not named.isdisjoint(names)]
+    single = {
+        ngram: tokenized[ngram.text].written[ngram.first].lower()
+        for ngram in found
+        if ngram.first == ngram.last
+    }
+    words = alias_table.words(single.values())
 
-    def is_word(run: Run) -> bool:
-        """One that the articles use and never link: often, or at all where its capital has another reason."""
-        text, word = pieces[run.text], words.get(single.get(run, ""))
-        explained = text.opens_sentence(run.first) or text.is_shouted(run.first, run.last)
-        return word is not None and (explained or word.occurrences >= OFTEN)
+    def is_word(ngram: NGram) -> bool:
+        """Returns whether the n-gram is an ordinary word, which the articles use but never link.
 
-    return [run for run in found if not is_word(run)]
+        The word must be frequent, unless a sentence's start or a headline explains its capital.
+        """
+        text, word = tokenized[ngram.text], words.get(single.get(ngram, ""))
+        explained = text.opens_sentence(ngram.first) or text.is_headline(ngram.first, ngram.last)
+        return word is not None and (explained or word.occurrences >= FREQUENT_WORD)
+
+    return [ngram for ngram in found if not is_word(ngram)]
 
 
-def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
-    """A name that is short for one of the runs is a mention too. Of those that overlap, the longest wins."""
-    found = [(run.first, run.last) for run in runs]
+def _choose(text: Tokens, ngrams: set[NGram], common: set[int]) -> list[Span]:
+    """Returns the spans of the n-grams and of their short forms. Of those that overlap, the longest wins.
+
+    `common` holds the positions of the tokens that are common words.
+    """
+    found = [(ngram.first, ngram.last) for ngram in ngrams]
     short = set().union(
-        *(parts(text.phrase(first, last)) for first, last in found if text.cases[last] != LOWER)
+        *(short_forms(text.phrase(first, last)) for first, last in found if text.cases[last] != LOWER)
     )
     for first in (at for at, written in enumerate(text.cases) if written != LOWER):
-        for last in range(first, min(first + PART_WORDS, len(text.spans))):
+        for last in range(first, min(first + SHORT_FORM_WORDS, len(text.spans))):
             is_plain = first == last and first in common and text.cases[first] != CAPITALS
             if (
                 text.cases[last] != LOWER
@@ -162,7 +185,7 @@ def _choose(text: Tokens, runs: set[Run], common: set[int]) -> list[Span]:
         )
 
     def is_whole(first: int, end: int) -> bool:
-        """An unknown name beside a known one makes another name of it: Phil Simmons is not Simmons."""
+        """Returns False for a word beside an unknown name: "Phil Simmons" does not mention Simmons."""
         alone = end == first + 1 and text.cases[first] == CAPITALISED
         return not (alone and (is_unknown_name(first - 1, first) or is_unknown_name(end, end)))
 

@@ -1,4 +1,4 @@
-"""What the ranker knows of each candidate of a passage, before any other mention is decided."""
+"""The ranker's local features: those of a candidate that do not depend on how other mentions are linked."""
 
 import re
 from collections import Counter
@@ -11,10 +11,10 @@ from sensegraph.linking import string_features
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
 from sensegraph.text import tokenizer
-from sensegraph.text.casing import PIECE, case_of
+from sensegraph.text.casing import TOKEN, case_of
 
 NEAR, WIDE = 5, 25
-"""Words on each side of a mention."""
+"""How many words on each side of a mention make up its near and its wide context."""
 _NUMBER = re.compile(r"\d+")
 _OF_CANDIDATE = "uses named other_number borrowed".split()
 _OF_PROFILE = "has_article redirects facts inlinks anchors".split()
@@ -22,15 +22,19 @@ _OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split
 
 
 class FeatureMatrix:
-    """A row for each candidate of each mention. Every column is a number, and NaN where it is unknown."""
+    """The features of a passage, with a row for each candidate of each mention.
+
+    `columns` holds the features by name, with NaN for an unknown value. `sizes` is each mention's number of
+    rows, and `mention_of_row` is each row's mention.
+    """
 
     def __init__(self, passage: Passage, vocabulary: Vocabulary) -> None:
         self.passage = passage
         text, mentions = passage.text, passage.mentions
         self.sizes = np.array([len(mention.candidates) for mention in mentions])
-        self.owners = np.repeat(np.arange(len(mentions)), self.sizes)
+        self.mention_of_row = np.repeat(np.arange(len(mentions)), self.sizes)
         self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
-        self.wordings = [
+        self.comparisons = [
             string_features.compare(text[mention.start : mention.end], entity.title or entity.name)
             for mention in mentions
             for entity in (each.profile.entity for each in mention.candidates)
@@ -41,6 +45,7 @@ class FeatureMatrix:
         self.columns = self._counts() | self._in_text(context) | self._vectors(context, vocabulary)
 
     def _counts(self) -> dict[str, Array]:
+        """Returns the columns of counts, priors and string comparisons."""
         text, mentions = self.passage.text, self.passage.mentions
         repeats = Counter(mention.phrase for mention in mentions)
         of_mention = [
@@ -57,9 +62,9 @@ class FeatureMatrix:
         of_candidate, of_profile = attrgetter(*_OF_CANDIDATE), attrgetter(*_OF_PROFILE)
         rows = [
             (*of_candidate(each), *of_profile(each.profile), *compared.features)
-            for each, compared in zip(self.candidates, self.wordings, strict=True)
+            for each, compared in zip(self.candidates, self.comparisons, strict=True)
         ]
-        table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.owners]])
+        table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.mention_of_row]])
         names = [*_OF_CANDIDATE, *_OF_PROFILE, *string_features.FEATURES, *_OF_MENTION]
         columns = dict(zip(names, table.T, strict=True))
         columns["prior"] = columns["uses"] / (columns["phrase_anchors"] + 0.5)
@@ -68,33 +73,34 @@ class FeatureMatrix:
         return columns | {name: np.log1p(columns[name].clip(0)) for name in logged}
 
     def _in_text(self, context: Context) -> dict[str, Array]:
-        """Whether the text has the rest of the title."""
+        """Returns the columns that say whether the title's words beyond the phrase occur in the text."""
         running = f" {' '.join(context.words)} "
         wide = [set(words) for words in context.around(WIDE)]
         near = [set(words) for words in context.around(NEAR)]
         stems = {word[:5] for word in self.words}
         spelt_out = {
             base: f" {base} " in running
-            for base in {each.base for each in self.wordings if each.extra}
+            for base in {each.base for each in self.comparisons if each.extra}
             if all(word in self.words for word in base.split())
         }
         rows = [
             (
-                sum(word in self.words for word in telling) / len(telling),
-                sum(word[:5] in stems for word in telling) / len(telling),
-                sum(word in wide[owner] for word in telling) / len(telling),
-                sum(word in near[owner] for word in telling) / len(telling),
-                max(self.words.get(word, 0) for word in telling),
-                spelt_out.get(each.base, False) and any(word in each.base for word in telling),
+                sum(word in self.words for word in distinctive) / len(distinctive),
+                sum(word[:5] in stems for word in distinctive) / len(distinctive),
+                sum(word in wide[mention_number] for word in distinctive) / len(distinctive),
+                sum(word in near[mention_number] for word in distinctive) / len(distinctive),
+                max(self.words.get(word, 0) for word in distinctive),
+                spelt_out.get(each.base, False) and any(word in each.base for word in distinctive),
             )
-            if (telling := [word for word in each.extra if len(word) > 3] or each.extra)
+            if (distinctive := [word for word in each.extra if len(word) > 3] or each.extra)
             else (np.nan,) * 6
-            for each, owner in zip(self.wordings, self.owners.tolist(), strict=True)
+            for each, mention_number in zip(self.comparisons, self.mention_of_row.tolist(), strict=True)
         ]
         names = "extra_in_text extra_stems_in_text extra_wide extra_near extra_count spelt_out".split()
         return dict(zip(names, np.array(rows, np.float32).T, strict=True))
 
     def _vectors(self, context: Context, vocabulary: Vocabulary) -> dict[str, Array]:
+        """Returns the columns of cosines between the candidate's vectors and those of the mention's words."""
         dim, profiles = vocabulary.vectors.shape[1], [each.profile for each in self.candidates]
         texts = {
             name: vocabulary.directions([vocabulary.numbers(words) for words in bags])
@@ -104,12 +110,12 @@ class FeatureMatrix:
                 ("own", [tokenizer.words(mention.phrase) for mention in self.passage.mentions]),
             )
         }
-        texts = {name: vectors[self.owners] for name, vectors in texts.items()}
+        texts = {name: vectors[self.mention_of_row] for name, vectors in texts.items()}
         texts["whole"] = vocabulary.directions([vocabulary.numbers(context.words)])
         meanings = {
             "centre": stacked([each.context for each in profiles], dim),
             "sense": stacked([each.sense for each in profiles], dim),
-            "title": vocabulary.directions([vocabulary.numbers(each.extra) for each in self.wordings]),
+            "title": vocabulary.directions([vocabulary.numbers(each.extra) for each in self.comparisons]),
         }
         columns = {}
         for meaning, vectors in meanings.items():
@@ -120,7 +126,7 @@ class FeatureMatrix:
 
 
 def _beside(text: str, start: int, end: int) -> tuple[str, str]:
-    """The pieces before and after a mention, on its line. All numbers are alike."""
-    before = PIECE.findall(text[max(start - 30, 0) : start].rpartition("\n")[2])[-1:]
-    after = PIECE.findall(text[end : end + 30].partition("\n")[0])[:1]
+    """Returns the tokens before and after a mention on its line, with every number replaced by 0."""
+    before = TOKEN.findall(text[max(start - 30, 0) : start].rpartition("\n")[2])[-1:]
+    after = TOKEN.findall(text[end : end + 30].partition("\n")[0])[:1]
     return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())

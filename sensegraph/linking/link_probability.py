@@ -1,4 +1,4 @@
-"""Link probabilities: of the articles that hold a mention's phrase, the share that link it."""
+"""Counts link probabilities: of the articles that contain a mention's phrase, the share that link it."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -18,29 +18,35 @@ _MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
 
 
 def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, Array]:
-    """The articles that link each mention, and those that hold it. Both are [mention, case]."""
-    scanner = BulkTokenizer(_code)
-    phrases = _PhraseHashes(mentions, scanner)
+    """Returns how many articles link each mention, and how many contain it. Both are [mention, case]."""
+    bulk_tokenizer = BulkTokenizer(_code)
+    phrases = _PhraseHashes(mentions, bulk_tokenizer)
     rows = {mention: row for row, mention in enumerate(mentions)}
     anchor = lru_cache(1 << 20)(lambda phrase: (rows.get(tokenizer.mention(phrase), -1), case_of(phrase)))
-    # The last row takes the anchors that are no mention.
+    # The last row collects the anchors whose phrase is not among the mentions.
     linked = np.zeros((len(mentions) + 1, len(CASES)), np.int64)
     found = np.zeros((len(phrases.known), len(CASES)), np.int64)
     for article in articles:
-        found[phrases.occurrences(scanner(article.text)[0].view(np.uint64))] += 1  # A repeat adds once.
+        found[phrases.occurrences(bulk_tokenizer(article.text)[0].view(np.uint64))] += (
+            1  # Repeats count once.
+        )
         if pairs := [anchor(article.text[start:end]) for start, end, _ in article.anchors]:
             linked[tuple(zip(*pairs, strict=True))] += 1
-    # An anchor may be part of a word, or longer than any phrase that is looked for.
+    # An anchor may be part of a word, or longer than any phrase that is looked for, and so not be found.
     return linked[:-1], np.maximum(linked[:-1], found[phrases.of_mentions])
 
 
 class _PhraseHashes:
-    """Mentions and their prefixes, by a rolling hash that is matched at all places in a text at once."""
+    """The sorted rolling hashes of the mentions and of their prefixes.
 
-    def __init__(self, mentions: Sequence[str], scanner: BulkTokenizer) -> None:
+    With hashes, NumPy looks up all the n-grams of a text at once. That is faster than ahocorasick-rs or
+    marisa-trie, which must make a Python object for each match.
+    """
+
+    def __init__(self, mentions: Sequence[str], bulk_tokenizer: BulkTokenizer) -> None:
         wholes, prefixes = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
         for batch in batches(mentions, MENTIONS_AT_ONCE):
-            codes, starts = scanner(" ".join(batch))
+            codes, starts = bulk_tokenizer(" ".join(batch))
             ends = np.searchsorted(starts, np.cumsum([len(each) + 1 for each in batch]))
             lengths, rolled = np.diff(ends, prepend=0), np.zeros(len(batch), np.uint64)
             for length in range(lengths.max()):
@@ -82,10 +88,11 @@ class _PhraseHashes:
 
 
 def _rolled(rolled: Array, codes: Array) -> Array:
+    """Returns the hashes of the n-grams after one more token is added to each."""
     longer: Array = (rolled + (codes >> np.uint64(2))) * _MULTIPLIER
     return longer
 
 
-def _code(piece: str) -> int:
-    """Its hash in any letter case, and its case in the two lowest bits."""
-    return hash(tokenizer.mention(piece)) & ~3 | case(piece)
+def _code(token: str) -> int:
+    """Returns a hash of the token that ignores letter case, with its case in the two lowest bits."""
+    return hash(tokenizer.mention(token)) & ~3 | case(token)

@@ -1,4 +1,4 @@
-"""Links documents with the graph's live runs."""
+"""Links documents with the graph's live runs: detects mentions, lists their candidates and scores them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -25,14 +25,18 @@ CHARACTERS_IN_A_BATCH = 200_000
 
 
 class Scored(NamedTuple):
+    """A mention with the scores of its candidates."""
+
     mention: Mention
     scores: Array
-    """One for each of its candidates."""
+    """One score for each candidate, in the same order."""
 
 
 class Linker:
+    """Holds the live runs that linking needs. It is valid while `runs.extent` stays the same."""
+
     def __init__(self, database: Database, ranker: Ranker | None = None) -> None:
-        """Without a ranker, it takes the one in the graph."""
+        """Uses the graph's live ranker, unless another is given."""
         self.database, self.extent = database, runs.extent(database)
         history = runs.every(database)
         self.vectors, coming = (
@@ -47,7 +51,10 @@ class Linker:
         self.ranker = ranker or Ranker(runs.read_state(database, stored).checked() if stored else None)
 
     def checked(self) -> "Linker":
-        """A graph without articles has nothing to train on, and is linked by its names alone."""
+        """Returns the linker, or raises an error if the graph's vectors are missing or being resized.
+
+        A graph without articles has nothing to train on, so it needs no vectors and is linked by names alone.
+        """
         if self.vectors is None and streaming.counts(self.database)["articles"]:
             raise NoVectorError(
                 f"Linking needs the articles to be trained on. Run `sensegraph train {linking_model()}`."
@@ -61,20 +68,24 @@ class Linker:
         documents: Iterable[Document],
         method: str = "ranker",
         exponent: float = EXPONENT,
-        dictionary: AliasTable | None = None,
+        alias_table: AliasTable | None = None,
     ) -> Iterator[list[Scored]]:
-        """For each document, its mentions in order. They are found where it has no spans."""
-        dictionary = dictionary or AliasTable(self.database)
+        """Yields each document's scored mentions, in order. They are detected if it has no spans."""
+        alias_table = alias_table or AliasTable(self.database)
         for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
             found = iter(
-                detect(dictionary, [each.text for each in batch if each.spans is None], self.ranker.taught)
+                detect(
+                    alias_table,
+                    [each.text for each in batch if each.spans is None],
+                    self.ranker.labelled_aliases,
+                )
             )
             batch = [each._replace(spans=next(found)) if each.spans is None else each for each in batch]
-            gathering = CandidateGenerator(dictionary, batch, self.ranker.taught)
-            by_document = list(map(gathering.passages, batch))
-            # The prior reads no words.
+            generator = CandidateGenerator(alias_table, batch, self.ranker.labelled_aliases)
+            by_document = list(map(generator.passages, batch))
+            # The method "prior" needs no word vectors.
             read = [] if method == "prior" else [each for passages in by_document for each in passages]
-            vocabulary = self.vocabulary(dictionary, read)
+            vocabulary = self.vocabulary(alias_table, read)
             for passages in by_document:
                 yield [
                     Scored(*each)
@@ -84,7 +95,8 @@ class Linker:
                     )
                 ]
 
-    def vocabulary(self, dictionary: AliasTable, passages: Sequence[Passage]) -> Vocabulary:
+    def vocabulary(self, alias_table: AliasTable, passages: Sequence[Passage]) -> Vocabulary:
+        """Reads the vectors of the words in the passages and in their candidates' titles."""
         names = {
             each.profile.entity.title or each.profile.entity.name
             for passage in passages
@@ -94,13 +106,13 @@ class Linker:
         texts = " ".join(names), *(in_sight(each)[1] for each in passages)
         words = {word for text in texts for word in tokenizer.words(text)}
         tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
-        return Vocabulary(dictionary.words(words if tokens else ()), tokens)
+        return Vocabulary(alias_table.words(words if tokens else ()), tokens)
 
     def _scores(self, passage: Passage, vocabulary: Vocabulary, method: str, exponent: float) -> list[Array]:
         if method == "prior" or not any(mention.candidates for mention in passage.mentions):
             return unsupervised.by_prior(passage)
         if method == "ranker":
-            sheet = FeatureMatrix(passage, vocabulary)
-            return np.split(self.ranker.probabilities(sheet), np.cumsum(sheet.sizes)[:-1])
+            matrix = FeatureMatrix(passage, vocabulary)
+            return np.split(self.ranker.probabilities(matrix), np.cumsum(matrix.sizes)[:-1])
         window = self.vectors.settings["window"] if self.vectors else 0
         return unsupervised.in_order(passage, vocabulary, window, exponent, method == "s2c")

@@ -1,7 +1,7 @@
-"""Boosted trees that share a mention's probability among its candidates and "none of them".
+"""Boosted trees that divide a mention's probability among its candidates and "none of them".
 
-They start from a fixed formula, which alone serves a graph too small to train on. The formula also says
-what the other mentions probably mean, which the trees read as coherence.
+The trees correct a fixed linear formula, which is used alone on a graph too small to train on. The formula
+also estimates what the other mentions mean, from which the coherence features are computed.
 """
 
 import json
@@ -12,7 +12,7 @@ import numpy as np
 
 from sensegraph.core.progress import counted, progress
 from sensegraph.core.vectors import Array, pack_keys, unpack_keys
-from sensegraph.linking.candidates import Taught
+from sensegraph.linking.candidates import LabelledAliases
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.target_encoding import TargetEncoder
@@ -43,54 +43,56 @@ TREES = {
 
 
 class Ranker:
+    """Scores the candidates of a passage. `state` holds the arrays that are stored with its run."""
+
     def __init__(self, state: Mapping[str, Array] | None = None) -> None:
-        """Without a state, it is the formula."""
+        """Loads a trained ranker from its state. Without a state, the ranker uses the formula alone."""
         self.state = dict(state or {})
-        self.taught: Taught = {}
+        self.labelled_aliases: LabelledAliases = {}
         self._trees: Any = None
         if state:
             import lightgbm
 
-            self._precedents = TargetEncoder(self.state)
+            self._encoder = TargetEncoder(self.state)
             self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
-            self.taught = json.loads(state["taught"].tobytes())
+            self.labelled_aliases = json.loads(state["taught"].tobytes())
 
-    def probabilities(self, sheet: FeatureMatrix) -> Array:
-        scores = _formula(sheet)
+    def probabilities(self, matrix: FeatureMatrix) -> Array:
+        """Returns for each row the probability that its candidate is the mention's entity."""
+        scores = _formula(matrix)
         if self._trees:
-            table = _table(sheet, _columns(sheet, self._precedents), self._names)
+            table = _table(matrix, _columns(matrix, self._encoder), self._names)
             scores += self._trees.predict(table, raw_score=True, num_threads=1)
-        return softmax(scores, sheet.sizes)
+        return softmax(scores, matrix.sizes)
 
 
 def fit(
-    sheets: Sequence[FeatureMatrix],
+    matrices: Sequence[FeatureMatrix],
     labels: Sequence[Array],
     folds: Sequence[int],
-    taught: Taught,
+    labelled_aliases: LabelledAliases,
     seed: int,
     workers: int,
 ) -> tuple[Ranker, float]:
-    """Returns the mean loss too.
+    """Trains a ranker, and returns it with its mean loss.
 
-    `labels` marks each sheet's right rows, and a sheet gets no precedent from its own fold. `folds` rises.
+    `labels` marks the correct rows of each matrix. `folds` gives each matrix's fold, and must be sorted. A
+    matrix's target encoding is computed from the other folds only.
     """
     import lightgbm
 
-    precedents = TargetEncoder.of(sheets, labels)
-    names = list(_columns(sheets[0], precedents))
+    encoder = TargetEncoder.of(matrices, labels)
+    names = list(_columns(matrices[0], encoder))
     table = np.concatenate(
         [
-            _table(
-                sheet, _columns(sheet, precedents, slice(*np.searchsorted(folds, [fold, fold + 1]))), names
-            )
-            for sheet, fold in zip(counted("weigh candidates", sheets), folds, strict=True)
+            _table(matrix, _columns(matrix, encoder, slice(*np.searchsorted(folds, [fold, fold + 1]))), names)
+            for matrix, fold in zip(counted("weigh candidates", matrices), folds, strict=True)
         ]
     )
-    sizes, right = np.concatenate([sheet.sizes for sheet in sheets]), np.concatenate(labels)
-    start = np.concatenate(list(map(_formula, sheets)))
+    sizes, right = np.concatenate([matrix.sizes for matrix in matrices]), np.concatenate(labels)
+    start = np.concatenate(list(map(_formula, matrices)))
 
     def objective(scores: Array, _: object) -> tuple[Array, Array]:
         chances = softmax(scores, sizes)
@@ -101,33 +103,45 @@ def fit(
         data = lightgbm.Dataset(table, right, init_score=start)
         trees = lightgbm.train(settings, data, ROUNDS, callbacks=[lambda _: advance(1)])
     chances = softmax(start + trees.predict(table, raw_score=True, num_threads=workers), sizes)
-    texts = {"trees": trees.model_to_string(), "taught": json.dumps(taught), "columns": "\n".join(names)}
-    state = {**precedents.state, **{name: pack_keys([text]) for name, text in texts.items()}}
+    texts = {
+        "trees": trees.model_to_string(),
+        "taught": json.dumps(labelled_aliases),
+        "columns": "\n".join(names),
+    }
+    state = {**encoder.state, **{name: pack_keys([text]) for name, text in texts.items()}}
     return Ranker(state), float(-np.log(chances[right > 0]).mean())
 
 
 def softmax(scores: Array, sizes: Array) -> Array:
-    """Within each run of `sizes` rows, beside a "none of them" whose score is 0."""
-    owners = np.repeat(np.arange(len(sizes)), sizes)
+    """Returns the softmax over each mention's rows, with an extra "none of them" whose score is 0.
+
+    `sizes` gives each mention's number of rows.
+    """
+    mention_of_row = np.repeat(np.arange(len(sizes)), sizes)
     weights = np.exp(scores.clip(-50, 50))
-    chances: Array = weights / (1 + np.bincount(owners, weights, len(sizes)))[owners]
+    chances: Array = weights / (1 + np.bincount(mention_of_row, weights, len(sizes)))[mention_of_row]
     return chances
 
 
-def _formula(sheet: FeatureMatrix) -> Array:
-    terms = np.nan_to_num(np.stack([sheet.columns[name] for name in FORMULA], axis=1))
+def _formula(matrix: FeatureMatrix) -> Array:
+    """Returns each row's score under the fixed formula."""
+    terms = np.nan_to_num(np.stack([matrix.columns[name] for name in FORMULA], axis=1))
     scores: Array = FORMULA_BIAS + terms @ np.array(list(FORMULA.values()))
     return scores
 
 
-def _columns(sheet: FeatureMatrix, precedents: TargetEncoder, hidden: slice = slice(0)) -> dict[str, Array]:
-    beliefs = softmax(_formula(sheet), sheet.sizes)
-    return sheet.columns | precedents.columns(sheet, hidden) | coherence(sheet, beliefs)
+def _columns(matrix: FeatureMatrix, encoder: TargetEncoder, hidden: slice = slice(0)) -> dict[str, Array]:
+    """Returns all the features by name: the local ones, the target encodings and the coherence."""
+    beliefs = softmax(_formula(matrix), matrix.sizes)
+    return matrix.columns | encoder.columns(matrix, hidden) | coherence(matrix, beliefs)
 
 
-def _table(sheet: FeatureMatrix, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
-    """Each column, and how far it is behind the mention's best: trees see one row at a time."""
+def _table(matrix: FeatureMatrix, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
+    """Returns the trees' input: the named columns, and each one's distance from the mention's best value.
+
+    The distances are needed because a tree sees one row at a time and cannot compare candidates.
+    """
     table = np.stack([columns[name] for name in names], axis=1, dtype=np.float32)
-    sizes = sheet.sizes[sheet.sizes > 0]
+    sizes = matrix.sizes[matrix.sizes > 0]
     best = np.fmax.reduceat(table, np.cumsum(sizes) - sizes)
     return np.hstack([table, table - np.repeat(best, sizes, axis=0)])

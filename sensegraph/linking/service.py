@@ -1,4 +1,4 @@
-"""`link`: from what a user gives to the links that are good enough to return."""
+"""Implements `link`: checks the user's input, and returns the links whose scores are high enough."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 def check(method: str, exponent: float, min_score: float = MIN_SCORE) -> None:
+    """Raises UsageError if an option is invalid."""
     if method not in METHODS:
         raise UsageError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
     for name, value in (("exponent", exponent), ("min_score", min_score)):
@@ -34,6 +35,7 @@ def link_text(
     exponent: float,
     min_score: float,
 ) -> list[Link]:
+    """Returns the links of one text. `linker` is called only once the text has passed its checks."""
     try:
         document = checked_document(text, spans)
     except ValueError as error:
@@ -45,7 +47,10 @@ def link_text(
 def link_file(
     linker: Callable[[], "Linker"], path: Path, method: str, exponent: float, min_score: float
 ) -> Iterator[LinkedDocument]:
-    """The file is read through once first, so that a bad line is reported before any result."""
+    """Returns an iterator over the links of each document in a file.
+
+    The file is read through once first, so that a bad line is reported before any result.
+    """
     file = InputFile(path)
     if not (total := sum(1 for _ in read_documents(file))):
         raise InputError(f"{path} holds no documents.")
@@ -62,6 +67,7 @@ def link_file(
 
 
 def links(text: str, scored: Iterable["Scored"], min_score: float = MIN_SCORE) -> list[Link]:
+    """Returns a link to each mention's best candidate, if its score is at least `min_score`."""
     found = []
     for mention, scores in scored:
         start, end, candidates = mention.start, mention.end, mention.candidates

@@ -1,4 +1,4 @@
-"""How a phrase compares with a candidate's title."""
+"""Features that compare the spelling of a mention with a candidate's title."""
 
 import re
 from functools import lru_cache
@@ -16,7 +16,10 @@ FEATURES = (
 
 
 class StringFeatures(NamedTuple):
+    """The result of comparing a phrase with a title."""
+
     features: tuple[float, ...]
+    """The values of the features that `FEATURES` names, in that order."""
     base: str
     """The title's words, without its qualifier."""
     extra: list[str]
@@ -27,6 +30,7 @@ class StringFeatures(NamedTuple):
 
 @lru_cache(1 << 16)
 def compare(written: str, title: str) -> StringFeatures:
+    """Compares a phrase, as the text writes it, with a title."""
     qualified = _QUALIFIED.fullmatch(title)
     written_base = qualified[1] if qualified else title
     phrase, whole, base = map(tokenizer.mention, (written, title, written_base))
@@ -53,7 +57,7 @@ def compare(written: str, title: str) -> StringFeatures:
         sum(word not in title_words for word in words),
         title[:4].isdigit(),
     )
-    # "Russian" leaves a gap in "Russia", and any year is like another.
+    # Words are compared by four letters, so that "Russian" leaves a gap in "Russia". All numbers become 0.
     stems = {word[:4] for word in words}
     kind = " ".join("_" if word[:4] in stems else "0" if word.isdigit() else word for word in title_words)
     return StringFeatures(features, " ".join(tokenizer.words(base)), extra, re.sub("_( _)+", "_", kind))

@@ -1,4 +1,4 @@
-"""What the ranker's training passages chose, when they were offered a candidate like this one."""
+"""Target encoding: how often candidates like this one were correct in the ranker's training passages."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,16 +10,19 @@ from scipy import sparse
 from sensegraph.core.vectors import Array
 from sensegraph.linking.features import FeatureMatrix
 
-CUES = ("entity", "pair", "kind", "last", "kind_before", "kind_after", "entity_before", "entity_after")
-"""What can recur: an entity, it with its phrase, a kind of title, a title's last word, and pieces beside."""
-ALIKE = 20
-"""Passages that count as being on the same subject."""
+CATEGORIES = ("entity", "pair", "kind", "last", "kind_before", "kind_after", "entity_before", "entity_after")
+"""The categorical features that are encoded: the entity, the entity with its phrase, the title with a gap for
+the phrase, the title's last word, and that gapped title or the entity with the token on either side.
+"""
+SIMILAR_PASSAGES = 20
+"""How many of the most similar training passages count as being on the same subject."""
 
 
 class TargetEncoder:
-    """Three tables of [passage, key]: its words, the cues that it was offered, and those that were right.
+    """Holds three sparse tables of [training passage, key].
 
-    Keys are 32-bit hashes, so the state holds no text.
+    They record each passage's words, the category values of its candidates, and those of its correct
+    candidates. Keys are 32-bit hashes, so the state holds no text.
     """
 
     def __init__(self, state: Mapping[str, Array]) -> None:
@@ -37,16 +40,17 @@ class TargetEncoder:
         self._lengths = np.sqrt((self._words * self._words) @ self._rarity**2).clip(1e-9)
 
     @classmethod
-    def of(cls, sheets: Sequence[FeatureMatrix], labels: Sequence[Array]) -> "TargetEncoder":
+    def of(cls, matrices: Sequence[FeatureMatrix], labels: Sequence[Array]) -> "TargetEncoder":
+        """Builds the encoder from training passages. `labels` marks the correct rows of each."""
         words, offered, right = [], [], []
-        for sheet, label in zip(sheets, labels, strict=True):
-            words.append(_words(sheet))
-            cues, which = np.unique(_cues(sheet), return_inverse=True)
+        for matrix, label in zip(matrices, labels, strict=True):
+            words.append(_words(matrix))
+            categories, which = np.unique(_categories(matrix), return_inverse=True)
             # A passage has one vote, however often it repeats itself.
-            share = np.bincount(which.ravel(), np.repeat(label, len(CUES))) / np.bincount(which.ravel())
-            offered.append((cues, np.ones(len(cues))))
-            right.append((cues[share > 0], share[share > 0]))
-        state = {"passages": np.array([len(sheets)])}
+            share = np.bincount(which.ravel(), np.repeat(label, len(CATEGORIES))) / np.bincount(which.ravel())
+            offered.append((categories, np.ones(len(categories))))
+            right.append((categories[share > 0], share[share > 0]))
+        state = {"passages": np.array([len(matrices)])}
         for name, rows in (("words", words), ("offered", offered)):
             state[f"{name}_keys"] = np.unique(np.concatenate([keys for keys, _ in rows]))
         for name, rows, keys in (
@@ -68,43 +72,48 @@ class TargetEncoder:
             state[f"{name}_starts"] = table.indptr.astype(np.int32)
         return cls(state)
 
-    def columns(self, sheet: FeatureMatrix, hidden: slice = slice(0)) -> dict[str, Array]:
-        """`hidden` passages are not consulted: those around a training passage give its answers away."""
-        keys, counts = _words(sheet)
+    def columns(self, matrix: FeatureMatrix, hidden: slice = slice(0)) -> dict[str, Array]:
+        """Returns four columns for each category: two counts, and the rates in all and in similar passages.
+
+        The training passages in `hidden` are ignored, because a passage's neighbours give its labels away.
+        """
+        keys, counts = _words(matrix)
         places = _places(self.state["words_keys"], keys)
-        likeness = self._words[:, places] @ (counts * self._rarity[places] ** 2) / self._lengths
-        weights = np.ones((2, len(likeness)), np.float32)
-        weights[0, hidden] = likeness[hidden] = 0
-        weights[1] = (likeness / max(np.sort(likeness)[-ALIKE:].mean(), 1e-9)).clip(0, 1.5) ** 4
+        similarity = self._words[:, places] @ (counts * self._rarity[places] ** 2) / self._lengths
+        weights = np.ones((2, len(similarity)), np.float32)
+        weights[0, hidden] = similarity[hidden] = 0
+        weights[1] = (similarity / max(np.sort(similarity)[-SIMILAR_PASSAGES:].mean(), 1e-9)).clip(
+            0, 1.5
+        ) ** 4
         places, which = np.unique(
-            _places(self.state["offered_keys"], _cues(sheet).ravel()), return_inverse=True
+            _places(self.state["offered_keys"], _categories(matrix).ravel()), return_inverse=True
         )
         offered, right = (
-            (weights @ table[:, places])[:, which].reshape(2, -1, len(CUES))
+            (weights @ table[:, places])[:, which].reshape(2, -1, len(CATEGORIES))
             for table in (self._offered, self._right)
         )
         columns = {}
-        for at, cue in enumerate(CUES):
-            columns[f"{cue}_offered"] = np.log1p(offered[0, :, at])
-            columns[f"{cue}_right"] = np.log1p(right[0, :, at])
-            columns[f"{cue}_rate"], columns[f"{cue}_alike"] = (right[..., at] + 0.05) / (
+        for at, category in enumerate(CATEGORIES):
+            columns[f"{category}_offered"] = np.log1p(offered[0, :, at])
+            columns[f"{category}_right"] = np.log1p(right[0, :, at])
+            columns[f"{category}_rate"], columns[f"{category}_alike"] = (right[..., at] + 0.05) / (
                 offered[..., at] + 0.5
             )
         return columns
 
 
-def _cues(sheet: FeatureMatrix) -> Array:
-    """[row, cue]"""
+def _categories(matrix: FeatureMatrix) -> Array:
+    """Returns the hash of each candidate's value in each category, as [row, category]."""
     keys: list[str] = []
-    for candidate, wording, owner in zip(
-        sheet.candidates, sheet.wordings, sheet.owners.tolist(), strict=True
+    for candidate, comparison, mention_number in zip(
+        matrix.candidates, matrix.comparisons, matrix.mention_of_row.tolist(), strict=True
     ):
         # A title outlasts an id, which changes when the entity gets a mid.
-        entity, kind = candidate.profile.entity.title or candidate.profile.entity.id, wording.kind
-        before, after = sheet.beside[owner]
+        entity, kind = candidate.profile.entity.title or candidate.profile.entity.id, comparison.kind
+        before, after = matrix.beside[mention_number]
         keys += (
             f"e{entity}",
-            f"p{entity}\t{sheet.passage.mentions[owner].phrase}",
+            f"p{entity}\t{matrix.passage.mentions[mention_number].phrase}",
             f"k{kind}",
             f"l{kind.split()[-2:] if kind.endswith('_') else kind.rpartition(' ')[2]}",
             f"<{kind}\t{before}",
@@ -112,12 +121,13 @@ def _cues(sheet: FeatureMatrix) -> Array:
             f"[{entity}\t{before}",
             f"]{entity}\t{after}",
         )
-    return _hashes(keys).reshape(-1, len(CUES))
+    return _hashes(keys).reshape(-1, len(CATEGORIES))
 
 
-def _words(sheet: FeatureMatrix) -> tuple[Array, Array]:
-    words = [word for word in sheet.words if not word.isdigit()]
-    return _hashes(words), 1 + np.log(np.array([sheet.words[word] for word in words], np.float32))
+def _words(matrix: FeatureMatrix) -> tuple[Array, Array]:
+    """Returns the hashes of the passage's words and their logarithmic term frequencies."""
+    words = [word for word in matrix.words if not word.isdigit()]
+    return _hashes(words), 1 + np.log(np.array([matrix.words[word] for word in words], np.float32))
 
 
 def _hashes(keys: Iterable[str]) -> Array:
@@ -125,6 +135,7 @@ def _hashes(keys: Iterable[str]) -> Array:
 
 
 def _places(known: Array, keys: Array) -> Any:
+    """Returns each key's index in the sorted array `known`, or `len(known)` if it is not there."""
     places = np.searchsorted(known, keys)
     inside = np.flatnonzero(places < len(known))
     places[inside[known[places[inside]] != keys[inside]]] = len(known)

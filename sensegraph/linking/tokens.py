@@ -1,19 +1,19 @@
-"""A text as pieces, with what their capitals tell."""
+"""A tokenised text, with tests of what its capital letters mean."""
 
 import re
 
 from sensegraph.text import tokenizer
-from sensegraph.text.casing import CAPITALS, LOWER, MAX_PHRASE_TOKENS, OPENERS, PIECE, case
+from sensegraph.text.casing import CAPITALS, LOWER, MAX_PHRASE_TOKENS, OPENERS, TOKEN, case
 
 _WORD = re.compile(r"\w")
 
 
 class Tokens:
-    """A run of pieces is given by its first and its last."""
+    """The words and punctuation marks of a text. An n-gram is given by its first and its last token."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spans = tokenizer.spans(text, PIECE)
+        self.spans = tokenizer.spans(text, TOKEN)
         self.written = [text[start:end] for start, end in self.spans]
         self.cases = list(map(case, self.written))
 
@@ -21,20 +21,20 @@ class Tokens:
         return self.text[self.spans[first][0] : self.spans[last][1]]
 
     def gap(self, before: int) -> str:
-        """What stands before this piece. The ends of the text count as ends of a line."""
+        """Returns the white space before this token. The two ends of the text count as line breaks."""
         if 0 < before < len(self.spans):
             return self.text[self.spans[before - 1][1] : self.spans[before][0]]
         return "\n"
 
     def can_start(self, at: int) -> bool:
-        """A word, or the dot of ".NET"."""
+        """Returns whether a phrase may start at this token: a word, or a dot as in ".NET"."""
         return bool(
             _WORD.match(self.written[at])
             or (self.written[at] == "." and self.gap(at) and not self.gap(at + 1))
         )
 
     def max_phrase_lengths(self) -> list[int]:
-        """Returns for each token the most tokens that a phrase which starts there may have, or 0 if none may.
+        """Returns for each token the most tokens in a phrase that starts there, or 0 if none may.
 
         A phrase may be wrapped onto the next line, but it ends with its paragraph.
         """
@@ -48,8 +48,8 @@ class Tokens:
     def opens_sentence(self, at: int) -> bool:
         return "\n" in self.gap(at) or self.written[at - 1] in (".", "!", "?", ":", '"', "“")
 
-    def is_shouted(self, first: int, last: int) -> bool:
-        """In capitals, as a headline is, and not as an acronym is."""
+    def is_headline(self, first: int, last: int) -> bool:
+        """Returns whether the n-gram is in capitals as part of a headline, and not as an acronym."""
         if self.cases[first] != CAPITALS:
             return False
         beside = [
@@ -58,9 +58,9 @@ class Tokens:
         return len(self.written[first]) > 5 or {self.cases[at] for at in beside} == {CAPITALS}
 
     def is_opener(self, first: int, last: int) -> bool:
-        """Words such as "The" and "It", but not "US" or "IT"."""
-        plain = self.cases[first] != CAPITALS or self.is_shouted(first, last)
-        return plain and all(piece.lower() in OPENERS for piece in self.written[first : last + 1])
+        """Returns whether the n-gram has only function words, such as "The" and "It" but not "US" or "IT"."""
+        plain = self.cases[first] != CAPITALS or self.is_headline(first, last)
+        return plain and all(token.lower() in OPENERS for token in self.written[first : last + 1])
 
     def has_capital(self, first: int, last: int) -> bool:
         return self.cases[first] != LOWER or self.cases[last] != LOWER

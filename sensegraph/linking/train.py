@@ -21,7 +21,7 @@ from sensegraph.graph import runs, streaming
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
-from sensegraph.linking.candidates import CandidateGenerator, LeaveOneOut, Passage, Taught
+from sensegraph.linking.candidates import CandidateGenerator, LabelledAliases, LeaveOneOut, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
@@ -29,38 +29,45 @@ from sensegraph.results import Run
 from sensegraph.text import tokenizer
 
 MOST_ANCHORS = 50_000
-"""Of the held-out articles. More would cost time and teach little."""
+"""Held-out articles are read until they have this many anchors. More would cost time and add little."""
 FOLDS = 4
-"""Each is a run of documents, since neighbours in a file are often about the same event."""
+"""Each fold holds consecutive documents, since neighbours in a file are often about the same event."""
 
 
 class TrainingExample(NamedTuple):
+    """A labelled document. If it is an article in the graph, `left_out` is its part of the counts."""
+
     document: Document
-    own: LeaveOneOut | None = None
+    left_out: LeaveOneOut | None = None
 
 
 def held_out(database: Database, seed: int) -> list[TrainingExample]:
-    dictionary, articles, total = AliasTable(database), [], 0
+    """Returns a random sample of the held-out articles, with their anchors as labels."""
+    alias_table, articles, total = AliasTable(database), [], 0
     for id in np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist():
-        articles.append(dictionary.article(id))
+        articles.append(alias_table.article(id))
         if (total := total + len(articles[-1].spans)) >= MOST_ANCHORS:
             break
-    ids = dictionary.ids(keys.of_title(title) for each in articles for title in each.target_titles)
-    lessons = []
+    ids = alias_table.ids(keys.of_title(title) for each in articles for title in each.target_titles)
+    examples = []
     for article in articles:
         targets = list(map(keys.of_title, article.target_titles))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for (start, end), target in zip(article.spans, targets, strict=True):
             uses[tokenizer.mention(article.text[start:end])][ids[target]] += 1
         anchors = Counter(ids[target] for target in targets)
-        own = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), anchors)
+        left_out = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), anchors)
         document = Document(article.text, article.spans, targets, title=article.title)
-        lessons.append(TrainingExample(document, own))
-    return lessons
+        examples.append(TrainingExample(document, left_out))
+    return examples
 
 
 def labelled(documents: Sequence[Document]) -> list[TrainingExample]:
-    """One with candidates of its own is also taught with the graph's, which are what `link` will offer."""
+    """Returns the training examples for users' labelled documents.
+
+    A document that lists its own candidates is used a second time with the graph's candidates, because those
+    are what `link` will offer.
+    """
     return [
         TrainingExample(variant)
         for document in documents
@@ -69,20 +76,25 @@ def labelled(documents: Sequence[Document]) -> list[TrainingExample]:
 
 
 def learn(
-    database: Database, lessons: Sequence[TrainingExample], settings: Settings
+    database: Database, examples: Sequence[TrainingExample], settings: Settings
 ) -> tuple[ranker.Ranker, dict[str, float]]:
+    """Trains a ranker without storing it, and returns it with its metrics."""
     started = time.monotonic()
-    taught = _taught(lessons)
-    rows = list(_sheets(database, lessons, taught))
+    labelled_aliases = _labelled_aliases(examples)
+    rows = list(_feature_matrices(database, examples, labelled_aliases))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
             "Load the articles that the labels name, or give the documents candidates."
         )
-    sheets, labels, folds = zip(*rows, strict=True)
-    fitted, loss = ranker.fit(sheets, labels, folds, taught, settings.seed, settings.workers)
-    metrics = {"documents": len({each.document.text for each in lessons}), "examples": answered, "loss": loss}
-    return fitted, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)}
+    matrices, labels, folds = zip(*rows, strict=True)
+    trained, loss = ranker.fit(matrices, labels, folds, labelled_aliases, settings.seed, settings.workers)
+    metrics = {
+        "documents": len({each.document.text for each in examples}),
+        "examples": answered,
+        "loss": loss,
+    }
+    return trained, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)}
 
 
 def train(
@@ -91,7 +103,10 @@ def train(
     files: Sequence[str] = (),
     documents: Sequence[Document] = (),
 ) -> Run:
-    """On the documents of these files, or without any on the held-out articles. The result goes live."""
+    """Trains a ranker and makes it live.
+
+    It trains on `documents`, which were read from `files`, or on the held-out articles if there are no files.
+    """
     vectors = runs.live(database, model := linking_model())
     if not files and not (vectors and vectors.metrics.get("held_out")):
         raise TrainingError(
@@ -99,50 +114,54 @@ def train(
             f"takes about {20 * FEWEST_HELD_OUT} articles. "
             "Run it on more, or name files of labelled documents."
         )
-    fitted, metrics = learn(
+    trained, metrics = learn(
         database, labelled(documents) if files else held_out(database, settings.seed), settings
     )
     stored = {**asdict(settings), "files": list(files)}
-    return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, fitted.state))
+    return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, trained.state))
 
 
-def _taught(lessons: Iterable[TrainingExample]) -> dict[str, list[str]]:
+def _labelled_aliases(examples: Iterable[TrainingExample]) -> dict[str, list[str]]:
+    """Returns the entities that users' documents, but not the graph's articles, label each phrase with."""
     pairs = {
         (tokenizer.mention(document.text[start:end]), target)
-        for document, own in lessons
-        if own is None
+        for document, left_out in examples
+        if left_out is None
         for (start, end), target in zip(document.spans or (), document.targets, strict=True)
     }
-    taught = defaultdict(list)
+    labelled_aliases = defaultdict(list)
     for phrase, target in sorted(pairs):
-        taught[phrase].append(target)
-    return taught
+        labelled_aliases[phrase].append(target)
+    return labelled_aliases
 
 
-def _sheets(
-    database: Database, lessons: Sequence[TrainingExample], taught: Taught
+def _feature_matrices(
+    database: Database, examples: Sequence[TrainingExample], labelled_aliases: LabelledAliases
 ) -> Iterator[tuple[FeatureMatrix, Array, int]]:
-    """Each passage, its right rows and its fold. It is offered only what the other folds' labels teach."""
-    dictionary, linker = AliasTable(database), Linker(database, ranker.Ranker())
-    folded = [(lesson, at * FOLDS // len(lessons)) for at, lesson in enumerate(lessons)]
-    others = [_taught(lesson for lesson, its in folded if its != fold) for fold in range(FOLDS)]
+    """Yields each passage's feature matrix, the labels of its rows and its fold.
 
-    def gathered(
+    A passage gets labelled aliases only from the other folds, so that its own labels add no candidates.
+    """
+    alias_table, linker = AliasTable(database), Linker(database, ranker.Ranker())
+    folded = [(example, at * FOLDS // len(examples)) for at, example in enumerate(examples)]
+    others = [_labelled_aliases(example for example, its in folded if its != fold) for fold in range(FOLDS)]
+
+    def fetch(
         batch: list[tuple[TrainingExample, int]],
     ) -> tuple[Mapping[str, str], list[list[Passage]], Vocabulary]:
-        documents = [lesson.document for lesson, _ in batch]
-        gathering = CandidateGenerator(dictionary, documents, taught)
-        ids = dictionary.ids(target for each in documents for target in each.targets)
-        by_lesson = [gathering.passages(*lesson, others[fold]) for lesson, fold in batch]
-        return ids, by_lesson, linker.vocabulary(dictionary, list(chain(*by_lesson)))
+        documents = [example.document for example, _ in batch]
+        generator = CandidateGenerator(alias_table, documents, labelled_aliases)
+        ids = alias_table.ids(target for each in documents for target in each.targets)
+        by_example = [generator.passages(*example, others[fold]) for example, fold in batch]
+        return ids, by_example, linker.vocabulary(alias_table, list(chain(*by_example)))
 
     waiting = batches(
         counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
     )
-    # The server answers for the next batch while this one's sheets are made.
-    for batch, (ids, by_lesson, vocabulary) in read_ahead((each, gathered(each)) for each in waiting):
-        for (lesson, fold), passages in zip(batch, by_lesson, strict=True):
-            targets = (ids.get(target, target) for target in lesson.document.targets)
+    # The server answers for the next batch while this one's features are computed.
+    for batch, (ids, by_example, vocabulary) in read_ahead((each, fetch(each)) for each in waiting):
+        for (example, fold), passages in zip(batch, by_example, strict=True):
+            targets = (ids.get(target, target) for target in example.document.targets)
             for passage in passages:
                 label = [
                     each.profile.entity.id == target

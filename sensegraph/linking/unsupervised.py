@@ -1,4 +1,4 @@
-"""The paper's linker (Cao et al. 2017, eq. 8), and the most frequent entity. Each scores every candidate."""
+"""The linkers that need no ranker: that of Cao et al. 2017 (eq. 8), and the most frequent entity."""
 
 import numpy as np
 
@@ -7,13 +7,16 @@ from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
 
 NEIGHBOURS = 10
-"""Mentions on each side that the global term reads."""
+"""How many mentions on each side the global term reads."""
 FLOOR = 1e-3
-"""The least that a cosine counts for. It stands for a missing vector too."""
+"""Lower cosines are raised to this value. A missing vector gets it too."""
 
 
 def by_prior(passage: Passage) -> list[Array]:
-    """The phrase's anchors. Of entities with equally many, the one with more anchors in all is ahead."""
+    """Scores each mention's candidates by how many of the phrase's anchors lead to them.
+
+    A tie goes to the entity with more anchors in total.
+    """
     return [
         _shares(
             np.array([each.uses + (1 - 1 / (2 + each.profile.anchors)) / 1000 for each in mention.candidates])
@@ -25,7 +28,11 @@ def by_prior(passage: Passage) -> list[Array]:
 def in_order(
     passage: Passage, vocabulary: Vocabulary, window: int, exponent: float, simplest_first: bool
 ) -> list[Array]:
-    """local × global × prior. The global term reads the senses that have been chosen so far."""
+    """Scores each mention's candidates by local similarity × global similarity × prior.
+
+    The global term reads the senses that have been chosen so far. Mentions are decided from left to right
+    (l2r), or with `simplest_first` from the fewest candidates to the most (s2c).
+    """
     mentions, dim = passage.mentions, vocabulary.vectors.shape[1]
     around = [vocabulary.numbers(words) for words in Context(passage).around(window)]
     contexts = vocabulary.directions(around, weighted=False)

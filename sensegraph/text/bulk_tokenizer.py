@@ -1,4 +1,4 @@
-"""Cuts a whole corpus into pieces, as `tokenizer` would, without making a string of each."""
+"""Tokenises a whole corpus with NumPy, as `tokenizer` would, without making a string of each token."""
 
 import re
 import sys
@@ -12,20 +12,26 @@ from sensegraph.text import tokenizer
 from sensegraph.text.tokenizer import MAX_WORD_LENGTH, WORD_PATTERN
 
 SPACE, MARK, LETTER = range(3)
+"""The kinds of character. A mark is anything but a space or a part of a word, such as punctuation."""
 SLOT_BITS = 22
+"""The cache of token values has two to the power of this many slots."""
 _WEIGHTS = np.random.default_rng(0).integers(2**64, size=MAX_WORD_LENGTH, dtype=np.uint64) | np.uint64(1)
 _NO_CUTS = np.empty(0, np.int64)
 
 
 class BulkTokenizer:
-    """A piece is a word or a mark. What `value` says of one is remembered by its hash, in bounded memory."""
+    """Turns a text into one number for each token. A token is a word or a punctuation mark.
+
+    The function `value` gives a token's number. Its results are cached by the token's hash, in bounded
+    memory.
+    """
 
     def __init__(self, value: Callable[[str], int]) -> None:
         self._value = value
         self._hashes, self._values = np.zeros(1 << SLOT_BITS, np.uint64), np.zeros(1 << SLOT_BITS, np.int64)
 
     def __call__(self, text: str, cuts: Array = _NO_CUTS) -> tuple[Array, Array]:
-        """Each piece's value, and where it starts. No piece reaches across a cut."""
+        """Returns each token's value and its start. No token reaches across an offset in `cuts`."""
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
         kinds = _kinds().take(codes)
         begins = kinds == MARK
@@ -34,13 +40,13 @@ class BulkTokenizer:
         cuts = np.append(cuts, np.array(tokenizer.cuts(text), np.int64))
         begins[cuts[cuts < len(codes)]] = True
         places = np.flatnonzero(kinds)
-        firsts, lengths = _pieces(begins[places])
+        firsts, lengths = _token_bounds(begins[places])
         if not len(firsts):
             return firsts, firsts
         offsets = np.arange(len(places)) - np.repeat(firsts, lengths)
         if lengths.max() > MAX_WORD_LENGTH:
             offsets %= MAX_WORD_LENGTH
-            firsts, lengths = _pieces(offsets == 0)
+            firsts, lengths = _token_bounds(offsets == 0)
         hashes = np.add.reduceat(_WEIGHTS.take(offsets) * (codes.take(places) + np.uint32(1)), firsts)
         starts, slots = places[firsts], (hashes >> np.uint64(64 - SLOT_BITS)).view(np.int64)
         values = self._values.take(slots)
@@ -48,20 +54,21 @@ class BulkTokenizer:
             _, once, repeats = np.unique(hashes[new], return_index=True, return_inverse=True)
             spans = zip(starts[new[once]].tolist(), lengths[new[once]].tolist(), strict=True)
             values[new] = np.array([self._value(text[at : at + length]) for at, length in spans])[repeats]
-            # Of two new pieces with one slot, the same must get both of its halves.
+            # If two new tokens share a slot, its hash and its value must come from the same one.
             kept = new[np.unique(slots[new], return_index=True)[1]]
             self._hashes[slots[kept]], self._values[slots[kept]] = hashes[kept], values[kept]
         return values, starts
 
 
-def _pieces(begins: Array) -> tuple[Array, Array]:
+def _token_bounds(begins: Array) -> tuple[Array, Array]:
+    """Returns each token's first index and its length, given a mask of where tokens begin."""
     firsts = np.flatnonzero(begins)
     return firsts, np.diff(firsts, append=len(begins))
 
 
 @cache
 def _kinds() -> Array:
-    """By code point."""
+    """Returns the kind of every code point: `SPACE`, `MARK` or `LETTER`."""
     kinds = np.full(sys.maxunicode + 1, MARK, np.uint8)
     characters = np.arange(len(kinds), dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     for kind, pattern in ((SPACE, r"\s+"), (LETTER, WORD_PATTERN)):

@@ -14,21 +14,26 @@ from sensegraph.text.casing import OPENERS
 from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
 
 MAX_NAME_WORDS = 16
-"""Words in a name."""
+"""Names of more words than this are not looked for."""
 MAX_SURNAME_BEARERS = 3
-"""A surname that more entities bear means none of them."""
+"""A surname that more entities than this share is not taken to mean any of them."""
 
 
 class Found(NamedTuple):
+    """A name in a text, with its character offsets and the index of its entity."""
+
     start: int
     end: int
     entity: int
     proper: bool
-    """Written as a name is, with a capital."""
+    """Whether it is written as a proper name, with a capital letter."""
 
 
 class Gazetteer:
-    """An entity is its place in the list. Of those that share a name, the best connected has it."""
+    """An in-memory index of the entities' names, titles, redirects and surnames.
+
+    An entity is identified by its index in the list. A name that several share means the one with most facts.
+    """
 
     def __init__(self, entities: Sequence[Known]) -> None:
         self._names = [list(filter(None, (each.name, each.title, *each.redirects))) for each in entities]
@@ -48,6 +53,7 @@ class Gazetteer:
         self._sorted_keys = sorted(self._entities)
 
     def find(self, text: str) -> list[Found]:
+        """Returns the names in the text, in order and without overlaps."""
         found, strangers = [], set()
         for start, end, key, proper in _phrases(text, self._is_prefix):
             if proper and key in self._forenames:
@@ -58,7 +64,10 @@ class Gazetteer:
         return longest(found)
 
     def place(self, entity: int, text: str, also: str = "") -> tuple[int, int] | None:
-        """Where the text gives this entity's name, or failing that a capitalised part of it."""
+        """Returns the span of this entity's name in the text, or failing that of a capitalised part of it.
+
+        `also` is one more name to accept. The result is None if the text has none of them.
+        """
         whole = {_key(keys.unqualified(name)) for name in (*self._names[entity], also)}
         whole.update(map(_key, self._names[entity]))
         fits = [
@@ -78,7 +87,7 @@ def longest(found: Iterable[Found]) -> list[Found]:
 
 
 def has_proper_name(text: str) -> bool:
-    """Returns whether any word of the text is written as a name is, whether or not an entity has that name."""
+    """Returns whether any word of the text is written as a proper name, known or unknown."""
     return any(proper for *_, proper in _phrases(text, lambda _: False))
 
 
@@ -114,9 +123,10 @@ def _phrases(text: str, is_prefix: Callable[[str], bool]) -> list[tuple[int, int
 
 
 def _key(name: str) -> str:
+    """Returns the form in which names are compared: their lower-case words, joined by spaces."""
     return " ".join(tokenizer.words(tokenizer.mention(_spelt(name))))
 
 
 def _spelt(text: str) -> str:
-    """C, C++ and C# differ only outside their letters, so those marks become letters that no name has."""
+    """Replaces + and # by letters that no name has, so that C, C++ and C# are different words."""
     return text.replace("+", "ᚠ").replace("#", "ᚡ")

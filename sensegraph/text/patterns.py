@@ -1,4 +1,7 @@
-"""A pattern is a sentence with placeholders for its two entities. A question's has none for its subject."""
+"""A pattern is a sentence with placeholders for its two entities: "{subject} was born in {object}."
+
+The pattern of a question has only the object's placeholder, because its subject is the answer.
+"""
 
 import re
 
@@ -7,15 +10,18 @@ from sensegraph.text import tokenizer
 
 SUBJECT, OBJECT = "{subject}", "{object}"
 MASK = "\0"
-"""Stands where an entity is, so that no name is found across it."""
+"""The character that stands in for an entity or a blank, so that no name is found across it."""
 MAX_LENGTH = 1000
-"""Characters in a sentence. Its pattern must fit an index key."""
+"""The most characters in a sentence, whose pattern must fit in a key of a Neo4j index."""
 
 _PLACEHOLDER = re.compile(f"({re.escape(SUBJECT)}|{re.escape(OBJECT)})")
 
 
 def make(text: str, subject: Span | None, object: Span) -> str:
-    """The spans must not overlap. An empty one inserts its placeholder."""
+    """Returns the text with placeholders in place of the two spans, which must not overlap.
+
+    An empty span inserts its placeholder.
+    """
     # Braces become brackets, so that the text cannot spell a placeholder.
     text = text.replace("{", "(").replace("}", ")")
     places = [(object, OBJECT), *([(subject, SUBJECT)] if subject else [])]
@@ -25,18 +31,18 @@ def make(text: str, subject: Span | None, object: Span) -> str:
 
 
 def tokens(pattern: str) -> list[str]:
-    """Its words and placeholders."""
-    pieces = _PLACEHOLDER.split(pattern)
-    return [
-        token for at, piece in enumerate(pieces) for token in ([piece] if at % 2 else tokenizer.words(piece))
-    ]
+    """Returns the pattern's words and placeholders, in order."""
+    parts = _PLACEHOLDER.split(pattern)
+    return [token for at, part in enumerate(parts) for token in ([part] if at % 2 else tokenizer.words(part))]
 
 
 def words(pattern: str) -> list[str]:
+    """Returns the pattern's words, without its placeholders."""
     return tokenizer.words(_PLACEHOLDER.sub(" ", pattern))
 
 
 def masked(pattern: str) -> str:
+    """Returns the pattern with `MASK` in place of each placeholder."""
     return _PLACEHOLDER.sub(MASK, pattern)
 
 
@@ -45,5 +51,8 @@ def is_question(pattern: str) -> bool:
 
 
 def cut_short(pattern: str) -> str:
-    """As far as a user has typed it, when the later entity is what comes next."""
+    """Returns the pattern up to its last placeholder, as a user would type it to have it completed.
+
+    A question is returned whole.
+    """
     return pattern if is_question(pattern) else "".join(_PLACEHOLDER.split(pattern)[:-1])

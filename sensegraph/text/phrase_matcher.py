@@ -94,7 +94,7 @@ def add_phrase(trie: Trie, phrase: Any, value: int) -> bool:
 
 
 def later_mentions(trie: Trie, tokens: Any, start: int, stop: int) -> list[tuple[int, int, int]]:
-    """Returns (start, end, value) for the trie's phrases in `tokens[start:stop]`, the gap between two anchors.
+    """Returns (start, end, value) for the trie's phrases in `tokens[start:stop]`, between two anchors.
 
     Wikipedia's editors link a phrase only once in an article, and never link the article's own title. The
     caller adds the title and each anchor to the trie as it reads, and this finds where they recur. It reads

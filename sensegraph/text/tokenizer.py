@@ -1,4 +1,4 @@
-"""The one definition of a word and of a mention."""
+"""Defines what a word is and how a mention is normalised, for all the other packages."""
 
 import re
 import unicodedata
@@ -27,29 +27,32 @@ _UNSPACED = re.compile(
 
 
 def words(text: str) -> list[str]:
-    """Lower-case runs of letters and digits, or in a script without spaces its dictionary's words."""
+    """Returns the text's words in lower case.
+
+    A word is a run of letters and digits. In a script without spaces, it is a word of ICU's dictionary.
+    """
     text = text.lower()
     return [text[start:end] for start, end in spans(text)] if _UNSPACED.search(text) else _WORD.findall(text)
 
 
 def spans(text: str, pattern: re.Pattern[str] = _WORD) -> list[tuple[int, int]]:
-    """Where the words are, or another pattern's pieces."""
+    """Returns the start and end of each word, or of each match of another token pattern."""
     parts = pairwise([0, *cuts(text), len(text)])
     return [word.span() for start, end in parts for word in pattern.finditer(text, start, end)]
 
 
 def cuts(text: str) -> list[int]:
-    """Where words begin and end in scripts without spaces, as ICU finds them."""
+    """Returns the offsets at which ICU finds word boundaries in scripts without spaces."""
     found = []
     for run in _UNSPACED.finditer(text):
         found += [run.start(), *(run.start() + end for _, end in WordBreaker(run[0], "und").segments())]
     return found
 
 
-def is_word(piece: str) -> bool:
-    return _WORD.match(piece) is not None
+def is_word(token: str) -> bool:
+    return _WORD.match(token) is not None
 
 
 def mention(phrase: str) -> str:
-    """The `Mention.text` of a phrase: lower case, with single spaces."""
+    """Returns a phrase as `Mention.text` stores it: in lower case, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", phrase).lower().split())

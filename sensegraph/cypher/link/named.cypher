@@ -1,4 +1,4 @@
-// The entities that have each spelling as their title, redirect or name.
+// Returns the entities that have each spelling as their title, redirect or name.
 UNWIND $spellings AS spelling
 CALL (spelling) {
   MATCH (entity:Entity {title: spelling}) USING INDEX SEEK entity:Entity(title)

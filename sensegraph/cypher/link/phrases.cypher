@@ -1,4 +1,5 @@
-// The phrases that begin some mention. Each that is one itself comes with its counts of articles.
+// Returns the phrases that are a prefix of some mention. A phrase that is itself a mention comes with the
+// counts of the articles that link it and that contain it. The others come with null.
 UNWIND $phrases AS phrase
 CALL (phrase) {
   MATCH (mention:Mention) USING INDEX SEEK mention:Mention(text)

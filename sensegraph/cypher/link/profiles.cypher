@@ -1,4 +1,5 @@
-// What the linker weighs about each entity. Links are given by node number, which needs no property read.
+// Returns each entity's counts, links and vectors, in the order of the fields of `alias_table.Profile`.
+// Links are given by node number, which needs no property read.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id}) USING INDEX SEEK entity:Entity(id)
 OPTIONAL MATCH (sense)-[:REFERS_TO]->(entity)

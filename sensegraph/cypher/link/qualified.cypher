@@ -1,4 +1,4 @@
-// The best linked entities whose title is each spelling with a qualifier, such as "Mercury (planet)".
+// Returns the most linked entities whose title is each spelling with a qualifier, such as "Mercury (planet)".
 UNWIND $spellings AS spelling
 CALL (spelling) {
   UNWIND [' (', ', '] AS opening

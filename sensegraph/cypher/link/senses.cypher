@@ -1,4 +1,4 @@
-// Each mention's number of anchors, and its most used senses.
+// Returns each mention's number of anchors, and its most used senses.
 UNWIND $phrases AS phrase
 MATCH (mention:Mention {text: phrase}) USING INDEX SEEK mention:Mention(text)
 RETURN collect([phrase, mention.count, COLLECT {

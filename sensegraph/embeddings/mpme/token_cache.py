@@ -1,4 +1,4 @@
-"""Articles as numbered tokens on disk. The text is streamed once, and every epoch reads this."""
+"""Keeps the articles on disk as word numbers, so that the text is read from the graph only once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -18,7 +18,9 @@ from sensegraph.text.bulk_tokenizer import BulkTokenizer
 from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie
 
 START, END, ENTITY, WRITTEN = range(4)
-"""The columns of an anchor: its tokens, its target, and 0 if it is a later mention that we linked."""
+"""The columns of an anchor's row: its range of tokens, its target, and whether an editor wrote the link.
+`WRITTEN` is 0 for a later mention, which is linked here.
+"""
 
 SHARD_CHARACTERS = 200_000
 MAX_PHRASE_WORDS = 20
@@ -27,16 +29,17 @@ MAX_PHRASE_WORDS = 20
 
 @dataclass(frozen=True)
 class Shard:
-    """A run of whole articles."""
+    """Several whole articles, with their tokens joined into one array."""
 
     tokens: Array
     article_ends: Array
     anchors: Array
     changed: bool
-    """Whether the articles are among those that a refresh is to dwell on."""
+    """Whether its articles changed since the live run, so that a refresh concentrates on them."""
 
     @classmethod
     def joined(cls, shards: Sequence["Shard"]) -> "Shard":
+        """Returns one shard that holds the articles of all these."""
         if len(shards) == 1:
             return shards[0]
         placed = list(zip(shards, np.cumsum([0, *(len(each.tokens) for each in shards[:-1])]), strict=True))
@@ -49,7 +52,10 @@ class Shard:
 
 
 class TokenCache:
-    """Words and entities have the numbers of `words` and `entities`, rare ones included."""
+    """Tokenises the articles into `file`, and offers them as memory-mapped `shards`.
+
+    Words are numbered by `words` and entities by `entities`. Rare ones are still included.
+    """
 
     def __init__(
         self,
@@ -61,11 +67,11 @@ class TokenCache:
     ) -> None:
         self.words = IdMap()
         self._entities, self._later_mentions = entities, later_mentions
-        self._scanner = BulkTokenizer(
-            lambda piece: self.words[piece.lower()] if tokenizer.is_word(piece) else -1
+        self._tokenize = BulkTokenizer(
+            lambda token: self.words[token.lower()] if tokenizer.is_word(token) else -1
         )
         sizes, kinds = [], []
-        for kind, articles in _runs(texts, changed):
+        for kind, articles in _shard_articles(texts, changed):
             kinds.append(kind)
             parts = self._shard(articles)
             sizes += [part.size for part in parts]
@@ -79,6 +85,7 @@ class TokenCache:
         ]
 
     def _shard(self, articles: list[Text]) -> list[Array]:
+        """Returns the tokens, the article ends and the anchors of a shard of these articles."""
         tokens, ends, anchors = [], [0], []
         for article in articles:
             numbers, found = self._article(article)
@@ -89,11 +96,12 @@ class TokenCache:
         return [np.concatenate(tokens), np.array(ends[1:]), np.concatenate(anchors)]
 
     def _article(self, article: Text) -> tuple[Array, Array]:
+        """Returns the article's word numbers and a row for each of its anchors."""
         # Where anchors overlap, the earlier one keeps the words.
         cuts = np.maximum.accumulate(np.array([article.starts, article.ends], np.int64).T.ravel())
-        pieces, starts = self._scanner(article.text, cuts)
-        tokens, anchors = pieces[pieces >= 0].astype(np.int32), np.ones((len(article.targets), 4), np.int32)
-        anchors[:, [START, END]] = np.searchsorted(starts[pieces >= 0], cuts).reshape(-1, 2)
+        numbers, starts = self._tokenize(article.text, cuts)
+        tokens, anchors = numbers[numbers >= 0].astype(np.int32), np.ones((len(article.targets), 4), np.int32)
+        anchors[:, [START, END]] = np.searchsorted(starts[numbers >= 0], cuts).reshape(-1, 2)
         anchors[:, ENTITY] = self._entities.numbers(article.targets)
         # An anchor with no words, at the very end, would lie in the next article.
         anchors = anchors[anchors[:, START] < len(tokens)]
@@ -103,8 +111,8 @@ class TokenCache:
         return tokens, anchors
 
 
-def _runs(texts: Iterable[Text], changed: Container[str]) -> Iterator[tuple[bool, list[Text]]]:
-    """A shard's worth of articles at a time, the changed apart from the others."""
+def _shard_articles(texts: Iterable[Text], changed: Container[str]) -> Iterator[tuple[bool, list[Text]]]:
+    """Yields (changed, articles) for each shard. Changed and unchanged articles never share one."""
     waiting: dict[bool, list[Text]] = defaultdict(list)
     filled: Counter[bool] = Counter()
     for text in texts:

@@ -10,6 +10,7 @@ from sensegraph.core.records import Anchor
 
 
 def _any(words: str) -> str:
+    """Returns a regular expression that matches any of the space-separated words."""
     return f"(?:{'|'.join(words.split())})"
 
 
@@ -47,7 +48,11 @@ _CLOSING = re.compile(rf"[.,;:!]| \(| (?:{_PREPOSITION}|and|which|who|where|when
 
 
 def subject_and_object(text: str, anchors: list[Anchor]) -> tuple[Anchor, Anchor] | None:
-    """The subject opens the sentence, perhaps after a phrase and a comma. The object is the next to fit."""
+    """Returns the anchors that are the sentence's subject and object, or None if there are none.
+
+    The subject opens the sentence, perhaps after a phrase and a comma. The object is the first later anchor
+    that a verb phrase joins to it.
+    """
     for at, subject in enumerate(anchors):
         if _OPENING.fullmatch(text, 0, subject.start):
             for object in anchors[at + 1 :]:

@@ -1,4 +1,4 @@
-"""Sentences from plain text, whose entities the linker finds."""
+"""Extracts sentences from plain text, whose entities the linker finds."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,11 @@ RULES = ("question", "too_long", "few_links", "no_verb")
 def sentences(
     linker: "Linker", paragraphs: Iterable[Document], dropped: dict[str, int]
 ) -> Iterator[Sentence]:
-    """The user chose these, so one needs no full stop, and no verb that the mining's lists hold."""
+    """Yields the sentences that relate two entities, and counts the others in `dropped` by rule.
+
+    The user chose this text, so the rules are looser than for articles: a sentence needs no full stop, and
+    its verb need not be in the lists of `clauses`.
+    """
     paragraphs, ahead = tee(paragraphs)
     for paragraph, scored in zip(paragraphs, linker.scored(ahead), strict=True):
         found = tuple(Anchor(each.start, each.end, each.id) for each in links(paragraph.text, scored))
@@ -39,7 +43,10 @@ def sentences(
 
 
 def _first_apart(text: str, anchors: list[Anchor]) -> tuple[Anchor, Anchor] | None:
-    """The first entity, and the next other one with a word between them that does more than list them."""
+    """Returns the first anchor, and the next one to another entity that is not merely listed with it.
+
+    A word other than "and" or "or" must stand between the two, outside any anchor.
+    """
     for other in anchors[1:]:
         between = text[anchors[0].end : other.start]
         for inner in reversed(anchors[1 : anchors.index(other)]):

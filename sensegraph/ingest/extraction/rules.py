@@ -1,4 +1,4 @@
-"""The paper's rules, in its order, and how many sentences each drops."""
+"""Mines sentences from the graph's articles by the rules of Wei et al. 2017, applied in their order."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -32,7 +32,7 @@ WHERE NOT EXISTS (SELECT 1 FROM joined WHERE joined.head = stated.head AND joine
 
 
 def mine(database: Database, source: str | None, min_sentences: int | None) -> MiningReport:
-    """Replaces the sentences that were mined before."""
+    """Mines the articles, replaces the sentences mined before, and reports how many each rule dropped."""
     source = checked_source("articles" if source is None else source)
     min_sentences = MIN_SENTENCES if min_sentences is None else min_sentences
     if not isinstance(min_sentences, int) or min_sentences < 1:
@@ -65,6 +65,7 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
 
 
 def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
+    """Fills the table `joined` with the sentences' pairs of entities that a relation path connects."""
     with disk_set() as distinct:
         distinct.update(tables.execute("SELECT head, tail FROM stated"))
         pairs = ((head, tail) for head, tail in counted("find paths", distinct, " pairs"))
@@ -73,7 +74,7 @@ def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
 
 
 def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator[Sentence]:
-    """Applies the rules that need nothing but the text."""
+    """Yields the sentences that pass the rules which need only the text. `dropped` counts the others."""
     for article in articles:
         for text, anchors in sentence_splitter.sentences(article):
             last = sentence_splitter.last_mark(text)

@@ -1,4 +1,4 @@
-"""Cuts an article into sentences, each with the entities that it names."""
+"""Splits an article into sentences, each with the entities that it names."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -21,17 +21,23 @@ _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|(?<=\W)(?!\w)|\W")
 
 
-class Linked(NamedTuple):
+class LinkedSentence(NamedTuple):
+    """A sentence with its anchors, whose offsets count from the start of the sentence."""
+
     text: str
     anchors: list[Anchor]
 
 
-def sentences(article: Article) -> Iterator[Linked]:
-    """Editors link a name once, and never the article's own. So both count as linked wherever they recur."""
+def sentences(article: Article) -> Iterator[LinkedSentence]:
+    """Yields the article's sentences with their anchors.
+
+    Editors link a name only once, and never link the article's own title. So the title and the names linked
+    in earlier sentences count as anchors wherever they recur.
+    """
     names = _LinkedNames()
     names.add(keys.unqualified(article.title), article.title)
     starts = [anchor.start for anchor in article.anchors]
-    # A link is no initial, even one such as [[C]].
+    # A full stop after a link ends the sentence, even if the link looks like an initial, as [[C]] does.
     stops = (_STOP.match(article.text, anchor.end) for anchor in article.anchors)
     ends = {found.end() for found in (*_END.finditer(article.text), *stops) if found}
     start = 0
@@ -45,14 +51,14 @@ def sentences(article: Article) -> Iterator[Linked]:
             for anchor in article.anchors[bisect_left(starts, start) : before]
         ]
         if text:
-            yield Linked(text, names.link(text, own))
+            yield LinkedSentence(text, names.link(text, own))
         for anchor in own:
             names.add(text[anchor.start : anchor.end], anchor.target)
         start = end
 
 
 def last_mark(sentence: str) -> str:
-    """What ends it, inside any closing quotes and brackets."""
+    """Returns the sentence's last character before any closing quotes and brackets."""
     return sentence.rstrip('"”’)')[-1:]
 
 
