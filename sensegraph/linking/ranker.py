@@ -57,6 +57,7 @@ class Ranker:
             self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
+            # "taught" is the key under which stored runs hold them.
             self.labelled_aliases = json.loads(state["taught"].tobytes())
 
     def probabilities(self, matrix: FeatureMatrix) -> Array:

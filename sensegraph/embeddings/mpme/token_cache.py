@@ -124,17 +124,14 @@ def _shard_articles(texts: Iterable[Text], changed: Container[str]) -> Iterator[
     yield from waiting.items()
 
 
+# This lets compiled code call these functions, which stay plain Python for their other callers.
 for _function in (new_trie, add_phrase, later_mentions):
     register_jitable(_function)
 
 
 @numba.njit(cache=True, nogil=True)
 def _with_later_mentions(tokens: Any, anchors: Any, title: Any, subject: int) -> Any:
-    """Returns the anchors in order, with a row added for each later mention of an anchor or of the title.
-
-    Numba renews its cache of this function only when this file changes. After an edit to `phrase_matcher`,
-    delete the `token_cache.*.nbi` files in `__pycache__`.
-    """
+    """Returns the anchors in order, with a row added for each later mention of an anchor or of the title."""
     trie = new_trie()
     if 0 < len(title) <= MAX_PHRASE_WORDS:
         add_phrase(trie, title, subject)

@@ -93,9 +93,10 @@ class _LinkedNames:
 
     def _between(self, text: str, start: int, stop: int) -> list[Anchor]:
         tokens = _TOKEN.findall(text[start:stop])
+        if self._first_words.keys().isdisjoint(tokens):  # Most gaps have no name, and this test is fast.
+            return []
         # No name ends directly before a letter, even one that belongs to the next anchor.
         usable = len(tokens) - bool(_WORD.match(text, stop))
-        if not (found := later_mentions(self._trie, tokens, 0, usable)):
-            return []
+        found = later_mentions(self._trie, tokens, 0, usable)
         offsets = list(accumulate(map(len, tokens), initial=start))
         return [Anchor(offsets[first], offsets[end], self._targets[value]) for first, end, value in found]
