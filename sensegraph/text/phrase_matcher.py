@@ -71,7 +71,6 @@ def longest_matches(
 
 
 # The token cache compiles the three functions below with Numba, so they must use only what Numba supports.
-# Numba's cache does not notice edits here: after one, delete the `token_cache.*.nbi` files in `__pycache__`.
 
 
 def new_trie() -> Trie:

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
 
@@ -13,6 +12,7 @@ from sensegraph.core import keys
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Text
 from sensegraph.core.vectors import Array
+from sensegraph.embeddings.mpme.cpu.jit import compiled
 from sensegraph.text import tokenizer
 from sensegraph.text.bulk_tokenizer import BulkTokenizer
 from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie
@@ -129,7 +129,7 @@ for _function in (new_trie, add_phrase, later_mentions):
     register_jitable(_function)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _with_later_mentions(tokens: Any, anchors: Any, title: Any, subject: int) -> Any:
     """Returns the anchors in order, with a row added for each later mention of an anchor or of the title."""
     trie = new_trie()
