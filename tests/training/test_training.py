@@ -5,7 +5,7 @@ from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError
 from sensegraph.core.vectors import unpack_keys
 from sensegraph.graph import runs
 from tests import samples, servers
-from tests.embeddings.test_batched import CUDA
+from tests.embeddings.test_gpu import CUDA
 from tests.samples import QUICK
 
 TRANSFER = {"dim": 8, "epochs": 3, "workers": 1}

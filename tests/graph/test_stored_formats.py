@@ -25,7 +25,7 @@ def drop_schema(graph):
 def answers(graph, request):
     """Puts the stored graph into the database, and gives what its own release answered."""
     kept = json.loads(
-        lzma.decompress((Path(__file__).parent / f"stored/format-{request.param}.json.xz").read_bytes()),
+        lzma.decompress((Path(__file__).parents[1] / f"stored/format-{request.param}.json.xz").read_bytes()),
         object_hook=lambda value: base64.b64decode(value["base64"]) if "base64" in value else value,
     )
     drop_schema(graph)

@@ -17,7 +17,7 @@ from sensegraph.core.records import Blank
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.transfer.settings import TransferSettings
 from tests import people, samples, servers
-from tests.papers.tables import read_tables
+from tests.benchmarks.papers.tables import read_tables
 
 
 def test_a_tie_is_broken_by_lot_and_what_is_not_offered_is_never_found():

@@ -104,7 +104,7 @@ def test_a_server_that_is_down_is_named(graph, run, closed_port):
 @pytest.mark.parametrize("name", main.commands)
 def test_every_command_has_a_python_twin_and_a_place_in_the_manual(name):
     assert callable(getattr(Graph, name))
-    manual = "".join(page.read_text() for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     flags = [option.opts[0] for option in main.commands[name].params if option.opts[0].startswith("-")]
     assert [word for word in (name, *flags) if f"`{word}" not in manual and f"[{word}" not in manual] == []
 

@@ -13,7 +13,7 @@ from sensegraph.core.vectors import Vectors
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
 from tests import samples, servers
-from tests.papers.tables import read_tables
+from tests.benchmarks.papers.tables import read_tables
 
 SETTINGS = MpmeSettings(**samples.QUICK)
 WORDS = {topic: words.split() for topic, words in samples.TOPICS.items()}

@@ -18,7 +18,7 @@ from sensegraph.embeddings.transfer.model import NO_HOP, TransE, hidden_relation
 from sensegraph.embeddings.transfer.optimizer import Optimizer
 from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.train_loop import SentenceBatch, Sentences, TrainLoop
-from tests.embeddings.test_steps import RATE, assert_tensors, descended, random_model, sampling
+from tests.embeddings.mpme.test_sgns import RATE, assert_tensors, descended, random_model, sampling
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 on_each_device = pytest.mark.parametrize("device", ["cpu", CUDA])
