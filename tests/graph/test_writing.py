@@ -6,14 +6,14 @@ import pytest
 
 from sensegraph import InputError, LoadReport, ServerError
 from sensegraph.graph.writing import batch
-from sensegraph.ingest import load as loading
+from sensegraph.ingest import load
 from tests import servers
 from tests.graph.contents import SEEDS, column, empty, links, random_files, snapshot
 from tests.samples import article
 
 SLOW_LOAD = f"""
-import sys, sensegraph, {loading.__name__} as loading
-loading.BATCH_WEIGHT = 4
+import sys, sensegraph, {load.__name__} as load
+load.BATCH_WEIGHT = 4
 sensegraph.connect().load("wikipedia", sys.argv[1])
 """
 
@@ -84,7 +84,7 @@ def test_the_graph_is_the_same_in_any_order_and_batching(graph, write, seed, mon
     files = random_files(rng, write)
     graphs = []
     for weight in (batch.BATCH_WEIGHT, batch.BATCH_WEIGHT, 11):
-        monkeypatch.setattr(loading, "BATCH_WEIGHT", weight)
+        monkeypatch.setattr(load, "BATCH_WEIGHT", weight)
         empty(graph)
         for kind, path in rng.sample(files, len(files)):
             graph.load(kind, path)

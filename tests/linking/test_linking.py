@@ -12,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sensegraph import InputError, NoVectorError, TrainingError, UsageError
+from sensegraph.core.records import Document
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.writing.articles import is_held_out
-from sensegraph.linking import train as lessons
 from sensegraph.linking.candidates import CandidateGenerator
+from sensegraph.linking.train import held_out
 from tests import samples
 from tests.samples import TOPICS, article, sentence
 
@@ -239,10 +240,10 @@ def test_an_article_without_its_own_counts_looks_as_it_would_before_it_was_loade
         ]
 
     fields = json.loads(own)
-    before = seen(lessons.Document(fields["text"], [tuple(each[:2]) for each in fields["anchors"]]))
+    before = seen(Document(fields["text"], [tuple(each[:2]) for each in fields["anchors"]]))
     graph.load("wikipedia", write("b.jsonl", own))
-    [lesson] = [each for each in lessons.held_out(graph._database(), 0) if each.document.title == title]
-    assert seen(*lesson) == before != seen(lesson.document)
+    [example] = [each for each in held_out(graph._database(), 0) if each.document.title == title]
+    assert seen(*example) == before != seen(example.document)
 
 
 def test_a_small_graph_is_linked_without_a_ranker(graph, write):

@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from sensegraph import BusyError
-from sensegraph.embeddings.mpme import trainer as mpme_training
-from sensegraph.embeddings.transfer import trainer as transfer_training
+from sensegraph.embeddings.mpme import trainer as mpme_trainer
+from sensegraph.embeddings.transfer import trainer as transfer_trainer
 from sensegraph.graph import lease
 from sensegraph.training import checkpoints
 from tests import dying
@@ -17,7 +17,7 @@ from tests.watching import assert_settled, neighbours_of, reader, stored
 PROCESSES = multiprocessing.get_context("forkserver")
 # Each job would take seconds to import these. PyTorch's optimisers import its compiler on first use.
 PROCESSES.set_forkserver_preload(
-    [mpme_training.__name__, transfer_training.__name__, "gensim.models", "torch._dynamo"]
+    [mpme_trainer.__name__, transfer_trainer.__name__, "gensim.models", "torch._dynamo"]
 )
 
 
