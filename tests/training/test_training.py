@@ -3,7 +3,7 @@ import pytest
 
 from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError
 from sensegraph.core.vectors import unpack_keys
-from sensegraph.graph import runs
+from sensegraph.graph import run_state, runs
 from tests import samples, servers
 from tests.embeddings.test_gpu import CUDA
 from tests.samples import QUICK
@@ -64,7 +64,7 @@ def test_training_again_leaves_nothing_of_the_old_vectors(loaded):
 
 
 def test_a_run_keeps_the_state_that_its_vectors_come_from(loaded, monkeypatch):
-    monkeypatch.setattr(runs, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(run_state, "CHUNK_BYTES", 1000)
     run = loaded.train("mpme", **QUICK)
     state = runs.read_state(loaded._database(), run)
     row = unpack_keys(state["words"]).index("orbit")
