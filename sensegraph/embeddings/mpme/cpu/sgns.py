@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from sensegraph.embeddings.mpme.cpu.jit import compiled, inlined
 from sensegraph.embeddings.mpme.cpu.simd import (
     SIMD_WIDTH,
     add,
@@ -24,6 +23,7 @@ from sensegraph.embeddings.mpme.cpu.simd import (
     splat,
     store,
 )
+from sensegraph.embeddings.mpme.jit import compiled, inlined
 
 BLOCK = 6
 """How many targets are held in registers at once: a word and the usual five negatives."""
