@@ -32,7 +32,10 @@ def energy_matrix(points: T, tails: T, tail_halves: T | None = None) -> T:
     A caller that scores against the same tails again and again may pass their `half_square`.
     """
     halves = half_square(tails) if tail_halves is None else tail_halves
-    energies: T = half_square(points)[:, None] + halves - points @ tails.T
+    sums = half_square(points)[:, None] + halves
+    # PyTorch can subtract the product as it computes it, which saves a matrix in every training step.
+    fused = hasattr(sums, "addmm")
+    energies: T = sums.addmm(points, tails.T, alpha=-1) if fused else sums - points @ tails.T
     return energies
 
 
