@@ -99,6 +99,10 @@ class LoadReport:
     """How many did not, because they were already there, were filtered out or were bad."""
     bad: int
     """How many of the skipped records could not be parsed."""
+    left_out: dict[str, int] = field(default_factory=dict, kw_only=True, compare=False)
+    """How many things in the files made no record, such as comments or other languages' names, by reason."""
+    warnings: list[str] = field(default_factory=list, kw_only=True, compare=False)
+    """What was loaded as it is written but may not be meant, such as two ids that look the same."""
 
 
 @dataclass(frozen=True)

@@ -125,9 +125,14 @@ def credentials(login: Credentials) -> str:
 def load(report: LoadReport) -> str:
     bad = f" ({report.bad:,} bad)" if report.bad else ""
     line = f"{report.read:,} read, {report.added:,} added, {report.skipped:,} skipped{bad}"
+    parts = [f"{line}, {report.removed:,} removed" if isinstance(report, ReplaceReport) else line]
     if isinstance(report, MiningReport):
-        return f"{line}\n\n" + table([{"rule": rule, "dropped": n} for rule, n in report.dropped.items()])
-    return f"{line}, {report.removed:,} removed" if isinstance(report, ReplaceReport) else line
+        parts.append(table([{"rule": rule, "dropped": n} for rule, n in report.dropped.items()]))
+    if report.left_out:
+        parts.append(table([{"left out": n, "what": reason} for reason, n in report.left_out.items()]))
+    if report.warnings:
+        parts.append("\n".join(printable(f"Warning: {warning}") for warning in report.warnings))
+    return "\n\n".join(parts)
 
 
 def removal(report: RemoveReport) -> str:

@@ -34,6 +34,8 @@ class Article(NamedTuple):
     revision: int = 0
     kind: str | None = None
     """"disambiguation" or "list" if the page marks itself as one, and otherwise None."""
+    language: str = ""
+    """The code of the page's language, such as "tr", or "" if the file does not say."""
 
 
 class Redirect(NamedTuple):

@@ -1,10 +1,11 @@
 """Loads records from files into the graph."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sensegraph.core.batching import batches, look_ahead, read_ahead
 from sensegraph.core.progress import log, progress
@@ -108,7 +109,8 @@ class Load:
             stale = () if self._load(target, importing, seen) else set(self._sources)
             removed = sum(remove.sweep(target.connect(), each, types, seen) for each in stale)
         report = self._report()
-        return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed)
+        notes: dict[str, Any] = {"left_out": report.left_out, "warnings": report.warnings}
+        return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed, **notes)
 
     def _load(self, target: Target, importing: bool | None, seen: DiskSet | None) -> bool:
         """Writes all records, and returns whether the offline importer was used.
@@ -173,9 +175,12 @@ class Load:
 
     def _report(self) -> LoadReport:
         read = self._read + self._bad + sum(self._dropped.values())
+        counts = read, self._added, read - self._added, self._bad
+        left_out = dict(sum((file.left_out for file in self._files), Counter[str]()).most_common())
+        warnings = [warning for file in self._files for warning in file.warnings]
         if self._dropped:
-            return MiningReport(read, self._added, read - self._added, self._bad, self._dropped)
-        return LoadReport(read, self._added, read - self._added, self._bad)
+            return MiningReport(*counts, self._dropped, left_out=left_out, warnings=warnings)
+        return LoadReport(*counts, left_out=left_out, warnings=warnings)
 
     def _skip(self, error: BadLineError) -> None:
         self._bad += 1

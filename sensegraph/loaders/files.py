@@ -7,6 +7,7 @@ import json
 import lzma
 import os
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -40,6 +41,14 @@ class BadLine(NamedTuple):
     reason: str
 
 
+class LeftOut(NamedTuple):
+    """What a parser yields to count the things that it understood and made no record of."""
+
+    reason: str
+    """A short phrase in the plural, such as "names in other languages"."""
+    number: int = 1
+
+
 class Block(NamedTuple):
     """A run of whole lines of a file, with the number of the first."""
 
@@ -66,6 +75,10 @@ class InputFile:
         self.path = input_source(path)
         self.position = 0
         """How many bytes the latest reader has consumed, counted before decompression."""
+        self.left_out: Counter[str] = Counter()
+        """How many things the reader made no record of, by reason."""
+        self.warnings: list[str] = []
+        """Whole sentences about what was read as it is written but may not be meant."""
         self._on_bad_line = on_bad_line
 
     @cached_property
@@ -116,22 +129,28 @@ class InputFile:
         """
         return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
 
-    def parse_chunks(self, parse: Callable[[T], Iterable[U | BadLine]], chunks: Iterator[T]) -> Iterator[U]:
+    def parse_chunks(
+        self, parse: Callable[[T], Iterable[U | BadLine | LeftOut]], chunks: Iterator[T]
+    ) -> Iterator[U]:
         """Parses the chunks on all cores, and yields their records in order."""
         from sensegraph.loaders.parallel import parallel_map
 
         for outcomes in parallel_map(partial(_listed, parse), chunks):
             yield from self.accepted(outcomes)
 
-    def parse_blocks(self, parse: Callable[[str], Iterable[U]], blocks: Iterator[Block]) -> Iterator[U]:
+    def parse_blocks(
+        self, parse: Callable[[str], Iterable[U | LeftOut]], blocks: Iterator[Block]
+    ) -> Iterator[U]:
         """Like `parse_chunks`, but `parse` takes one line, and raises ValueError for a bad one."""
         return self.parse_chunks(partial(_parse_block, parse), blocks)
 
-    def accepted(self, outcomes: Iterable[U | BadLine]) -> Iterator[U]:
-        """Yields the records among a parser's outcomes, and rejects the bad lines."""
+    def accepted(self, outcomes: Iterable[U | BadLine | LeftOut]) -> Iterator[U]:
+        """Yields the records among a parser's outcomes, rejects the bad lines, and counts the rest."""
         for outcome in outcomes:
             if isinstance(outcome, BadLine):
                 self.reject(*outcome)
+            elif isinstance(outcome, LeftOut):
+                self.left_out[outcome.reason] += outcome.number
             else:
                 yield outcome
 
