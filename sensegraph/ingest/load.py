@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -55,7 +55,7 @@ class Load:
     def __init__(
         self,
         kind: str,
-        paths: Sequence[str | os.PathLike[str]],
+        inputs: Iterable[Any],
         source: str | None,
         skip_bad_lines: bool,
         triple_filter: TripleFilter,
@@ -63,6 +63,9 @@ class Load:
     ) -> None:
         if kind not in KINDS:
             raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
+        paths = [
+            path for each in inputs for path in ([each] if isinstance(each, str | os.PathLike) else each)
+        ]
         if not paths:
             mining = ", or pass --from-articles" if kind == "sentences" else ""
             raise UsageError(f"Name one or more files to load{mining}.")
