@@ -21,9 +21,10 @@ def is_held_out(title: str) -> bool:
 
 def digest(article: Article, source: str) -> str:
     """Returns a hash of an article and its source, since the outlinks' claims name the source."""
-    return hashlib.sha256(
-        json.dumps([source, article if article.kind else article[:-1]]).encode()
-    ).hexdigest()[:32]
+    content = [article.title, article.text, article.anchors, article.outlinks, article.revision]
+    if article.kind:
+        content.append(article.kind)
+    return hashlib.sha256(json.dumps([source, content]).encode()).hexdigest()[:32]
 
 
 def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:

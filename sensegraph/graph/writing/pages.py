@@ -28,7 +28,7 @@ def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: C
     """
     if not pages:
         return 0
-    best = {page.title: page for page in sorted(pages, key=_rank)}
+    best = {page.title: _content(page) for page in sorted(pages, key=_rank)}
     stored = _stored(tx, best)
     incoming = [page for title, page in best.items() if not _is_stored(page, source, stored.get(title))]
     before = _versions(tx, [stored[page.title] for page in incoming if page.title in stored])
@@ -51,6 +51,11 @@ def retract(tx: WriteTransaction, titles: Collection[str], source: str | None) -
     tx.maybe_orphaned.update(tx.locate(map(keys.of_title, after)).values())
     _apply(tx, before, after)
     return set(after)
+
+
+def _content(page: Page) -> Page:
+    """Returns the page without its language, which belongs to the whole graph and not to one version."""
+    return page._replace(language="") if isinstance(page, Article) else page
 
 
 def _rank(page: Page) -> tuple[int, bool]:
@@ -91,6 +96,11 @@ def _versions(tx: WriteTransaction, stored: list[Any]) -> dict[str, Versions]:
     return versions
 
 
+def _serialised(page: Page) -> str:
+    fields = {name: value for name, value in page._asdict().items() if name != "language"}
+    return json.dumps(fields, ensure_ascii=False)
+
+
 def _parsed(text: str) -> Page:
     fields = json.loads(text)
     if "target" in fields:
@@ -120,7 +130,7 @@ def _apply(tx: WriteTransaction, before: Mapping[str, Versions], after: Mapping[
         elif sources != old_sources:
             new_sources.append({"title": title, "sources": sources})
         outranked += [
-            [title, source, isinstance(page, Redirect), json.dumps(page._asdict(), ensure_ascii=False)]
+            [title, source, isinstance(page, Redirect), _serialised(page)]
             for source, page in versions.items()
             if page != new
         ]
