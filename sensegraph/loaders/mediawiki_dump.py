@@ -13,6 +13,7 @@ MAX_PAGE_LENGTH = 10_000_000
 """The longest page that is read, in characters. Wikipedia's own limit is 2 MB."""
 MAX_DEPTH = 50
 CHUNK_LENGTH = 1 << 18
+OTHER_NAMESPACES, WITHOUT_TEXT = "pages of other namespaces", "pages without wikitext"
 _END = re.compile(r"(?<=</mediawiki>)")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sensegraph.core import keys
 
@@ -32,6 +33,8 @@ _LANGUAGES = frozenset(
     th ti tig tk tl tly tn to tpi tr trv ts tt tum tw ty tyv udm ug uk ur uz ve vec vep vi vls vo vro wa war
     wo wuu xal xh xmf yi yo yue za zea zgh zh zh-classical zh-cn zh-min-nan zh-tw zh-yue zu""".split()
 )
+_DOTTED_I = ("az", "gag", "kaa", "tr")
+_DATABASE = re.compile(r"([a-z_]{2,12}?)wik(i|tionary|ibooks|inews|iquote|isource|iversity|ivoyage)")
 _ILLEGAL = re.compile(r"[<>\[\]{}|\n\x7f]")
 # A dump does not list a namespace's aliases, such as German's Bild.
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[gav]|webm|wav|mid|djvu|pdf)$", re.IGNORECASE)
@@ -47,6 +50,18 @@ class Site:
     """Whether the first letter of a title is always upper case."""
     embedded: frozenset[str] = frozenset()
     """The wiki's own names for the file and category namespaces."""
+    language: str = ""
+    """The code of the wiki's language, such as "nb", or "" if it is not known."""
+    subdomain: str = ""
+    """The code by which Wikimedia knows the wiki, such as "no" or "simple"."""
+
+    def title(self, written: str) -> str:
+        """Returns the title as this wiki stores it. Raises ValueError if it is not valid."""
+        if self.language in _DOTTED_I and self.capitalises:
+            title = keys.title(written, capitalise=False)
+            if title[0] == "i":
+                return "İ" + title[1:]
+        return keys.title(written, self.capitalises)
 
     def link(self, target: str) -> tuple[str | None, bool]:
         """Returns the title of the article that a link leads to, or None, and whether the link shows as text.
@@ -54,7 +69,7 @@ class Site:
         Links to images, categories and other languages do not show, unless they start with a colon.
         """
         try:
-            title = keys.title(target, self.capitalises)
+            title = self.title(target)
         except ValueError:  # A section of the same page, or nowhere.
             return None, True
         prefix, colon, _ = title.lower().partition(":")
@@ -75,3 +90,11 @@ class Site:
         """Returns whether the title's prefix puts it outside the main namespace."""
         prefix, colon, _ = title.replace("_", " ").lower().partition(":")
         return bool(colon) and prefix.strip() in (self.namespaces or _CANONICAL_NAMESPACES)
+
+
+@lru_cache(64)
+def site_of(database: str, language: str) -> Site:
+    """Returns the rules of a wiki, given its database's name, such as "trwiki", or its language, or both."""
+    named = _DATABASE.fullmatch(database)
+    subdomain = named[1].replace("_", "-") if named else language
+    return Site(language=language or subdomain, subdomain=subdomain)
