@@ -6,17 +6,14 @@ be skipped by looking at the predicate alone.
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sensegraph.loaders.statements import (
-    FREEBASE,
-    FREEBASE_KEY,
-    RDFS,
-    Statement,
-    Vocabulary,
-    joined_surrogates,
-)
+from sensegraph.loaders import n_triples, omissions
+from sensegraph.loaders.languages import Language
+from sensegraph.loaders.statements import Statement, joined_surrogates
+from sensegraph.loaders.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, TEXT_ROLES, role_of
 
 _TERM = r"<[^<>\s]*+>|[\w-]*+:\S*"
 _LINE = re.compile(
@@ -24,24 +21,29 @@ _LINE = re.compile(
     r'(<[^<>\s]*+>|[^<"\s]\S*?|".*"(?:@[\w-]++|\^\^[^"\s]+?)?)[ \t]*+\.[ \t]*+|(.*))$',
     re.MULTILINE,
 )
-_PREFIXES = {"ns": FREEBASE, "key": FREEBASE_KEY, "rdfs": RDFS}
+_PREFIXES = {"ns": FREEBASE, "key": FREEBASE_KEY, "owl": OWL, "rdf": RDF, "rdfs": RDFS}
+_DECLARATION = re.compile(r"^[ \t]*+@prefix[ \t]++([\w-]*+):[ \t]*+<([^<>\s]*+)>", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:U([0-9A-Fa-f]{8})|x([0-9A-Fa-f]{2})|u[0-9A-Fa-f]{4}|.)")
 _QUAD = re.compile(r"^/[mg]/\w+\t/[\w/]+\t(?:/lang/[\w-]+|/wikipedia/\w+|)\t.", re.MULTILINE)
 
 
-def is_rdf(sample: str) -> bool:
-    """Returns whether the sample is one of Freebase's RDF dumps.
+def is_ns_form(sample: str) -> bool:
+    """Returns whether the sample is one of the dumps whose terms are written as `ns:m.02mjmr`.
 
-    Real Turtle is not, since it continues a statement after a `;` or a `,`.
+    Real Turtle is not, since it continues a statement after a `;` or a `,`, or has prefixes of its own.
     """
     first = re.search(r"^(?!@prefix|#)[ \t]*+(\S.*)", sample, re.MULTILINE)
     if not first or not first[1].rstrip().endswith("."):
         return False
-    if first[1].startswith(f"<{FREEBASE}"):
-        return True
+    if any(prefix != "xsd" and _PREFIXES.get(prefix) != iri for prefix, iri in _DECLARATION.findall(sample)):
+        return False
     whole_lines = re.sub(r'"(?:[^"\\\n]|\\.)*+"?', "", sample.rpartition("\n")[0])
-    is_ours = FREEBASE in sample or "@prefix" not in sample
-    return first[1].startswith("ns:") and is_ours and not re.search(r"[;,]\s", whole_lines + "\n")
+    return first[1].startswith("ns:") and not re.search(r"[;,]\s", whole_lines + "\n")
+
+
+def is_n_triples(beginning: str) -> bool:
+    """Returns whether a file's first statement is as those of the last dump, which is in N-Triples."""
+    return beginning.startswith(f"<{FREEBASE}") and beginning.endswith(".")
 
 
 def is_quads(sample: str) -> bool:
@@ -49,20 +51,27 @@ def is_quads(sample: str) -> bool:
     return bool(_QUAD.search(sample) or re.match(r"(?:/[mg]/\w+\t/[\w/]+\t/[\w/]+\t\n){3}", sample))
 
 
-def rdf_statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
-    """Yields the statements whose predicate the vocabulary uses. Raises ValueError for a bad line."""
-    for subject, predicate, value, bad in _LINE.findall(text):
-        if bad:
-            raise ValueError("expected an RDF statement (subject, predicate, object and a full stop)")
-        if subject and vocabulary.role(predicate := _predicate(predicate)):
-            if value[0] == '"':
+def rdf_statements(text: str, language: Language, left_out: Counter[str]) -> Iterator[Statement]:
+    """Yields the statements that may give a record, and counts the rest. Raises ValueError for a bad line."""
+    literals = bookkeeping = 0
+    for subject, predicate, value, other in _LINE.findall(text):
+        if other:  # The file may be a user's, with named graphs or comments.
+            yield from n_triples.statements(other, language, left_out)
+        elif subject:
+            role = role_of(predicate := _predicate(predicate), language)
+            if value[0] == '"' and role in TEXT_ROLES:
                 literal, _, tag = value[1:].rpartition('"')
                 yield _iri(subject), predicate, _unescaped(literal), tag[1:] if tag[:1] == "@" else ""
+            elif value[0] == '"' or (value[0] != "<" and ":" not in value):
+                literals += 1
+            elif role == "bookkeeping":
+                bookkeeping += 1
             else:
                 yield _iri(subject), predicate, _iri(value), None
+    left_out.update({omissions.LITERALS: literals, omissions.BOOKKEEPING: bookkeeping})
 
 
-def quad_statements(text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
+def quad_statements(text: str, language: Language, left_out: Counter[str]) -> Iterator[Statement]:
     """Yields a statement for each quad. Raises ValueError for a bad line.
 
     A quad is a source, a property, a destination and a value. One of the last two may be empty.
@@ -88,7 +97,7 @@ def _of_id(id: str) -> str:
 
 def _iri(term: str) -> str:
     if term[0] == "<":
-        return term[1:-1]
+        return _unescaped(term[1:-1]) if "\\u" in term or "\\U" in term else term[1:-1]
     prefix, _, rest = term.partition(":")
     return _PREFIXES[prefix] + rest if prefix in _PREFIXES else term
 

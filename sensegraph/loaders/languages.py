@@ -32,6 +32,10 @@ _SYNONYMS = {
 }
 # These have a Wikipedia of their own, and are forms of a language that has one too.
 _BROADER = {"simple": "en", "be-tarask": "be", "nds-nl": "nds"}
+# These imply a script, under whose tag a label may stand.
+_SCRIPTS = {f"zh-{region}": f"zh-hans-{region}" for region in ("cn", "my", "sg")} | {
+    f"zh-{region}": f"zh-hant-{region}" for region in ("hk", "mo", "tw")
+}
 _MOST_SUBTAGS = 8
 
 Rank = tuple[int, str]
@@ -55,6 +59,7 @@ def parse_language(code: str) -> Language:
     """Returns the language of a tag, a locale or a Wikipedia's subdomain, such as "pt_BR" or "zh-yue"."""
     code = code.strip().lower().replace("_", "-").partition(".")[0]
     tags = ["-".join(code.split("-")[:_MOST_SUBTAGS])]
+    tags.append(_SCRIPTS.get(code, tags[0]))
     while tags[-1] not in _SYNONYMS and "-" in tags[-1]:
         tags.append(tags[-1].rpartition("-")[0])
     group = _SYNONYMS.get(tags[-1], (tags[-1],))

@@ -1,143 +1,171 @@
-"""Turns RDF statements into records, in the vocabulary of Freebase, Wikidata, DBpedia or the user."""
+"""Turns RDF statements into records, and counts by reason each statement that gives none."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
 from sensegraph.core import keys
 from sensegraph.core.records import Mediator, Name, Title, Triple
+from sensegraph.loaders import omissions
+from sensegraph.loaders.deferred import Deferred, FallbackName, RedirectBadge, Sitelink
+from sensegraph.loaders.languages import BEST, Language, Rank, rank
 from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.vocabularies import (
+    FREEBASE,
+    ITEMS,
+    TEXT_ROLES,
+    WIKIDATA,
+    Kind,
+    Role,
+    is_metadata,
+    kind_of,
+    relation_of,
+    role_of,
+)
+from sensegraph.loaders.wikidata_json import REDIRECT_BADGES
 
 Statement = tuple[str, str, str, str | None]
 """(subject, predicate, object, language). The language is "" for a plain literal, and None for a node."""
 RdfRecord = Triple | Name | Title | Mediator
 
-FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_FOAF = "http://xmlns.com/foaf/0.1/"
-_ROLES = {
-    f"{FREEBASE}type.object.name": "name",
-    f"{RDFS}label": "name",
-    f"{FREEBASE}type.object.type": "type",
-    f"{FREEBASE}type.object.key": "key",
-    "http://schema.org/about": "topic",
-    f"{_FOAF}primaryTopic": "topic",
-    f"{_FOAF}isPrimaryTopicOf": "page",
-}
-# These describe the database (types, keys, web pages, reviews), not the world.
-_BOOKKEEPING = re.compile(
-    rf"{FREEBASE}(type|common|freebase|kg|dataworld|pipeline)\.|{FREEBASE_KEY}"
-    r"|http://([\w-]+\.)?dbpedia\.org/(ontology|property)/wikiPage"
-)
-_FACTS = re.compile(
-    rf"{FREEBASE}[\w.]+|http://www\.wikidata\.org/prop/direct/(P\d+)"
-    r"|http://(?:[\w-]+\.)?dbpedia\.org/(?:ontology|property)/.+"
-)
-_ITEM = re.compile(r"http://www\.wikidata\.org/entity/(Q\d+)|http://(?:[\w-]+\.)?dbpedia\.org/resource/.+")
-KNOWN = re.compile(
-    r"http://(rdf\.freebase\.com|www\.wikidata\.org|wikiba\.se|([\w-]+\.)?dbpedia\.org)/"
-    r"|https?://[\w-]+\.wikipedia\.org/"
-)
-"""Matches the subjects that occur in the dumps of Freebase, Wikidata and DBpedia."""
+_BADGE = ("http://wikiba.se/ontology#badge", "http://wikiba.se/ontology-beta#badge")
+_REDIRECT_BADGES = {WIKIDATA + badge for badge in REDIRECT_BADGES}
 _INTERMEDIATE = re.compile(r"_:.*|http://[^/]*dbpedia\.org/resource/.*__\d+")
 _KEY_ESCAPE = re.compile(r"\$([0-9A-F]{4})")
+_TITLE_KEY = re.compile(r"/wikipedia/([\w-]+)_title/(.*)", re.DOTALL)
+_WIKIPEDIA_URL = re.compile(r"https?://([\w-]+)\.wikipedia\.org/wiki/(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     """The rules by which the statements of one file become records."""
 
-    language: str
+    language: Language
     """The language of the names and titles to take."""
     file: str
     """The file's name, which keeps its blank nodes apart from those of other files."""
-    known: bool
-    """Whether it is a Freebase, Wikidata or DBpedia dump, of which only items and their facts are kept."""
     has_names: bool
     """Whether the file gives Freebase names. If it gives none, a missing name does not imply a mediator."""
 
-    def role(self, predicate: str) -> str | None:
-        """Returns what a predicate gives, such as "fact" or "name", or None if its statements are skipped."""
-        return _role(predicate, self.language, self.known)
+    def records(
+        self, statements: Iterable[Statement], left_out: Counter[str]
+    ) -> Iterator[RdfRecord | Deferred]:
+        """Yields the statements' records, and adds the statements that give none to `left_out`.
 
-    def records(self, statements: Iterable[Statement]) -> Iterator[RdfRecord]:
-        """Yields the statements' records. Raises ValueError for a key or a name that cannot be stored."""
+        Raises ValueError for a key or a name that cannot be stored.
+        """
         for subject, run in groupby(statements, itemgetter(0)):
-            if (key := self._key(subject)) is not None:
-                yield from self._about(subject, key, run)
-            elif title := self._title(subject):
-                for _, predicate, value, language in run:
-                    if self.role(predicate) == "topic" and language is None and (topic := self._key(value)):
-                        yield Title(topic, title)
+            kind = kind_of(subject)
+            if kind == "page":
+                yield from self._about_page(subject, run, left_out)
+            elif kind == "internal":
+                left_out[omissions.NOT_ENTITIES] += sum(1 for _ in run)
+            else:
+                yield from self._about_entity(subject, kind, run, left_out)
 
-    def _about(self, subject: str, key: str, run: Iterable[Statement]) -> Iterator[RdfRecord]:
+    def _about_entity(
+        self, subject: str, kind: Kind, run: Iterable[Statement], left_out: Counter[str]
+    ) -> Iterator[RdfRecord | Deferred]:
         """Yields the records for a run of consecutive statements that share a subject."""
-        names: dict[str, str] = {}
-        types, title, has_facts = set(), None, False
+        key = self._key(subject, kind)
+        labels: list[tuple[str, str]] = []
+        titles, types, has_facts, has_claims = [], set(), False, False
         for _, predicate, value, language in run:
-            role = self.role(predicate)
+            role = role_of(predicate, self.language)
             if language is not None:
                 if role == "name" and value.strip():
-                    names[language.lower()] = value
-                elif role == "title":
-                    title = _unescaped(value)
-                elif role == "key" and value.startswith(prefix := f"/wikipedia/{self.language}_title/"):
-                    title = _unescaped(value.removeprefix(prefix))
+                    labels.append((language, value))
+                elif role in TEXT_ROLES and (title := self._title_in_key(role, value)):
+                    titles.append(title)
+                else:
+                    left_out[omissions.LITERALS] += 1
             elif role == "type":
                 types.add(value)
+                left_out[omissions.BOOKKEEPING] += 1
             elif role == "page":
-                title = self._title(value) or title
-            elif (role == "fact" or (role and not self.known)) and (tail := self._key(value)):
-                has_facts = True
-                yield Triple(key, _relation(predicate), tail)
-        # Wikidata gives a name that all languages share as `mul`.
-        if name := names.get(self.language) or names.get("mul") or names.get(""):
-            yield Name(key, keys.name(name))
-        if title:
-            yield Title(key, title)
-        elif has_facts and not names:
-            is_compound = (
-                keys.is_mid(key) and (types or self.has_names) and f"{FREEBASE}common.topic" not in types
-            )
-            if is_compound or _INTERMEDIATE.fullmatch(subject):
+                if title := self._title(value):
+                    titles.append(title)
+                else:
+                    left_out[omissions.OTHER_PAGES] += 1
+            elif tail := self._tail(kind, role, predicate, value, left_out):
+                has_facts, has_claims = True, has_claims or role == "claim"
+                yield Triple(key, relation_of(predicate), tail)
+        if labels:
+            yield from self._name(key, labels, left_out)
+        if titles:
+            left_out[omissions.FURTHER_TITLES] += len(titles) - 1
+            yield Title(key, titles[-1])
+        elif has_facts and not labels:
+            is_compound = has_claims and (types or self.has_names) and f"{FREEBASE}common.topic" not in types
+            if (kind == "freebase" and is_compound) or _INTERMEDIATE.fullmatch(subject):
                 yield Mediator(key)
 
-    def _key(self, term: str) -> str | None:
-        """Returns the key of an RDF term, or None if the term is not an entity."""
-        if term.startswith(FREEBASE):
-            return keys.key(term) if keys.is_mid(term) else None
-        if item := _ITEM.fullmatch(term):
-            return keys.checked(item[1] or term, "id")
-        if self.known or ".wikipedia.org/" in term:
-            return None
-        return keys.identifier(f"_:{self.file}/{term[2:]}" if term.startswith("_:") else term)
+    def _about_page(
+        self, url: str, run: Iterable[Statement], left_out: Counter[str]
+    ) -> Iterator[RdfRecord | Deferred]:
+        """Yields the records for a run of statements about a page of Wikipedia or of a sister project."""
+        title = self._title(url)
+        for _, predicate, value, language in run:
+            role = role_of(predicate, self.language)
+            if language is not None:
+                left_out[omissions.LITERALS] += 1
+            elif role in ("sitelink", "topic"):
+                if title and (kind := kind_of(value)) not in ("page", "internal"):
+                    yield (Sitelink if role == "sitelink" else Title)(self._key(value, kind), title)
+                else:
+                    left_out[omissions.OTHER_PAGES] += 1
+            elif tail := self._tail("page", role, predicate, value, left_out):
+                yield Triple(self._key(url, "page"), relation_of(predicate), tail)
+            elif title and predicate in _BADGE and value in _REDIRECT_BADGES:
+                yield RedirectBadge(title)
+
+    def _tail(self, head: Kind, role: Role, predicate: str, value: str, left_out: Counter[str]) -> str | None:
+        """Returns the key of a statement's object if the statement is a fact, and otherwise counts it."""
+        if role == "claim" and head in ITEMS:
+            if (kind := kind_of(value)) in ITEMS:
+                return self._key(value, kind)
+            left_out[omissions.NO_ENTITY_AS_VALUE] += 1
+        elif role == "bookkeeping" or is_metadata(head, predicate, value):
+            left_out[omissions.BOOKKEEPING] += 1
+        else:
+            return self._key(value, kind_of(value))
+        return None
+
+    def _name(
+        self, key: str, labels: list[tuple[str, str]], left_out: Counter[str]
+    ) -> Iterator[Name | FallbackName]:
+        """Yields the best of an entity's labels, each of which is a tag and a text."""
+        ranked: list[tuple[Rank, str]] = [
+            (fit, text) for tag, text in labels if (fit := rank(self.language, tag))
+        ]
+        left_out[omissions.OTHER_LANGUAGES] += len(labels) - len(ranked)
+        if ranked:
+            left_out[omissions.FURTHER_NAMES] += len(ranked) - 1
+            fit, text = min(reversed(ranked), key=itemgetter(0))
+            yield Name(key, keys.name(text)) if fit == BEST else FallbackName(key, *fit, keys.name(text))
+
+    def _key(self, term: str, kind: Kind) -> str:
+        """Returns the key of a node. That of an article in our language is its title."""
+        if kind == "wikidata":
+            return keys.checked(term.removeprefix(WIKIDATA), "id")
+        if kind == "page":
+            return keys.of_title(title) if (title := self._title(term)) else keys.checked(term, "id")
+        return keys.identifier(f"_:{self.file}/{term[2:]}" if kind == "blank" else term)
 
     def _title(self, url: str) -> str | None:
         """Returns the title in the URL of a Wikipedia article in our language, or else None."""
-        site, _, title = url.partition("/wiki/")
-        if site.partition("://")[2] != f"{self.language}.wikipedia.org":
-            return None
-        return Site().article_title(title)
+        article = _WIKIPEDIA_URL.fullmatch(url)
+        return Site().article_title(article[2]) if article and article[1] in self.language.wikis else None
 
-
-@lru_cache(1 << 16)
-def _role(predicate: str, language: str, known: bool) -> str | None:
-    if predicate == f"{FREEBASE_KEY}wikipedia.{language}_title":
-        return "title"
-    if role := _ROLES.get(predicate):
-        return role
-    return (
-        "fact" if not _BOOKKEEPING.match(predicate) and (not known or _FACTS.fullmatch(predicate)) else None
-    )
-
-
-@lru_cache(1 << 16)
-def _relation(predicate: str) -> str:
-    known = _FACTS.fullmatch(predicate)
-    return keys.relation((known and known[1]) or predicate)
+    def _title_in_key(self, role: Role, key: str) -> str | None:
+        """Returns the title in a Freebase key if it is of the Wikipedia in our language, or else None."""
+        if role == "title":
+            return _unescaped(key)
+        path = _TITLE_KEY.fullmatch(key) if role == "key" else None
+        return _unescaped(path[2]) if path and path[1] in self.language.wikis else None
 
 
 def _unescaped(key: str) -> str:
