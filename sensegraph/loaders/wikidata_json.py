@@ -24,6 +24,7 @@ REDIRECT_BADGES = ("Q70893996", "Q70894304")
 """The badges "sitelink to redirect" and "intentional sitelink to redirect"."""
 
 _START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_INDENTED = re.compile(r'[\s\[]*+\{(?: *+"entities": *+\{)?[ \t\r]*+\n')
 _ENTITY_ID = re.compile(r'"id"\s*+:\s*+"[QPL]\d++"')
 _ENTITY_TYPE = re.compile(r'"type"\s*+:\s*+"(?:item|property|lexeme)"')
 # An entity's id may come after more statements than a sample holds.
@@ -45,12 +46,10 @@ def is_wikidata(file: InputFile) -> bool:
 
 def read_entities(file: InputFile, language: str = "en") -> Iterator[EntityRecord]:
     """Yields the items' facts, and their names and titles in `language`."""
-    first = next((line for line in map(_unwrapped, file.sample.split("\n")) if line), "")
-    # The sample may end inside the first line.
-    if first.endswith("}") or _unwrapped(file.sample) == first:
-        records = file.parse_chunks(partial(_parse_block, parse_language(language)), _blocks(file))
-    else:
+    if _INDENTED.match(file.sample):
         records = _read_document(file, parse_language(language))
+    else:
+        records = file.parse_chunks(partial(_parse_block, parse_language(language)), _blocks(file))
     return omissions.warning_of_no_names(file, language, records)
 
 
@@ -88,8 +87,8 @@ def _read_document(file: InputFile, language: Language) -> Iterator[EntityRecord
         text = stream.read(MAX_LINE_LENGTH + 1)
     if len(text) > MAX_LINE_LENGTH:
         raise InputError(
-            f"{file.path} is over {MAX_LINE_LENGTH:,} characters long, and its first line is no whole "
-            "entity. Put each entity on one line, as `jq -c` does."
+            f"{file.path} is over {MAX_LINE_LENGTH:,} characters long, and its entities span several lines. "
+            "Put each entity on one line, as `jq -c` does."
         )
     try:
         records, left_out = _parse(text, language)
