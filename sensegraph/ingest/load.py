@@ -1,9 +1,8 @@
-"""Loads records from files into the graph."""
+"""Loads records from files, or from a program's rows, into the graph."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +19,12 @@ from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.ingest import remove
 from sensegraph.ingest.extraction import plain_text
+from sensegraph.ingest.lookalikes import Lookalikes
 from sensegraph.ingest.provenance import checked_source
 from sensegraph.ingest.triple_filter import TripleFilter
-from sensegraph.loaders import dispatch
+from sensegraph.loaders import dispatch, rows
 from sensegraph.loaders.documents import read_documents
-from sensegraph.loaders.files import BadLineError, InputFile
+from sensegraph.loaders.files import BadLineError, Input, InputFile
 from sensegraph.loaders.json_lines import holds_json
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
 
 BAD_LINES_SHOWN = 10
+REASONS_SHOWN = 5
 BATCHES_TO_IMPORT = 4
 """From this many batches on, the offline importer is faster, despite its start and the server's restart."""
 
@@ -61,21 +62,20 @@ class Load:
         triple_filter: TripleFilter,
         language: str,
     ) -> None:
+        """Each of the `inputs` is a path, an iterable of paths, a DataFrame or an iterable of rows."""
         if kind not in KINDS:
             raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
-        paths = [
-            path for each in inputs for path in ([each] if isinstance(each, str | os.PathLike) else each)
-        ]
-        if not paths:
+        self._files = rows.inputs(inputs, self._skip if skip_bad_lines else None)
+        if not self._files:
             mining = ", or pass --from-articles" if kind == "sentences" else ""
             raise UsageError(f"Name one or more files to load{mining}.")
         if triple_filter.is_active and kind != "triples":
             raise UsageError("--relations and --min-degree go with `load triples`.")
-        if list(paths).count("-") > 1:
-            raise UsageError("Standard input can be read only once.")
         self._kind, self._filter = kind, triple_filter
         self._read = self._loaded = self._added = self._bad = 0
-        self._files = [InputFile(path, self._skip if skip_bad_lines else None) for path in paths]
+        self._has_rows = any(isinstance(file, rows.InputRows) for file in self._files)
+        self._reading: Input = self._files[0]
+        self._warnings: list[str] = []
         self._sources = [checked_source(file.path.name if source is None else source) for file in self._files]
         with self._explaining_errors():
             self._records = [dispatch.read(kind, file, language) for file in self._files]
@@ -99,6 +99,8 @@ class Load:
         """
         if self._skips_bad_lines:
             raise UsageError("--replace would remove what a skipped line holds. Leave out --skip-bad-lines.")
+        if self._has_rows and not self._source_is_named:
+            raise UsageError("Rows have no name of their own. Say with `source` whose records they replace.")
         types = {type for file in self._files for type in dispatch.record_types(self._kind, file)}
         schema.create(target.connect())
         if not self._source_is_named:
@@ -128,7 +130,8 @@ class Load:
             possible = first and self._kind != "sentences"
             if importing and not possible:
                 raise UsageError("--importer needs an empty managed database, and takes no sentences.")
-            read = read_ahead(self._batches(target))
+            # A program's rows stay on its own thread: a cursor of sqlite3 refuses any other.
+            read = self._batches(target) if self._has_rows else read_ahead(self._batches(target))
             if self._filter.is_active:
                 read = self._filter.apply(read)
             if possible and importing is None:
@@ -142,20 +145,30 @@ class Load:
             return False
 
     def _batches(self, target: Target) -> Iterator[Batch]:
-        for file, records, source in zip(self._files, self._records, self._sources, strict=True):
-            if self._kind == "sentences" and not holds_json(file):
-                self._dropped = self._dropped or dict.fromkeys(plain_text.RULES, 0)
-                documents = (each for _, each in read_documents(file))
-                records = plain_text.sentences(target.linker(), documents, self._dropped)
-            position, read_before = 0, self._read
-            with progress(file.path.name, file.path.size, "B") as advance:
-                for batch in batches(records, BATCH_WEIGHT, weight):
-                    self._read += len(batch)
-                    yield source, batch
-                    advance(-position + (position := file.position))
-            if self._read == read_before:
-                why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
-                raise InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}")
+        with closing(Lookalikes()) as lookalikes:
+            for file, records, source in zip(self._files, self._records, self._sources, strict=True):
+                self._reading = file
+                if self._kind == "sentences" and isinstance(file, InputFile) and _is_plain_text(file):
+                    self._dropped = self._dropped or dict.fromkeys(plain_text.RULES, 0)
+                    documents = (each for _, each in read_documents(file))
+                    records = plain_text.sentences(target.linker(), documents, self._dropped)
+                position, read_before, bad_before = 0, self._read, self._bad
+                with progress(file.path.name, file.path.size, "B") as advance:
+                    for batch in batches(records, BATCH_WEIGHT, weight):
+                        self._read += len(batch)
+                        lookalikes.add(batch)
+                        yield source, batch
+                        advance(-position + (position := file.position))
+                if self._read == read_before:
+                    raise self._nothing_usable(file, self._bad - bad_before)
+            self._warnings = lookalikes.warnings()
+
+    def _nothing_usable(self, file: Input, bad: int) -> InputError:
+        why = " No sentence in it joins two entities that the linker finds." if self._dropped else ""
+        if left_out := (file.left_out + Counter({f"bad {file.unit}s": bad})).most_common(REASONS_SHOWN):
+            why += f" Left out: {'; '.join(f'{reason} ({count:,})' for reason, count in left_out)}."
+        warnings = "".join(f" {warning}" for warning in file.warnings)
+        return InputError(f"{file.path} holds nothing that `load {self._kind}` can use.{why}{warnings}")
 
     def _write(self, database: Database, read: Iterable[Batch], seen: DiskSet | None) -> None:
         schema.create(database)
@@ -171,7 +184,9 @@ class Load:
             yield
         except InputError as error:
             loaded = f"{self._loaded:,} records were loaded." if self._loaded else "Nothing was loaded."
-            advice = "\nFix the line and load the file again, or pass --skip-bad-lines."
+            advice = f"\nFix the {self._reading.unit} and load the file again, or pass --skip-bad-lines."
+            if isinstance(self._reading, rows.InputRows):
+                advice = "\nRows count from 1. Fix the row and load again, or pass skip_bad_lines=True."
             raise InputError(
                 f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
             ) from error
@@ -180,7 +195,7 @@ class Load:
         read = self._read + self._bad + sum(self._dropped.values())
         counts = read, self._added, read - self._added, self._bad
         left_out = dict(sum((file.left_out for file in self._files), Counter[str]()).most_common())
-        warnings = [warning for file in self._files for warning in file.warnings]
+        warnings = [warning for file in self._files for warning in file.warnings] + self._warnings
         if self._dropped:
             return MiningReport(*counts, self._dropped, left_out=left_out, warnings=warnings)
         return LoadReport(*counts, left_out=left_out, warnings=warnings)
@@ -189,6 +204,10 @@ class Load:
         self._bad += 1
         if self._bad <= BAD_LINES_SHOWN:
             log.warning("Skipped %s", error)
+
+
+def _is_plain_text(file: InputFile) -> bool:
+    return not file.is_parquet and not holds_json(file)
 
 
 def _first_seen(batch: list[Record], source: str, seen: DiskSet) -> set[str]:

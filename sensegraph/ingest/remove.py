@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from pathlib import Path
 
 from sensegraph.core import keys
-from sensegraph.core.progress import counted
+from sensegraph.core.progress import counted, log
 from sensegraph.core.records import REMOVABLE, Article, Record, Redirect, Triple
 from sensegraph.core.spill import Entry, disk_set
 from sensegraph.errors import InputError, UnknownNameError, UsageError
@@ -107,8 +107,11 @@ def _named(kind: str, names: Sequence[str]) -> list[Entry]:
 
 def _listed(kind: str, file: InputFile) -> Iterator[Entry]:
     if kind == "triples":
-        return (record for record in dispatch.read("triples", file) if isinstance(record, Triple))
-    return ((title,) for title in title_list.read_titles(file))
+        yield from (record for record in dispatch.read("triples", file) if isinstance(record, Triple))
+    else:
+        yield from ((title,) for title in title_list.read_titles(file))
+    for warning in file.warnings:
+        log.warning("%s", warning)
 
 
 def _report(outcomes: Iterable[tuple[str, bool]]) -> RemoveReport:

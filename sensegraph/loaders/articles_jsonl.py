@@ -1,25 +1,31 @@
-"""Reads articles from JSON Lines.
+"""Reads articles from JSON Lines, a JSON array, Parquet or rows.
 
-A line is `{"title", "text", "anchors": [[start, end, target]], "outlinks", "revision", "kind"}`. Only the
-title and the text are required.
+An article is `{"title", "text", "anchors": [[start, end, target]], "outlinks", "revision", "kind"}`. Only
+the title and the text are required.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from sensegraph.core import keys
 from sensegraph.core.entity_kinds import DISAMBIGUATION, LIST
 from sensegraph.core.records import Anchor, Article
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.json_lines import field, parse, span
+from sensegraph.loaders.json_lines import field, span
+from sensegraph.loaders.objects import Objects
+from sensegraph.loaders.rows import InputRows
+
+FIELDS = ("title", "text", "anchors", "outlinks", "revision", "kind")
 
 
-def read_articles(file: InputFile) -> Iterator[Article]:
-    return file.parse_blocks(_article, file.blocks())
+def read_articles(file: InputFile | InputRows, language: str = "en") -> Iterator[Article]:
+    """Yields the articles, which are taken to be in `language`."""
+    articles = Objects(FIELDS, '"title" and "text"', partial(_article, language.lower()))
+    return articles.read(file, on_all_cores=True)
 
 
-def _article(line: str) -> Iterator[Article]:
-    fields = parse(line, '"title" and "text"')
+def _article(language: str, fields: dict[str, Any]) -> Article:
     title, text = keys.title(field(fields, "title", str)), field(fields, "text", str)
     anchors = sorted({_anchor(anchor, len(text)) for anchor in field(fields, "anchors", list, [])})
     outlinks = field(fields, "outlinks", list, [])
@@ -31,7 +37,7 @@ def _article(line: str) -> Iterator[Article]:
     targets = {keys.title(target) for target in outlinks} | {anchor.target for anchor in anchors}
     if (kind := str(fields.get("kind")).lower()) not in (DISAMBIGUATION, LIST):
         kind = ""  # Other values are ignored: the user may have a "kind" field of their own.
-    yield Article(title, text, tuple(anchors), tuple(sorted(targets)), revision, kind or None)
+    return Article(title, text, tuple(anchors), tuple(sorted(targets)), revision, kind or None, language)
 
 
 def _anchor(fields: Any, length: int) -> Anchor:

@@ -4,8 +4,18 @@ from collections.abc import Iterator
 
 from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 from sensegraph.errors import InputError
-from sensegraph.loaders import articles_jsonl, mediawiki_xml, rdf, sentences_jsonl, tables
+from sensegraph.loaders import (
+    articles_jsonl,
+    enterprise_json,
+    json_array,
+    mediawiki_xml,
+    rdf,
+    sentences_jsonl,
+    tables,
+    wikidata_json,
+)
 from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.rows import InputRows
 
 RECORDS: dict[str, type[Record]] = {
     "wikipedia": Article,
@@ -18,39 +28,76 @@ RECORDS: dict[str, type[Record]] = {
 }
 """The type of record that each kind of `load` is mainly about."""
 
+XML, RDF, WIKIDATA, ENTERPRISE = "XML", "RDF", "Wikidata's JSON", "Wikimedia Enterprise's JSON"
 
-def read(kind: str, file: InputFile, language: str = "en") -> Iterator[Record]:
+
+def read(kind: str, file: InputFile | InputRows, language: str = "en") -> Iterator[Record]:
     """Returns the file's records, and raises InputError if its format cannot hold this kind of data."""
-    beginning = file.beginning()
-    if mediawiki_xml.is_xml(beginning):
-        if kind == "wikipedia":
-            return mediawiki_xml.read_pages(file)
-        if kind == "triples":
-            return mediawiki_xml.read_infobox_triples(file)
-        raise _wrong_kind(file, "XML", kind, "wikipedia")
-    if rdf.is_rdf(file):
-        if kind == "triples":
-            return rdf.read_rdf(file, language)
-        if wanted := {"names": Name, "titles": Title}.get(kind):
-            return (record for record in rdf.read_rdf(file, language) if isinstance(record, wanted))
-        raise _wrong_kind(file, "RDF", kind, "triples")
+    if isinstance(file, InputFile) and (format := _dump_format(file)):
+        return _read_dump(kind, file, format, language)
     if kind == "wikipedia":
-        return articles_jsonl.read_articles(file)
+        return articles_jsonl.read_articles(file, language)
     if kind == "sentences":
         return sentences_jsonl.read_sentences(file)
-    if beginning.startswith('{"'):
-        raise _wrong_kind(file, "JSON", kind, "wikipedia" if '"title"' in beginning.lower() else "sentences")
+    if isinstance(file, InputFile) and _is_json(file):
+        likely = "wikipedia" if '"title"' in file.sample.lower() else "sentences"
+        raise _wrong_kind(file, "JSON", kind, likely)
     table: tables.Table[Record] = getattr(tables, kind.upper())
     return table.read(file)
 
 
-def record_types(kind: str, file: InputFile) -> set[type[Record]]:
+def record_types(kind: str, file: InputFile | InputRows) -> set[type[Record]]:
     """Returns the types of record that `read` can find in this format, even if this file has none."""
-    if kind == "wikipedia" and mediawiki_xml.is_xml(file.beginning()):
+    format = _dump_format(file) if isinstance(file, InputFile) else None
+    if kind == "wikipedia" and format in (XML, ENTERPRISE):
         return {Article, Redirect}
-    if kind == "triples" and rdf.is_rdf(file):
+    if kind == "triples" and format == RDF:
         return {Triple, Name, Title, Mediator}
+    if kind == "triples" and format == WIKIDATA:
+        return {Triple, Name, Title}
     return {RECORDS[kind]}
+
+
+def _dump_format(file: InputFile) -> str | None:
+    """Returns the name of the file's format, if it is one that holds several kinds of data."""
+    if file.is_parquet:
+        return None
+    if mediawiki_xml.is_xml(file.beginning()):
+        return XML
+    if enterprise_json.is_enterprise(file):
+        return ENTERPRISE
+    if wikidata_json.is_wikidata(file):
+        return WIKIDATA
+    return RDF if rdf.is_rdf(file) else None
+
+
+def _is_json(file: InputFile) -> bool:
+    return not file.is_parquet and (file.beginning().startswith('{"') or json_array.is_array(file))
+
+
+def _read_dump(kind: str, file: InputFile, format: str, language: str) -> Iterator[Record]:
+    if format in (XML, ENTERPRISE):
+        reader = mediawiki_xml if format == XML else enterprise_json
+        if kind == "wikipedia":
+            return reader.read_pages(file)
+        if kind == "triples":
+            return reader.read_infobox_triples(file)
+        if kind == "titles" and format == ENTERPRISE:
+            return enterprise_json.read_titles(file)
+        raise _wrong_kind(file, format, kind, "wikipedia")
+    if kind not in ("triples", "names", "titles"):
+        raise _wrong_kind(file, format, kind, "triples")
+    records = rdf.read_rdf(file, language) if format == RDF else wikidata_json.read_entities(file, language)
+    return records if kind == "triples" else _only(RECORDS[kind], records, file)
+
+
+def _only(wanted: type[Record], records: Iterator[Record], file: InputFile) -> Iterator[Record]:
+    """Yields the records of one type, and counts the others as left out."""
+    for record in records:
+        if isinstance(record, wanted):
+            yield record
+        else:
+            file.left_out[f"{type(record).__name__.lower()}s, which `load triples` takes"] += 1
 
 
 def _wrong_kind(file: InputFile, format: str, kind: str, likely: str) -> InputError:

@@ -1,12 +1,10 @@
 """Reads an input file as text, decompressing it if need be, and reports bad lines by their number."""
 
-import bz2
-import gzip
 import io
 import json
-import lzma
 import os
-import zlib
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,19 +13,26 @@ from http.client import HTTPException
 from typing import IO, Any, NamedTuple, TypeVar
 
 from sensegraph.errors import InputError
-from sensegraph.loaders.sources import input_source
+from sensegraph.loaders import compression
+from sensegraph.loaders.sources import InputSource, Origin, input_source
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
 MAX_LINE_LENGTH = 32_000_000
 SAMPLE_LENGTH, BLOCK_LENGTH = 1 << 16, 1 << 20
 NOT_TEXT = "this is not UTF-8 text; save the file as UTF-8"
+COMMENTS = "comment lines"
+LINES_SHOWN = 5
+PARQUET = b"PAR1\x15"
+"""How a Parquet file starts. The last byte tells it from a table whose first id is the gene PAR1."""
+OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack the archive, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook or another Office file. Save the sheet as CSV",
+    b"7z\xbc\xaf": "a 7z archive. Unpack it first",
+    PARQUET: "a compressed or archived Parquet file. Unpack it first",
+}
+"""What to say of a file that is not read, by the bytes that it starts with."""
 
 
 class BadLineError(InputError):
@@ -49,6 +54,14 @@ class LeftOut(NamedTuple):
     number: int = 1
 
 
+class Doubt(NamedTuple):
+    """What a parser yields to warn of a line that it read one way, and that may be meant another."""
+
+    line: int
+    warning: str
+    """A sentence about all such lines. The file's name and the lines' numbers are put before it."""
+
+
 class Block(NamedTuple):
     """A run of whole lines of a file, with the number of the first."""
 
@@ -65,14 +78,15 @@ class Block(NamedTuple):
                 yield number, line
 
 
-class InputFile:
-    """A file, URL or pipe that is read as text. It may be compressed with gzip, bzip2 or xz."""
+class Input:
+    """Something that records are read from. It keeps count of what its reader rejects and leaves out."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], on_bad_line: Callable[[BadLineError], None] | None = None
-    ) -> None:
+    path: Origin
+    unit = "line"
+    """What messages call its numbered parts: "line" or "row"."""
+
+    def __init__(self, on_bad_line: Callable[[BadLineError], None] | None) -> None:
         """`on_bad_line` is called with the error of each bad line. Without it, the first one is raised."""
-        self.path = input_source(path)
         self.position = 0
         """How many bytes the latest reader has consumed, counted before decompression."""
         self.left_out: Counter[str] = Counter()
@@ -80,15 +94,66 @@ class InputFile:
         self.warnings: list[str] = []
         """Whole sentences about what was read as it is written but may not be meant."""
         self._on_bad_line = on_bad_line
+        self._doubts: dict[str, tuple[int, int, str]] = {}
 
-    @cached_property
+    def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
+        """Yields the record of each numbered line, parsing in this process.
+
+        `parse` returns None for a line that holds no record, and raises ValueError for a bad one.
+        """
+        return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
+
+    def accepted(self, outcomes: Iterable[U | BadLine | LeftOut | Doubt]) -> Iterator[U]:
+        """Yields the records among a parser's outcomes, rejects the bad lines, and counts the rest."""
+        for outcome in outcomes:
+            if not isinstance(outcome, (BadLine, LeftOut, Doubt)):
+                yield outcome
+            elif isinstance(outcome, BadLine):
+                self.reject(*outcome)
+            elif isinstance(outcome, LeftOut):
+                self.left_out[outcome.reason] += outcome.number
+            else:
+                self.doubt(*outcome)
+
+    def reject(self, number: int, reason: str) -> None:
+        """Reports a bad line to `on_bad_line`, or raises BadLineError if there is no such handler."""
+        error = BadLineError(f"{self.path} {self.unit} {number}: {reason}.")
+        if self._on_bad_line is None:
+            raise error
+        self._on_bad_line(error)
+
+    def doubt(self, number: int, warning: str) -> None:
+        """Adds a line to those that the warning is about. The first few are named, and the rest counted."""
+        place, count, shown = self._doubts.get(warning, (len(self.warnings), 0, ""))
+        if (count := count + 1) <= LINES_SHOWN:
+            shown += f", {number}" if shown else str(number)
+        self._doubts[warning] = place, count, shown
+        more = f" and {count - LINES_SHOWN:,} more" if count > LINES_SHOWN else ""
+        lines = f"{self.unit}{'s' if count > 1 else ''} {shown}{more}"
+        self.warnings[place : place + 1] = [f"{self.path} {lines}: {warning}"]
+
+
+class InputFile(Input):
+    """A file, URL or pipe. It holds Parquet, or text that may be compressed or in a tar archive."""
+
+    path: InputSource
+
+    def __init__(
+        self, path: str | os.PathLike[str], on_bad_line: Callable[[BadLineError], None] | None = None
+    ) -> None:
+        super().__init__(on_bad_line)
+        self.path = input_source(path)
+
+    @property
+    def is_parquet(self) -> bool:
+        return self._start is None
+
+    @property
     def sample(self) -> str:
         """The start of the text, which is long enough to detect the format from."""
-        with self._text(again=True) as text:
-            sample = text.read(SAMPLE_LENGTH)
-        if "\0" in sample:
-            raise InputError(f"{self.path} is not UTF-8 text, plain or compressed with gzip, bzip2 or xz.")
-        return sample
+        if self._start is None:
+            raise InputError(f"{self.path} is a Parquet file, and text is expected here.")
+        return self._start
 
     def beginning(self) -> str:
         """Returns the first line that is neither blank nor a comment."""
@@ -98,8 +163,19 @@ class InputFile:
     def text(self) -> Iterator[IO[str]]:
         """Opens the whole text. Call it only once, since a pipe cannot be read twice."""
         self.beginning()
-        with self._text(again=False) as text:
-            yield text
+        with self._bytes(again=False) as stream:
+            yield _decoded(compression.unpacked(stream))
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """Opens the bytes for random access. Those of a URL or a pipe are copied to a temporary file."""
+        with self._explaining_errors(), self.path.open(again=False) as raw:
+            if raw.seekable():
+                yield raw
+            else:
+                with tempfile.TemporaryFile() as copy:
+                    shutil.copyfileobj(_CountingReader(self, raw), copy)
+                    yield copy
 
     def blocks(self) -> Iterator[Block]:
         """Yields the text in blocks of whole lines, each of about `BLOCK_LENGTH` characters."""
@@ -114,23 +190,18 @@ class InputFile:
                 number += block.count("\n")
 
     def lines(self, comments: bool = True) -> Iterator[tuple[int, str]]:
-        """Yields (number, line) as `Block.lines` does, and rejects the lines that are not valid text."""
+        """Yields (number, line) as `Block.lines` does. It counts comments, and rejects invalid text."""
         for block in self.blocks():
-            for number, line in block.lines(comments):
-                if is_text(line):
+            for number, line in block.lines(comments=False):
+                if comments and line.lstrip().startswith("#"):
+                    self.left_out[COMMENTS] += 1
+                elif is_text(line):
                     yield number, line
                 else:
                     self.reject(number, NOT_TEXT)
 
-    def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
-        """Yields the record of each numbered line, parsing in this process.
-
-        `parse` returns None for a line that holds no record, and raises ValueError for a bad one.
-        """
-        return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
-
     def parse_chunks(
-        self, parse: Callable[[T], Iterable[U | BadLine | LeftOut]], chunks: Iterator[T]
+        self, parse: Callable[[T], Iterable[U | BadLine | LeftOut | Doubt]], chunks: Iterator[T]
     ) -> Iterator[U]:
         """Parses the chunks on all cores, and yields their records in order."""
         from sensegraph.loaders.parallel import parallel_map
@@ -144,34 +215,35 @@ class InputFile:
         """Like `parse_chunks`, but `parse` takes one line, and raises ValueError for a bad one."""
         return self.parse_chunks(partial(_parse_block, parse), blocks)
 
-    def accepted(self, outcomes: Iterable[U | BadLine | LeftOut]) -> Iterator[U]:
-        """Yields the records among a parser's outcomes, rejects the bad lines, and counts the rest."""
-        for outcome in outcomes:
-            if isinstance(outcome, BadLine):
-                self.reject(*outcome)
-            elif isinstance(outcome, LeftOut):
-                self.left_out[outcome.reason] += outcome.number
-            else:
-                yield outcome
-
-    def reject(self, number: int, reason: str) -> None:
-        """Reports a bad line to `on_bad_line`, or raises BadLineError if there is no such handler."""
-        error = BadLineError(f"{self.path} line {number}: {reason}.")
-        if self._on_bad_line is None:
-            raise error
-        self._on_bad_line(error)
+    @cached_property
+    def _start(self) -> str | None:
+        """The start of the text, or None if the file is Parquet."""
+        with self._bytes(again=True) as stream:
+            if stream.peek(8).startswith(PARQUET):
+                self.unit = "row"
+                return None
+            stream = compression.unpacked(stream)
+            for magic, what in OTHER_FORMATS.items():
+                if stream.peek(8).startswith(magic):
+                    raise InputError(f"{self.path} is {what}.")
+            start = _decoded(stream).read(SAMPLE_LENGTH)
+        if "\0" in start:
+            raise InputError(
+                f"{self.path} is not UTF-8 text, plain or compressed with gzip, bzip2, xz or Zstandard."
+            )
+        return start
 
     @contextmanager
-    def _text(self, again: bool) -> Iterator[IO[str]]:
+    def _bytes(self, again: bool) -> Iterator[io.BufferedReader]:
+        with self._explaining_errors(), self.path.open(again) as raw:
+            yield io.BufferedReader(_CountingReader(self, raw), compression.BUFFER_SIZE)
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
         self.position = 0
         try:
-            with self.path.open(again) as raw:
-                stream: Any = io.BufferedReader(_CountingReader(self, raw), 1 << 16)
-                for magic, decompress in DECOMPRESSORS.items():
-                    stream = decompress(stream) if stream.peek(8).startswith(magic) else stream
-                # Bytes that are not text become surrogates, so that a message can name their line.
-                yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
-        except (OSError, EOFError, UnicodeError, HTTPException, lzma.LZMAError, zlib.error) as error:
+            yield
+        except (*compression.ERRORS, UnicodeError, HTTPException) as error:
             if not self.position:
                 raise InputError(f"{self.path} cannot be read: {error}.") from error
             raise InputError(
@@ -197,13 +269,22 @@ def is_text(text: str) -> bool:
     return True
 
 
-def _parse_block(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[U | BadLine]:
-    def checked(line: str) -> Iterable[U]:
-        if not is_text(line):
+def _decoded(stream: io.BufferedReader) -> IO[str]:
+    # Bytes that are not text become surrogates, so that a message can name their line.
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+
+
+def _parse_block(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[U | BadLine | LeftOut]:
+    is_valid = is_text(block.text)
+
+    def checked(line: str) -> Iterable[U | LeftOut]:
+        if line.lstrip().startswith("#"):
+            return [LeftOut(COMMENTS)]
+        if not (is_valid or is_text(line)):
             raise ValueError(NOT_TEXT)
         return parse(line)
 
-    return try_parse(block.lines(), parse if is_text(block.text) else checked)
+    return try_parse(block.lines(comments=False), checked)
 
 
 def _listed(parse: Callable[[T], Iterable[U]], chunk: T) -> list[U]:

@@ -1,6 +1,6 @@
-"""Reads sentences and questions from JSON Lines.
+"""Reads sentences and questions from JSON Lines, a JSON array, Parquet or rows.
 
-A line is either `{"text", "subject", "object"}` or `{"question", "topic", "answers"}`.
+Each is either `{"text", "subject", "object"}` or `{"question", "topic", "answers"}`.
 """
 
 from collections.abc import Iterator
@@ -10,23 +10,27 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.records import Sentence, Span
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.json_lines import field, parse, span
+from sensegraph.loaders.json_lines import field, span
+from sensegraph.loaders.objects import Objects
+from sensegraph.loaders.rows import InputRows
 from sensegraph.text import patterns
 
+FIELDS = ("text", "subject", "object", "question", "topic", "answers", "title")
+EXPECTED = '"text", "subject" and "object", or "question", "topic" and "answers"'
 
-def read_sentences(file: InputFile) -> Iterator[Sentence]:
+
+def read_sentences(file: InputFile | InputRows) -> Iterator[Sentence]:
     """Yields the sentences. A question gives one for each answer, with the answer as its subject."""
     return chain.from_iterable(read_lines(file))
 
 
-def read_lines(file: InputFile) -> Iterator[list[Sentence]]:
+def read_lines(file: InputFile | InputRows) -> Iterator[list[Sentence]]:
     """Yields the sentences of each line as a list, so that a question's answers stay together."""
-    return file.parsed(file.lines(), _sentences)
+    return Objects(FIELDS, EXPECTED, _sentences).read(file)
 
 
-def _sentences(line: str) -> list[Sentence]:
-    fields = parse(line, '"text", "subject" and "object", or "question", "topic" and "answers"')
-    if "question" in fields:
+def _sentences(fields: dict[str, Any]) -> list[Sentence]:
+    if fields.get("question") is not None:
         text = _text(fields, "question")
         place, topic = _entity(fields, "topic", text)
         answers = field(fields, "answers", list)

@@ -16,12 +16,16 @@ from sensegraph.errors import InputError
 SECONDS_TO_ANSWER = 60
 
 
-class InputSource(Protocol):
-    """Something that bytes can be read from. Its `str` is the name that messages use for it."""
+class Origin(Protocol):
+    """Where an input comes from. Its `str` is the name that messages use for it."""
 
     name: str
     size: int
     """The size in bytes, or 0 if it is unknown."""
+
+
+class InputSource(Origin, Protocol):
+    """Something that bytes can be read from."""
 
     def open(self, again: bool) -> AbstractContextManager[IO[bytes]]:
         """Opens the bytes from their start. `again` says that they will be opened once more afterwards."""

@@ -1,109 +1,141 @@
-"""Reads triples, links, redirects, names and titles from CSV or TSV, as scripts and spreadsheets save it."""
+"""Reads triples, links, redirects, names and titles from CSV, TSV, Parquet or rows."""
 
-import csv
-import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, permutations
+from itertools import chain
 from typing import Generic, TypeVar
 
 from sensegraph.core import keys
 from sensegraph.core.records import Link, Name, Redirect, Title, Triple
-from sensegraph.loaders.files import Block, InputFile
+from sensegraph.errors import InputError
+from sensegraph.loaders import delimited, headers, layout, rows
+from sensegraph.loaders.files import COMMENTS, BadLine, Block, Doubt, InputFile, LeftOut
+from sensegraph.loaders.layout import Layout
+from sensegraph.loaders.rows import InputRows
 
 T = TypeVar("T")
 
-SAMPLE_LINES = 50
-SEPARATORS = "\t;,|"
-QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 FB2M = "www.freebase.com/"
+TAKEN_AS_ROW = "A line that starts with # was taken as a row. To make it a comment, put a space after the #."
+TAKEN_AS_COMMENT = "A line that has the columns of a row was taken as a comment, since it starts with #."
+TAKES_IN_ROWS = "A quoted cell goes on over lines that look like rows. Check that its quotes are meant."
 
 
 @dataclass(frozen=True)
 class Table(Generic[T]):
-    """The columns of one kind of table, and how a row of it becomes records."""
+    """One kind of table, and how a row of it becomes records."""
 
-    headings: tuple[str, ...]
-    """For each column, its accepted headings, with spaces between them. Messages use the first."""
+    kind: str
+    """The kind of `load`, under which `headers.HEADINGS` lists the columns."""
     records: Callable[..., Sequence[T]]
     """Makes the records of one row from its cells."""
 
-    def read(self, file: InputFile) -> Iterator[T]:
-        """Yields the file's records. The separator and any header are detected from the first lines."""
+    def read(self, file: InputFile | InputRows) -> Iterator[T]:
+        """Yields the records. The separator and any header are detected from the first lines."""
+        if isinstance(file, InputRows) or file.is_parquet:
+            yield from file.accepted(self._from_values(file))
+            return
         blocks = file.blocks()
-        first = next(blocks, Block(1, ""))
-        sample = list(islice(first.lines(), SAMPLE_LINES))
-        separator = self._separator([line for _, line in sample])
-        width = len(self.headings)
-        order = list(range(width))
-        for number, line in sample:
-            cells = _cells(line, separator)
-            if (named := self._header(cells)) is not None:
-                order, width = named, len(cells)
-                first = Block(number, first.text.split("\n", number - 1)[-1])
-                break
-            if sum(map(bool, cells)) > 1:  # A row of one cell may be a title above the header.
-                break
-        yield from file.parse_blocks(partial(self._row, separator, order, width), chain([first], blocks))
+        start = next(blocks, Block(1, ""))
+        separator = layout.separator(self.kind, start)
+        columns = layout.of_text(self.kind, file, start, separator)
+        chunks = delimited.chunks(chain([start], blocks), separator)
+        yield from file.parse_chunks(partial(self._from_text, separator, columns), chunks)
 
-    def _row(self, separator: str, order: list[int], width: int, line: str) -> Sequence[T]:
-        cells = _cells(line, separator)
-        if not cells or self._header(cells) == order:  # Joined files repeat their header.
-            return ()
-        if not max(order) < len(cells) <= width:
-            names = ", ".join(heading.split()[0] for heading in self.headings)
-            raise ValueError(f"expected {width} columns ({names}), found {len(cells)}")
-        return self.records(*(cells[column] for column in order))
+    def _from_text(
+        self, separator: str, columns: Layout, chunk: Block | list[delimited.Row]
+    ) -> Iterator[T | BadLine | LeftOut | Doubt]:
+        order, width, header, header_line = columns
+        last, first_names = max(order), headers.spellings(self.kind, header)
+        is_split = not isinstance(chunk, Block)
+        for number, cells, line, fault in (
+            delimited.rows(chunk, separator) if isinstance(chunk, Block) else chunk
+        ):
+            if number <= header_line:
+                continue
+            fits = not fault and last < len(cells) <= width
+            try:
+                if fits and cells[order[0]].lower() in first_names and self._repeats_header(columns, cells):
+                    yield LeftOut("repeated headers")
+                elif "#" in line and line.lstrip().startswith("#"):
+                    yield from self._marked(number, line, [cells[at] for at in order] if fits else [])
+                elif not fits:
+                    yield BadLine(number, fault or self._miscounted(columns, len(cells)))
+                elif separator == " " and cells[-1].startswith("{"):
+                    yield BadLine(
+                        number, "this is an edge list of NetworkX; save `to_pandas_edgelist` as CSV"
+                    )
+                else:
+                    yield from self.records(*[cells[at] for at in order])
+                    if is_split and any(_holds_row(cell, separator, width) for cell in cells if "\n" in cell):
+                        yield Doubt(number, TAKES_IN_ROWS)
+            except ValueError as error:
+                yield BadLine(number, str(error))
 
-    def _separator(self, lines: list[str]) -> str:
-        """Guesses the separator. One tab settles it, since titles often hold commas but never a tab."""
-        if any("\t" in line.strip() for line in lines):
-            return "\t"
-        fits: Counter[str] = Counter()
-        for separator in SEPARATORS:
-            rows = [_cells(line, separator) for line in lines]
-            if any(self._header(row) for row in rows):
-                return separator
-            fits[separator] = sum(len(row) == len(self.headings) for row in rows)
-        return fits.most_common(1)[0][0]
+    def _repeats_header(self, columns: Layout, cells: list[str]) -> bool:
+        """Returns whether a row is a header, as joined files have. Raises ValueError if its order differs."""
+        names = list(map(headers.normal, cells))
+        if names == list(map(headers.normal, columns.header or headers.titles(self.kind))):
+            return True
+        if len(columns.order) < 3:  # "Page" and "Target" are titles too.
+            return False
+        order = headers.named(self.kind, cells)
+        if columns.header and order not in (None, columns.order):
+            raise ValueError(
+                "this header has the columns in another order; load its rows as a file of their own"
+            )
+        return order == columns.order
 
-    def _header(self, cells: list[str]) -> list[int] | None:
-        """Returns the position of each of this table's columns if the row is a header, and else None."""
-        names = [cell.lower().replace(" ", "").replace("_", "").replace("-", "") for cell in cells]
-        known = [place for place, name in enumerate(names) if name in _HEADING_WORDS][:6]
-        for places in permutations(known, len(self.headings)):
-            if all(names[place] in words.split() for place, words in zip(places, self.headings, strict=True)):
-                return list(places)
-        return None
+    def _marked(self, number: int, line: str, cells: list[str]) -> list[T | LeftOut | Doubt]:
+        """Reads a line that starts with `#`. It has `cells` if it has the columns of a row."""
+        if not cells or (cells[0] == "#" and delimited.is_remark(line)):
+            return [LeftOut(COMMENTS)]
+        # A mid, a title or a column's name behind the mark has been commented out.
+        behind = line.lstrip()[1:]
+        is_disabled = behind.startswith(("/m/", "/g/", keys.TITLE_PREFIX)) or all(
+            map(headers.is_usual, cells)
+        )
+        if not delimited.is_remark(line) and not is_disabled:
+            with suppress(ValueError):
+                return [*self.records(*cells), Doubt(number, TAKEN_AS_ROW)]
+        return [LeftOut(COMMENTS), Doubt(number, TAKEN_AS_COMMENT)]
+
+    def _from_values(self, file: InputFile | InputRows) -> Iterator[T | BadLine | LeftOut]:
+        titles = headers.titles(self.kind)
+        unnamed = Layout(list(range(len(titles))), len(titles))
+        known: dict[tuple[str, ...], Layout | None] = {}
+        for number, (names, values) in rows.numbered(file, headers.may_be_used):
+            if names is not None and names not in known:
+                known = known if len(known) < 1000 else {}  # Each dict may have keys of its own.
+                known[names] = layout.of_names(self.kind, file, names, values)
+                if number == 1 and not known[names]:
+                    raise InputError(f"{file.path} has {layout.unknown_names(self.kind, names, values)}")
+            # The first row that `csv.reader` gives may be a header.
+            if number == 1 and names is None and headers.named(self.kind, first := list(map(str, values))):
+                unnamed = layout.of_names(self.kind, file, first, ()) or unnamed
+                yield LeftOut("headers")
+                continue
+            try:
+                if not (columns := unnamed if names is None else known[names]):
+                    raise ValueError(f"expected {', '.join(titles)}, found {', '.join(names or ())[:200]}")
+                if len(values) != columns.width:
+                    raise ValueError(self._miscounted(columns, len(values)))
+                yield from self.records(*map(rows.cell, [values[at] for at in columns.order], titles))
+            except ValueError as error:
+                yield BadLine(number, str(error))
+
+    def _miscounted(self, columns: Layout, found: int) -> str:
+        names = ", ".join(columns.header[:12] or headers.titles(self.kind))
+        is_wider = found > columns.width and not columns.header
+        advice = "; a table with more columns needs a header that names these" if is_wider else ""
+        return f"expected {columns.width} columns ({names}), found {found}{advice}"
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == "\t":
-        cells = [cell.strip() for cell in line.split("\t")]
-        if '"' in line:
-            cells = _unquoted(cells)
-    else:
-        try:
-            cells = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            ]
-        except csv.Error:  # Only a cell past csv's size limit, which no column accepts.
-            cells = [line]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _unquoted(cells: list[str]) -> list[str]:
-    """Removes quotes only where a spreadsheet would have added them, since `"Heroes"` is a title too."""
-    matches = [QUOTED.fullmatch(cell) for cell in cells]
-    all_quoted = all(match or not cell for match, cell in zip(matches, cells, strict=True))
-    return [
-        match[1].replace('""', '"') if match and (all_quoted or '"' in match[1] or "," in match[1]) else cell
-        for match, cell in zip(matches, cells, strict=True)
-    ]
+def _holds_row(cell: str, separator: str, width: int) -> bool:
+    """Returns whether each line of a cell after its first has the separators of a whole row."""
+    return all(line.count(separator) == width - 1 for line in cell.split("\n")[1:] if line.strip())
 
 
 def _triples(head: str, relation: str, tail: str) -> list[Triple]:
@@ -123,35 +155,8 @@ def _identifier(written: str, beside: str) -> str:
     return keys.identifier(written)
 
 
-_IDENTIFIER = "mid id identifier entity entityid freebaseid freebasemid key"
-_TARGET = "target to destination linktarget targettitle redirectto redirectsto"
-
-TRIPLES = Table(
-    (
-        "head subject source from h s entity1 headentity",
-        "relation predicate property relationship rel r p",
-        "tail object target to t o entity2 tailentity",
-    ),
-    _triples,
-)
-LINKS = Table(
-    ("source from title page article linksource sourcetitle", f"{_TARGET} outlink"),
-    lambda title, target: [Link(keys.title(title), keys.title(target))],
-)
-REDIRECTS = Table(
-    ("title source from redirect alias sourcetitle", _TARGET),
-    lambda title, target: [Redirect(keys.title(title), keys.title(target))],
-)
-NAMES = Table(
-    (_IDENTIFIER, "name label englishname entityname"),
-    lambda identifier, name: [Name(_identifier(identifier, name), keys.name(name))],
-)
-TITLES = Table(
-    (_IDENTIFIER, "title wikipediatitle wikipedia article page"),
-    lambda identifier, title: [Title(_identifier(identifier, title), keys.title(title))],
-)
-_HEADING_WORDS = frozenset(
-    " ".join(
-        chain(TRIPLES.headings, LINKS.headings, REDIRECTS.headings, NAMES.headings, TITLES.headings)
-    ).split()
-)
+TRIPLES = Table("triples", _triples)
+LINKS = Table("links", lambda title, target: [Link(keys.title(title), keys.title(target))])
+REDIRECTS = Table("redirects", lambda title, target: [Redirect(keys.title(title), keys.title(target))])
+NAMES = Table("names", lambda identifier, name: [Name(_identifier(identifier, name), keys.name(name))])
+TITLES = Table("titles", lambda identifier, title: [Title(_identifier(identifier, title), keys.title(title))])

@@ -4,20 +4,34 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from sensegraph.core import keys
-from sensegraph.loaders import dispatch, mediawiki_xml, tables
-from sensegraph.loaders.files import InputFile
+from sensegraph.loaders import delimited, dispatch, json_array, mediawiki_xml
+from sensegraph.loaders.files import COMMENTS, InputFile
+from sensegraph.loaders.json_lines import field
+from sensegraph.loaders.objects import Objects
 
 HEADINGS = ("title", "titles")
 
 
 def read_titles(file: InputFile) -> Iterator[str]:
+    if file.is_parquet:
+        return Objects(("title",), '"title"', lambda row: _normal(field(row, "title", str))).read(file)
     beginning = file.beginning()
-    if mediawiki_xml.is_xml(beginning) or beginning.startswith("{"):
+    if mediawiki_xml.is_xml(beginning) or beginning.startswith("{") or json_array.is_array(file):
         return (page[0] for page in dispatch.read("wikipedia", file))
-    lines = list(islice(rest := file.lines(), 3))
+    lines = list(islice(rest := _lines(file), 3))
     # Lines above a header are the spreadsheet's own heading. Further down, "Title" names an article.
     header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in HEADINGS), -1)
     return file.parsed(chain(lines[header + 1 :], rest), _title)
+
+
+def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
+    for number, line in file.lines(comments=False):
+        if not line.lstrip().startswith("#"):
+            yield number, line
+            continue
+        file.left_out[COMMENTS] += 1
+        if line.strip("# \t") and not delimited.is_remark(line):
+            file.doubt(number, "A line that starts with # was taken as a comment, since no title can.")
 
 
 def _cell(line: str) -> str:
@@ -26,11 +40,15 @@ def _cell(line: str) -> str:
     Commas and semicolons inside the line do not separate columns, since titles hold them.
     """
     cell = line.strip().rstrip(",;\t")
-    quoted = tables.QUOTED.fullmatch(cell)
+    quoted = delimited.QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _title(line: str) -> str | None:
     if "\t" in (cell := _cell(line)):
         raise ValueError("expected one title, found several columns")
-    return keys.title(cell.removeprefix(keys.TITLE_PREFIX)) if cell else None
+    return _normal(cell) if cell else None
+
+
+def _normal(written: str) -> str:
+    return keys.title(written.removeprefix(keys.TITLE_PREFIX))
