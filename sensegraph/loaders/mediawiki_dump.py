@@ -7,7 +7,8 @@ from xml.parsers import expat
 
 from sensegraph.errors import InputError
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.mediawiki_prefixes import folded
+from sensegraph.loaders.mediawiki_site import Site, site_of
 
 MAX_PAGE_LENGTH = 10_000_000
 """The longest page that is read, in characters. Wikipedia's own limit is 2 MB."""
@@ -45,7 +46,8 @@ class Dump:
         self._attributes: dict[str, str] = {}
         self._finished: list[RawPage] = []
         self._page, self._refused = RawPage(0, self._site), False
-        self._revision = 0
+        self._revision = self._revisions = 0
+        self._language, self._found_text = "", False
         self._text: str | None = ""
         self._lines_before = 0
         self._begin()
@@ -64,6 +66,10 @@ class Dump:
                 reason = f"the XML is broken or cut short ({expat.ErrorString(error.code)})"
                 raise self._error(reason) from error
         yield from self._finished
+        if self._file.left_out[WITHOUT_TEXT] and not self._found_text:
+            self._file.warnings.append(
+                f"No page of {self._file.path} has any text, as in a stub dump. Load a `pages-articles` dump."
+            )
 
     def _begin(self) -> None:
         self._fed, self._ended = 0, False
@@ -116,9 +122,13 @@ class Dump:
         self._characters.clear()
         self._attributes = attributes
         if name == "page":
-            self._page, self._refused = RawPage(self._line(), self._site), False
+            self._page, self._refused, self._revisions = RawPage(self._line(), self._site), False, 0
         elif name == "revision":
             self._revision, self._text = 0, ""
+            self._revisions += 1
+        elif name == "mediawiki":
+            self._language = attributes.get("xml:lang", "")
+            self._note_language("")
         elif name == "redirect":
             self._page.redirect = attributes.get("title", "")
 
@@ -146,19 +156,34 @@ class Dump:
                 page.revision, page.text = self._revision, self._text
             case [_, "page"]:
                 self._finish(page)
+            case ["siteinfo", "dbname"]:
+                self._note_language(text.strip())
             case ["siteinfo", "case"]:
                 self._site = replace(self._site, capitalises=text.strip() == "first-letter")
             case ["namespaces", "namespace"]:
-                self._note_namespace(text.strip().lower())
+                self._note_namespace(folded(text))
             case ["mediawiki"]:
                 self._ended = True
         self._path.pop()
 
     def _finish(self, page: RawPage) -> None:
         is_main = page.namespace == "0" or (page.namespace is None and not page.site.in_namespace(page.title))
-        if is_main and not self._refused and (page.revision >= 0 or page.redirect):
+        if not is_main:
+            self._file.left_out[OTHER_NAMESPACES] += 1
+        elif self._refused:
+            return
+        elif page.revision < 0 and not page.redirect:
+            self._file.left_out[WITHOUT_TEXT] += 1
+        else:
+            if self._revisions > 1:
+                self._file.left_out["other revisions of a page"] += self._revisions - 1
+            self._found_text |= page.revision >= 0
             page.revision = max(page.revision, 0)
             self._finished.append(page)
+
+    def _note_language(self, database: str) -> None:
+        if (named := site_of(database, self._language)).language:
+            self._site = replace(self._site, language=named.language, subdomain=named.subdomain)
 
     def _note_namespace(self, name: str) -> None:
         site, number = self._site, self._attributes.get("key")

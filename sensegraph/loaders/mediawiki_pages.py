@@ -30,7 +30,10 @@ def article_or_redirect(page: RawPage) -> Iterator[Page | LeftOut]:
 def infobox_triples(page: RawPage) -> Iterator[Triple | LeftOut]:
     """Yields one triple for each link in an infobox, with the link's field as the relation."""
     head = keys.of_title(page.site.title(page.title))
-    for field, target in infoboxes.links(page.text, page.site):
+    links = list(infoboxes.links(page.text, page.site))
+    if not links:
+        yield LeftOut("pages with no link in an infobox")
+    for field, target in links:
         if keys.is_storable(relation := f"/infobox/{field}"):
             yield Triple(head, relation, keys.of_title(target))
         else:

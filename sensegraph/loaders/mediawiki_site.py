@@ -1,48 +1,26 @@
-"""Decides which of a wiki's links lead to articles."""
+"""Decides which of a wiki's links lead to articles, and what their titles are."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from sensegraph.core import keys
+from sensegraph.loaders import mediawiki_prefixes as prefixes
+from sensegraph.loaders.languages import wikis
 
-# Every wiki knows these names beside its own.
-_EMBEDDED = frozenset(("file", "image", "category"))
-_CANONICAL_NAMESPACES = _EMBEDDED | frozenset(
-    "media,special,talk,user,user talk,project,project talk,wikipedia,wikipedia talk,wp,wt,file talk,"
-    "image talk,mediawiki,mediawiki talk,template,template talk,help,help talk,"
-    "category talk,portal,module,draft".split(",")
-)
-_OTHER_WIKIS = frozenset(
-    "w wikt wiktionary s wikisource q wikiquote b wikibooks n wikinews v wikiversity voy wikivoyage c "
-    "commons m meta metawikimedia mw d wikidata species wikispecies wmf foundation incubator oldwikisource "
-    "phab bugzilla doi hdl arxiv issn rfc google imdbname imdbtitle iarchive wikia http https".split()
-)
-_LANGUAGES = frozenset(
-    """aa ab ace ady af ak als alt am ami an ang ann anp ar arc ary arz as ast atj av avk awa ay az azb ba ban
-    bar bat-smg bbc bcl bdr be be-tarask be-x-old bew bg bh bi bjn blk bm bn bo bpy br bs btm bug bxr ca
-    cbk-zam cdo ce ceb ch cho chr chy ckb co cr crh cs csb cu cv cy da dag de dga din diq dsb dtp dty dv dz ee
-    el eml en eo es et eu ext fa fat ff fi fiu-vro fj fo fon fr frp frr fur fy ga gag gan gcr gd gl glk gn gom
-    gor got gpe gsw gu guc gur guw gv ha hak haw he hi hif ho hr hsb ht hu hy hyw hz ia iba id ie ig igl ii ik
-    ilo inh io is it iu ja jam jbo jv ka kaa kab kbd kbp kcg kg kge ki kj kk kl km kn knc ko koi kr krc ks ksh
-    ku kus kv kw ky la lad lb lbe lez lfn lg li lij lld lmo ln lo lrc lt ltg lv lzh mad mai map-bms mdf mg mh
-    mhr mi min mk ml mn mni mnw mo mos mr mrj ms mt mus mwl my myv mzn na nah nan nap nb nds nds-nl ne new ng
-    nia nl nn no nov nqo nr nrm nso nup nv ny oc olo om or os pa pag pam pap pcd pcm pdc pfl pi pih pl pms pnb
-    pnt ps pt pwn qu rki rm rmy rn ro roa-rup roa-tara rsk ru rue rup rw sa sah sat sc scn sco sd se sg sgs sh
-    shi shn si simple sk skr sl sm smn sn so sq sr srn ss st stq su sv sw syl szl szy ta tay tcy tdd te tet tg
-    th ti tig tk tl tly tn to tpi tr trv ts tt tum tw ty tyv udm ug uk ur uz ve vec vep vi vls vo vro wa war
-    wo wuu xal xh xmf yi yo yue za zea zgh zh zh-classical zh-cn zh-min-nan zh-tw zh-yue zu""".split()
-)
+# MediaWiki has this rule for Turkish, Azerbaijani and Karakalpak, and Gagauz inherits it. Kazakh has none.
 _DOTTED_I = ("az", "gag", "kaa", "tr")
 _DATABASE = re.compile(r"([a-z_]{2,12}?)wik(i|tionary|ibooks|inews|iquote|isource|iversity|ivoyage)")
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(?:-[a-z0-9-]{1,30})?", re.IGNORECASE | re.ASCII)
+_URL = re.compile(r"\s*+(?:[a-z]++:)?//", re.IGNORECASE)
 _ILLEGAL = re.compile(r"[<>\[\]{}|\n\x7f]")
-# A dump does not list a namespace's aliases, such as German's Bild.
+# This catches a file under an alias that is not known.
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[gav]|webm|wav|mid|djvu|pdf)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Site:
-    """A wiki's rules for titles, as the <siteinfo> element of its dump gives them."""
+    """A wiki's rules for titles, as its language and the <siteinfo> element of its dump give them."""
 
     namespaces: frozenset[str] = frozenset()
     """The wiki's own names for its namespaces, in lower case."""
@@ -51,9 +29,9 @@ class Site:
     embedded: frozenset[str] = frozenset()
     """The wiki's own names for the file and category namespaces."""
     language: str = ""
-    """The code of the wiki's language, such as "nb", or "" if it is not known."""
+    """The code of the wiki's language, such as "tr", or "" if it is not known."""
     subdomain: str = ""
-    """The code by which Wikimedia knows the wiki, such as "no" or "simple"."""
+    """The code by which Wikimedia knows the wiki, such as "tr" or "simple"."""
 
     def title(self, written: str) -> str:
         """Returns the title as this wiki stores it. Raises ValueError if it is not valid."""
@@ -68,19 +46,24 @@ class Site:
 
         Links to images, categories and other languages do not show, unless they start with a colon.
         """
+        if "//" in target and _URL.match(target):  # An external link, in a pair of brackets too many.
+            return None, True
         try:
             title = self.title(target)
+            if is_local := ":" in title and self._is_own_prefix(title.partition(":")[0]):
+                title = self.title(title.partition(":")[2])
         except ValueError:  # A section of the same page, or nowhere.
             return None, True
-        prefix, colon, _ = title.lower().partition(":")
+        prefix, colon, rest = title.partition(":")
         if colon:
-            prefix = prefix.rstrip()
-            if prefix in _EMBEDDED or prefix in self.embedded or prefix in _LANGUAGES:
-                return None, target.lstrip().startswith(":")
-            if prefix in self.namespaces or prefix in _CANONICAL_NAMESPACES or prefix in _OTHER_WIKIS:
+            prefix, known = prefixes.folded(prefix), prefixes.namespaces(self.subdomain)
+            is_escaped = is_local or target.lstrip().startswith(":")
+            if prefix in known.embedded or prefix in self.embedded:
+                return None, is_escaped
+            if prefix in known.every or prefix in self.namespaces or prefixes.is_interwiki(prefix, rest):
                 return None, True
-            if _FILE.search(title):
-                return None, target.lstrip().startswith(":")
+            if prefix in prefixes.LANGUAGES or _FILE.search(title):
+                return None, is_escaped
         return None if _ILLEGAL.search(title) else title, True
 
     def article_title(self, target: str) -> str | None:
@@ -88,13 +71,25 @@ class Site:
 
     def in_namespace(self, title: str) -> bool:
         """Returns whether the title's prefix puts it outside the main namespace."""
-        prefix, colon, _ = title.replace("_", " ").lower().partition(":")
-        return bool(colon) and prefix.strip() in (self.namespaces or _CANONICAL_NAMESPACES)
+        prefix, colon, _ = title.partition(":")
+        names = self.namespaces or prefixes.namespaces(self.subdomain).every
+        return bool(colon) and prefixes.folded(prefix) in names
+
+    def _is_own_prefix(self, prefix: str) -> bool:
+        """Returns whether an interwiki prefix leads back to this wiki, as `en:` does on English Wikipedia."""
+        return prefixes.folded(prefix) == self.subdomain
 
 
 @lru_cache(64)
 def site_of(database: str, language: str) -> Site:
     """Returns the rules of a wiki, given its database's name, such as "trwiki", or its language, or both."""
     named = _DATABASE.fullmatch(database)
-    subdomain = named[1].replace("_", "-") if named else language
-    return Site(language=language or subdomain, subdomain=subdomain)
+    codes = [named[1].replace("_", "-")] if named else []
+    codes += wikis(language) if _LANGUAGE_TAG.fullmatch(language) else [""]
+    # A language that has no Wikipedia is known by the last and widest of its codes.
+    subdomain = next((code for code in codes if code in prefixes.LANGUAGES), codes[-1])
+    return Site(
+        capitalises=not (database.endswith("wiktionary") or database == "jbowiki"),
+        language="en" if subdomain == "simple" else subdomain,
+        subdomain=subdomain,
+    )

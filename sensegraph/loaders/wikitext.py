@@ -6,12 +6,14 @@ anchor's number, U+0003, its words, and U+0002.
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
-from sensegraph.core.entity_kinds import DISAMBIGUATION, LIST
+from sensegraph.core.entity_kinds import DISAMBIGUATION
 from sensegraph.core.records import Anchor
+from sensegraph.loaders import inline_templates, page_kinds, wikitext_templates, wikitext_variants
 from sensegraph.loaders import wikitext_blocks as blocks
 from sensegraph.loaders.mediawiki_site import Site
 
@@ -19,16 +21,22 @@ _MARKS = re.compile("[\x01-\x03\x7f]")
 _ANCHOR = re.compile("\x01([0-9]+)\x03([^\x01-\x03]*+)\x02|\x01[0-9]*\x03?|[\x02\x03]")
 _TARGET = re.compile(r"\[\[([^\[\]|\n]++)(?=\||\]\])")
 # A label may hold single brackets, and ends with its last one: [[a|b [c]]].
-_LINK = re.compile(
-    r"\[\[([^\[\]|\n]++)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\](?=\]\]|[^\]])|\[(?!\[)|\](?!\]))*+))?\]\]"
-    r"([^\W\d_A-Z\u0e00-\U0010ffff]*+)"  # The trail, as in [[cat]]s. Scripts without spaces have none.
+_LINK = r"\[\[([^\[\]|\n]++)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\](?=\]\]|[^\]])|\[(?!\[)|\](?!\]))*+))?\]\]"
+# The scripts with spaces between words: Latin to Sinhala, Georgian, Ethiopic, and accented Latin and Greek.
+_SPACED_SCRIPTS = (
+    range(ord("a"), 0xE00),
+    range(0x10A0, 0x1100),
+    range(0x1200, 0x13A0),
+    range(0x1E00, 0x2000),
 )
+_JOINERS = "\u200c\u200d"
 _LINKS_IN_LINKS = 3
 _EXTERNAL = re.compile(r"\[(?:(?:https?:|ftp:)?//|mailto:)[^\s\[\]]*+[ \t]*+([^\[\]\n]*+)\]", re.IGNORECASE)
 _BREAKING = "br hr p div li dd dt ul ol dl td th tr table caption blockquote center poem h[1-6]"
 _INLINE = (
     "abbr b bdi bdo big cite code data del dfn em font i ins kbd mark q rb rp rt ruby s samp small span "
-    "strike strong sub sup time tt u var wbr noinclude onlyinclude section ref references nowiki"
+    "strike strong sub sup time tt u var wbr rtc noinclude onlyinclude section langconvert translate "
+    f"tvar {' '.join(blocks.TAGS)}"
 )
 _TAG = re.compile(
     rf"</?(?:({_BREAKING.replace(' ', '|')})|{_INLINE.replace(' ', '|')})(?=[\s/>])[^<>]*+>", re.IGNORECASE
@@ -39,16 +47,8 @@ _SWITCH = re.compile(r"__[A-Z]++__")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _SPACES = re.compile(r"  +")
 _LINE_BREAKS = re.compile(r"\n\s+")
-_TEMPLATE_NAME = re.compile(r"\{\{\s*+([^{}|]{1,80}+)[|}]")
-_KINDS = {
-    DISAMBIGUATION: re.compile(
-        r"(?:.* )?disambiguation(?: cleanup)?|disamb(?:ig(?:ua)?)?|dab|hndis|geodis|numberdis|mil-unit-dis"
-        r"|begriffsklärung|homonymie|desambig(?:uación|uação|uació)?|doorverwijspagina|dp|ujednoznacznienie"
-        r"|rozcestník|förgrening|täsmennyssivu|неоднозначность|многозначность|пояснение|aimai|曖昧さ回避"
-        r"|消歧义|消歧義|동음이의|توضيح"
-    ),
-    LIST: re.compile(r"set index(?: article)?|sia|surname|given name|shipindex|ship index|list of lists"),
-}
+# A pronunciation or a footnote that was removed leaves its brackets or its separator behind.
+_EMPTIED_BRACKET = re.compile(r" \(\x7f[\x7f ,;]*+(\))?")
 
 
 @dataclass
@@ -63,9 +63,12 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
     """Parses one page. Raises ValueError if its templates are nested too deeply."""
     aside: list[str] = []
     templates: list[str] = []
-    text = blocks.without_templates(blocks.without_tags(_MARKS.sub("", wikitext), aside), templates)
-    kind = DISAMBIGUATION if "__DISAMBIG__" in text else _kind(templates)
+    expand = partial(wikitext_templates.expanded, known=inline_templates.of_language(site.language))
+    text = blocks.without_templates(blocks.without_tags(_MARKS.sub("", wikitext), aside), templates, expand)
+    kind = DISAMBIGUATION if "__DISAMBIG__" in text else _kind(templates, site)
     text = blocks.without_tables(text, aside)
+    if site.language in ("", *wikitext_variants.LANGUAGES):
+        text = wikitext_variants.resolved(text)
 
     link = links_of(site)
     outlinks = {link(target)[0] for target in _TARGET.findall("\n".join(aside + templates))}
@@ -85,7 +88,7 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
         return f"{before}\x01{len(targets) - 1}\x03{words.strip(' ')}\x02{after}"
 
     for _ in range(_LINKS_IN_LINKS):  # Inner links are replaced first, then the caption around them.
-        text = _LINK.sub(marked, text)
+        text = _link_with_trail().sub(marked, text)
         if "[[" not in text:
             break
     return ParsedPage(*_unmarked(_cleaned(text), targets), set(filter(None, outlinks)), kind)
@@ -97,14 +100,22 @@ def links_of(site: Site) -> Callable[[str], tuple[str | None, bool]]:
     return lru_cache(1 << 16)(site.link)
 
 
-def _kind(templates: list[str]) -> str | None:
+@cache
+def _link_with_trail() -> re.Pattern[str]:
+    """Returns the pattern of a link's target, its label, and its trail, such as the `s` of `[[cat]]s`.
+
+    A script without spaces has no trail, but a combining mark of any script stays with its letter.
+    """
+    letters = [letter for script in _SPACED_SCRIPTS for letter in map(chr, script) if letter.isalpha()]
+    marks = [mark for mark in map(chr, range(0x10000)) if unicodedata.category(mark)[0] == "M"]
+    return re.compile(f"{_LINK}([{''.join(letters + marks)}{_JOINERS}]*+)")
+
+
+def _kind(templates: list[str], site: Site) -> str | None:
     """Returns whether the templates mark the page as a disambiguation page or a list, or else None."""
-    names = {
-        " ".join(name[1].replace("_", " ").lower().split()).removeprefix("template:")
-        for template in templates
-        if (name := _TEMPLATE_NAME.match(template))
-    }
-    return next((kind for kind, pattern in _KINDS.items() if any(map(pattern.fullmatch, names))), None)
+    names = set(map(wikitext_templates.name_of, templates))
+    bare = (name.partition(":")[2].strip() if site.in_namespace(name) else name for name in names)
+    return page_kinds.kind(bare, site.language)
 
 
 def _cleaned(text: str) -> str:
@@ -112,6 +123,7 @@ def _cleaned(text: str) -> str:
     text = _TAG.sub(lambda tag: " " if tag[1] else "", _EXTERNAL.sub(r"\1", text))
     text = _LINE_MARKUP.sub(lambda line: "\n" + (line[1] or ""), text)
     text = "\n".join(_unquoted(line) if "''" in line else line for line in text.split("\n"))
+    text = _EMPTIED_BRACKET.sub(lambda bracket: "" if bracket[1] else " (", text)
     text = _SWITCH.sub("", text).replace(blocks.GAP, "")
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\t", " ")
     return _LINE_BREAKS.sub("\n", _SPACES.sub(" ", text).replace(" \n", "\n")).strip()

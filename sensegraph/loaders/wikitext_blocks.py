@@ -5,6 +5,7 @@ Each takes linear time, even if markup is left unclosed.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 MAX_NESTING = 200
@@ -13,10 +14,14 @@ GAP = "\x7f"
 """Marks the place where something was removed. No title holds it, and it ends a link's trail."""
 
 _OPAQUE = (
-    "nowiki math chem ce score graph hiero source syntaxhighlight pre timeline templatedata mapframe inputbox"
+    "nowiki categorytree ce charinsert chem dynamicpagelist graph hiero inputbox languages mapframe maplink "
+    "math pagelist pagequality pages phonos pre quiz rss score source syntaxhighlight templatedata "
+    "templatestyles timeline"
 ).split()
 _ASIDE = ("ref", "references", "gallery", "imagemap", "includeonly", "indicator")
-_OPENING = re.compile(rf"<!--|<({'|'.join((*_OPAQUE, *_ASIDE))})(?=[\s/>])[^<>]*>", re.IGNORECASE)
+TAGS = (*_OPAQUE, *_ASIDE)
+"""The tags of MediaWiki and its extensions that `without_tags` removes with what they hold."""
+_OPENING = re.compile(rf"<!--|<({'|'.join(TAGS)})(?=[\s/>])[^<>]*>", re.IGNORECASE)
 _ESCAPES = str.maketrans({mark: f"&#{ord(mark)};" for mark in "[]{}<>|'=*_!:"})
 _BRACES = re.compile(r"\{\{+|\}\}+")
 _TABLE_EDGE = re.compile(r"\n[ \t:\x7f]*+(?:(\{\|)|\|\})|(<table\b)|</table\s*>", re.IGNORECASE)
@@ -48,8 +53,8 @@ def without_tags(text: str, aside: list[str] | None) -> str:
     return "".join([*parts, text[done:]])
 
 
-def without_templates(text: str, aside: list[str]) -> str:
-    """Removes templates. Raises ValueError if they are nested too deeply."""
+def without_templates(text: str, aside: list[str], put: Callable[[str], str] = lambda _: GAP) -> str:
+    """Replaces each outermost template by `put(template)`. Raises ValueError if they nest too deeply."""
     opened: list[list[int]] = []  # Where a run of braces starts, how many are left, and the depth inside it.
     spans: list[tuple[int, int]] = []
     for run in _BRACES.finditer(text):
@@ -68,7 +73,7 @@ def without_templates(text: str, aside: list[str]) -> str:
                 opened.pop()
                 if opened:
                     opened[-1][2] = max(opened[-1][2], top[2])
-    return _without(text, spans, aside, GAP)
+    return _without(text, spans, aside, put)
 
 
 def without_tables(text: str, aside: list[str]) -> str:
@@ -81,8 +86,8 @@ def without_tables(text: str, aside: list[str]) -> str:
             opened.append(edge.start())
         elif opened:
             _cover(spans, opened.pop(), edge.end())
-    text = _without(text, spans, aside, "\n")
-    return _without(text, [row.span() for row in _ROW.finditer(text)], aside, "")
+    text = _without(text, spans, aside, lambda _: "\n")
+    return _without(text, [row.span() for row in _ROW.finditer(text)], aside, lambda _: "")
 
 
 @cache
@@ -97,8 +102,11 @@ def _cover(spans: list[tuple[int, int]], start: int, end: int) -> None:
     spans.append((start, end))
 
 
-def _without(text: str, spans: list[tuple[int, int]], aside: list[str], put: str) -> str:
-    """Replaces each span of the text by `put`, and appends what it held to `aside`."""
-    aside += [text[start:end] for start, end in spans]
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return put.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+def _without(text: str, spans: list[tuple[int, int]], aside: list[str], put: Callable[[str], str]) -> str:
+    """Replaces what each span of the text holds by `put` of it, and appends what it held to `aside`."""
+    parts, done = [], 0
+    for start, end in spans:
+        aside.append(held := text[start:end])
+        parts += (text[done:start], put(held))
+        done = end
+    return "".join([*parts, text[done:]])

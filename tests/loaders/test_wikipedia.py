@@ -71,7 +71,8 @@ def test_a_bad_file_is_refused_with_its_line(write, content, message):
 
 def test_json_offsets_are_code_points_and_anchors_are_outlinks(write):
     path = write("a.jsonl", '{"Title": "a_b", "text": "😀 x", "anchors": [[2, 3, "x"]], "outlinks": ["W"]}')
-    assert read("wikipedia", path) == [Article("A b", "😀 x", (Anchor(2, 3, "X"),), ("W", "X"))]
+    [article] = read("wikipedia", path)
+    assert article[:5] == ("A b", "😀 x", (Anchor(2, 3, "X"),), ("W", "X"), 0)
 
 
 TWO = dump(page("Ä", "Of [[b]]."), page("C", "#REDIRECT [[Ä]]"))
@@ -134,9 +135,65 @@ def test_a_page_is_its_last_revision_whose_text_is_there(write):
     ]
 
 
+def test_every_page_and_revision_without_a_record_is_counted_by_reason(write):
+    older = "<revision><id>3</id><text>old</text></revision>"
+    pages = (
+        page("A", "{{Infobox x|capital=[[B]]}}", extra=older * 2),
+        page("B", "text"),
+        page("Talk:A", "chat", namespace=1),
+        page("File:A.png", "", namespace=6),
+        page("Shortcut", "#REDIRECT [[Help:A]]", extra='<redirect title="Help:A"/>'),
+        page("Stub", "").replace("<text>", '<text bytes="9">'),
+        page("Code", "{}").replace("<text>", "<model>json</model><text>"),
+    )
+    path = write("dump", dump(*pages))
+    both = {"pages of other namespaces": 2, "pages without wikitext": 2, "other revisions of a page": 2}
+    file = InputFile(path)
+    assert [each.title for each in dispatch.read("wikipedia", file)] == ["A", "B"]
+    assert file.left_out == both | {"redirects that lead to no article": 1} and file.warnings == []
+    assert len(list(dispatch.read("triples", file := InputFile(path)))) == 1
+    assert file.left_out == both | {"pages with no link in an infobox": 2}
+
+
+def test_a_stub_dump_is_named_in_a_warning(write):
+    file = InputFile(write("dump", dump(page("A", "").replace("<text>", '<text bytes="9">'))))
+    assert list(dispatch.read("wikipedia", file)) == []
+    assert "stub dump" in file.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("tag", "database", "language", "target"),
+    [
+        ("tr", "trwiki", "tr", "İlçe"),
+        ("tr", "", "tr", "İlçe"),
+        ("", "azwiki", "az", "İlçe"),
+        ("kk", "kkwiki", "kk", "Ilçe"),
+        ("en", "simplewiki", "en", "Ilçe"),
+        ("nb", "nowiki", "no", "Ilçe"),
+        ("", "zh_yuewiki", "zh-yue", "Ilçe"),
+        ("crh-Latn", "crhwiki", "crh", "Ilçe"),
+        ("", "my_wiki", "", "Ilçe"),
+    ],
+)
+def test_a_dumps_language_is_its_articles_and_decides_their_capitals(write, tag, database, language, target):
+    info = f"<siteinfo><dbname>{database}</dbname><case>first-letter</case></siteinfo>"
+    pages = page("A", "[[ilçe]]{{Infobox x|y=[[ilçe]]}}"), page("B", "#REDIRECT [[ilçe]]")
+    path = write("dump", dump(info, *pages).replace("<mediawiki>", f'<mediawiki xml:lang="{tag}">'))
+    assert read("wikipedia", path) == [
+        Article("A", "ilçe", (Anchor(0, 4, target),), (target,), 7, None, language),
+        Redirect("B", target, 7),
+    ]
+    assert read("triples", path) == [Triple("wiki:A", "/infobox/y", f"wiki:{target}")]
+
+
+def test_an_old_dumps_redirect_may_be_a_word_with_combining_marks(write):
+    path = write("dump", dump(page("அ", "#வழிமாற்று [[ஆ]]", extra="<redirect/>")))
+    assert read("wikipedia", path) == [Redirect("அ", "ஆ", 7)]
+
+
 def test_real_dumps_in_other_languages_and_schemas(data):
     bulgarian = read("wikipedia", Path(datapath("bgwiki-latest-pages-articles-shortened.xml.bz2")))
-    assert bulgarian[0].title == "Григориански календар"
+    assert bulgarian[0].title == "Григориански календар" and bulgarian[0].language == "bg"
     latgalian = read("wikipedia", data / "wikipedia/dumps/ltgwiki.xml.gz")
     targets = {target for each in latgalian if isinstance(each, Article) for target in each.outlinks}
     assert "Latgola" in targets and not any(

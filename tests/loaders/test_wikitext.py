@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.wikitext import ENGLISH, agreement, pages
 from sensegraph.loaders import infoboxes, wikitext
-from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.mediawiki_site import Site, site_of
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,12 @@ from sensegraph.loaders.mediawiki_site import Site
         ("== [[A]] ==\n* one<br/>two\n: 1 < 2 > 0", "A\none two\n1 < 2 > 0", [("A", "A")]),
         ("[[Fo<!-- x -->o]] [[{{PAGENAME}} x|y]]<!-- open", "Foo y", [("Foo", "Foo")]),
         ("L'''[[Eneide]]'' è", "L'Eneide è", [("Eneide", "Eneide")]),
+        ("[[தமிழ்]]நாடு a", "தமிழ்நாடு a", [("தமிழ்நாடு", "தமிழ்")]),
+        ("[[भारत]]ीय। [[Cafe]]\u0301s", "भारतीय। Cafe\u0301s", [("भारतीय", "भारत"), ("Cafe\u0301s", "Cafe")]),
+        ("[[کتاب]]\u200cها،", "کتاب\u200cها،", [("کتاب\u200cها", "کتاب")]),
+        ("[[თბილისი]]ს [[Vi]]ệt", "თბილისის Việt", [("თბილისის", "თბილისი"), ("Việt", "Vi")]),
+        ("[[ก]]ินข้าว [[m]]²", "กินข้าว m²", [("กิ", "ก"), ("m", "M")]),
+        ("A ({{IPAc-en|eɪ}}; born 1900) and B ({{respell|BEE}}), C ()", "A (born 1900) and B, C ()", []),
     ],
 )
 def test_wikitext_becomes_prose_with_anchors(marked, text, anchors):
@@ -53,18 +59,82 @@ def test_links_outside_the_prose_are_outlinks_unless_they_are_no_markup():
 
 
 @pytest.mark.parametrize(
-    ("marked", "kind"),
+    "tag",
+    "categorytree ce charinsert chem gallery graph hiero imagemap indicator inputbox mapframe maplink math "
+    "phonos pre ref references score source syntaxhighlight templatedata templatestyles timeline".split(),
+)
+def test_an_extension_tag_is_gone_with_what_it_holds(tag):
+    marked = f'a <{tag} x="1">{{"no": 1}}</{tag.upper()}> b <{tag} src="c/d.css" /> c </{tag}> d <{tag}> e'
+    assert wikitext.parse(marked, Site()).text == "a b c d e"
+
+
+@pytest.mark.parametrize("tag", ["poem", "langconvert", "translate", "onlyinclude", "noinclude"])
+def test_a_tag_around_prose_leaves_the_prose(tag):
+    parsed = wikitext.parse(f'<section begin=a /><{tag} to="x">the [[sea]]</{tag}>', Site())
+    assert (parsed.text, parsed.anchors) == ("the sea", [(4, 7, "Sea")])
+
+
+@pytest.mark.parametrize(
+    ("marked", "text"),
     [
-        ("X may be {{Disambiguation|geo}}", "disambiguation"),
-        ("{{ place_name disambiguation }}", "disambiguation"),
-        ("{{Begriffsklärung}}", "disambiguation"),
-        ("__DISAMBIG__", "disambiguation"),
-        ("{{Set index article}}", "list"),
-        ("[[X]]{{disambiguation needed}} {{about|x|y (disambiguation)}} <!-- {{dab}} -->", None),
+        ("生产-{zh-hans:软件;zh-hant:軟體;}-和-{面}-包", "生产软件和面包"),
+        ("-{zh-tw:滑鼠; zh-cn:鼠标}-", "鼠标"),
+        ("-{zh-hk:甲;zh-sg:乙}-", "甲"),
+        ("甲-{H|zh-cn:鼠标;zh-tw:滑鼠;}--{T|题}--{-|zh-cn:a}--{}-乙", "甲乙"),
+        ("-{A|zh-cn:博客;zh-tw:部落格}-", "博客"),
+        ("-{R|zh-cn:a}- -{zh-hans;zh-hant|文}- -{a:b;c}-", "zh-cn:a 文 a:b;c"),
+        ("-{巨集=>zh-cn:宏;}-", "宏"),
+        ("-{zh-cn:a;b&amp;;zh-tw:c}-", "a;b&"),
+        ("-{zh-cn:甲-{乙}-;zh-tw:丙}-", "甲乙"),
+        ("{{lang|en|-{R|A}-}}-{zh-cn:{{nowrap|乙}};zh-tw:丙}-", "A乙"),
+        ("a}- <nowiki>-{b}-</nowiki> -{c", "a}- -{b}- -{c"),
     ],
 )
-def test_a_page_says_its_kind(marked, kind):
-    assert wikitext.parse(marked, Site()).kind == kind
+def test_variant_markup_shows_one_variant(marked, text):
+    assert wikitext.parse(marked, site_of("zhwiki", "zh")).text == text
+
+
+def test_variant_markup_keeps_links_and_is_text_where_there_is_no_converter():
+    parsed = wikitext.parse("-{[[Rim|Roma]]}- [[Pariz|-{Paris}-]]", site_of("srwiki", "sr"))
+    assert (parsed.text, parsed.anchors) == ("Roma Paris", [(0, 4, "Rim"), (5, 10, "Pariz")])
+    assert wikitext.parse("A-{x}-B", site_of("enwiki", "en")).text == "A-{x}-B"
+
+
+@pytest.mark.parametrize(
+    ("language", "marked", "kind"),
+    [
+        ("", "X may be {{Disambiguation|geo}}", "disambiguation"),
+        ("", "{{ place_name disambiguation }}", "disambiguation"),
+        ("", "{{Begriffsklärung}}", "disambiguation"),
+        ("", "__DISAMBIG__", "disambiguation"),
+        ("", "{{Set index article}}", "list"),
+        ("", "{{dp}}", None),
+        ("en", "{{Letter–number combination disambiguation}}", "disambiguation"),
+        ("en", "{{Letter-NumberCombDisambig}}", "disambiguation"),
+        ("en", "{{Human name disambiguation cleanup}}", "disambiguation"),
+        ("en", "{{Disambig-cleanup}}", "disambiguation"),
+        ("en", "{{Template:Schooldis}}", "disambiguation"),
+        ("en", "{{surname}}{{dab}}", "disambiguation"),
+        ("en", "{{SIA}}", "list"),
+        ("en", "{{Mountain index}}", "list"),
+        ("en", "{{Plant common name}}", "list"),
+        ("en", "{{Italic disambiguation}} {{italic dab}} {{R to disambiguation page}}", None),
+        ("en", "{{R from incomplete disambiguation}} {{R from unnecessary disambiguation}}", None),
+        ("en", "[[X]]{{disambiguation needed}} {{about|x|y (disambiguation)}} <!-- {{dab}} -->", None),
+        ("en", "{{dablink|x}} {{dp}} {{incomplete disambiguation}}", None),
+        ("nl", "{{dp}}", "disambiguation"),
+        ("it", "{{sia}} {{Nota disambigua}}", None),
+        ("de", "{{Vorlage:Begriffsklärung}}", "disambiguation"),
+        ("de", "{{Begriffsklärungshinweis}}", None),
+        ("bg", "{{Пояснение}}", "disambiguation"),
+        ("ru", "{{Пояснение|a|b}}", None),
+        ("tr", "{{Anlam ayrımı}}", "disambiguation"),
+        ("nb", "{{Peker}}", "disambiguation"),
+        ("sw", "{{Disambig}}", "disambiguation"),
+    ],
+)
+def test_a_page_says_its_kind(language, marked, kind):
+    assert wikitext.parse(marked, site_of("", language)).kind == kind
 
 
 def test_an_infobox_field_has_its_links_at_any_depth_but_not_a_captions():
@@ -84,6 +154,9 @@ PIECES = [
     *"[[ ]] {{ }} { } | = a '' ''' <ref> </ref> <b> <b > {| |} &amp; &#1; [ ] # : [[A]] [[A| *".split(),
     *("<br/>", "<!--", "-->", "<nowiki>", "</nowiki>"),
     *("[[File:x|", "[http://a ", "{{infobox|f=", "B c", " ", "\n", "\x01", "\x02", "1"),
+    *"{{nowrap| {{convert| {{ill| {{USS| {{ship| {{val| {{frac| {{nihongo| {{formatnum: {{!}}".split(),
+    "{{{1}}}",
+    *("{{as of|", "{{lang|", "-{", "}-", "zh-cn:", ";", "H|", " (", ")", "km", "²"),
 ]
 
 
