@@ -7,7 +7,7 @@ The functions that take text as it was written raise ValueError, with the reason
 import html
 import re
 import unicodedata
-from urllib.parse import unquote
+from urllib.parse import parse_qs, unquote
 
 TITLE_PREFIX = "wiki:"
 MAX_LENGTH = 1000
@@ -19,6 +19,14 @@ At four bytes a character, this fits Neo4j's 8 kB index keys.
 _FREEBASE = r"(?:<?https?://rdf\.freebase\.com/ns/|ns:)"
 _MID = re.compile(rf"(?:/([mg])/|{_FREEBASE}?([mg])[./])([0-9][0-9a-z_]*)>?", re.IGNORECASE)
 _FREEBASE_RELATION = re.compile(rf"{_FREEBASE}([\w.]+)>?")
+# Release 0.1 stored a URL as a title that begins "Https:", and that spelling still names such a page.
+_WIKIPEDIA_URL = re.compile(
+    r"(?![A-Z][a-z])\s*<?(?i:(?:https?:)?//)?(?i:(?:[a-z-]+\.){0,2}wikipedia\.org)(?::\d+)?/([^#>]*)"
+)
+# Data sets leave the ? of a title unescaped, so only one that a parameter follows starts the query.
+_QUERY = re.compile(r"\?(?=[\w.-]+=)")
+# Chinese and Serbian Wikipedia have the script in place of "wiki", as in /zh-hans/.
+_ARTICLE_PATH = re.compile(r"(?:wiki|w/index\.php|zh|sr|[a-z]{2,3}-[a-z]+)/(.+)")
 _HTML_ESCAPE = re.compile(r"&#?\w{1,32};")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _QUALIFIER = re.compile(r" \((?:[^()]|\([^()]*\))*\)$")
@@ -45,7 +53,10 @@ def title(written: str, capitalise: bool = True) -> str:
     """Returns the title as MediaWiki stores it.
 
     URL and HTML escapes are decoded and a `#section` is dropped, which is safe because no title holds either.
+    The URL of a Wikipedia article gives the article's title.
     """
+    if "/" in written and (url := _WIKIPEDIA_URL.match(written)):
+        written = _title_in_url(url[1])
     text = unquote(written)
     if "&" in text:
         text = _HTML_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
@@ -58,10 +69,24 @@ def title(written: str, capitalise: bool = True) -> str:
     return checked(text, "title")
 
 
+def is_wikipedia_url(written: str) -> bool:
+    return _WIKIPEDIA_URL.match(written) is not None
+
+
+def _title_in_url(after_host: str) -> str:
+    path, *query = _QUERY.split(after_host, maxsplit=1)
+    if titles := parse_qs("".join(query).replace("&amp;", "&")).get("title"):
+        return titles[-1]
+    if article := _ARTICLE_PATH.fullmatch(path):
+        return article[1]
+    raise ValueError(f"the Wikipedia URL that ends in {'/' + after_host[-80:]!r} holds no title")
+
+
 def key(written: str) -> str:
     """Returns the normal form of a key.
 
-    `/m/02mjmr`, `m.02mjmr` and Freebase's URI all become the first. Other identifiers stay as they are.
+    `/m/02mjmr`, `m.02mjmr` and Freebase's URI all become the first. Other identifiers stay as they are,
+    even Wikipedia URLs: stored graphs hold those as ids, and RDF tells two languages' articles apart by them.
     """
     if mid := _MID.fullmatch(written):
         return checked(f"/{mid[1] or mid[2]}/{mid[3]}".lower(), "id")
