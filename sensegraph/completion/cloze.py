@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sensegraph.core.records import Blank
 from sensegraph.errors import UnknownNameError, UsageError
-from sensegraph.text import patterns
+from sensegraph.text import patterns, typography
 from sensegraph.text.gazetteer import Found, Gazetteer, has_proper_name
 
 Find = Callable[[str], list[Found]]
@@ -19,10 +19,10 @@ _OPENING_PHRASE = re.compile(
 
 
 def checked(text: str, what: str, example: str) -> str:
-    """Returns the text with single spaces, or raises UsageError if it is empty or too long."""
+    """Returns the text in plain typography, or raises UsageError if it is empty or too long."""
     if len(text) > patterns.MAX_LENGTH:
         raise UsageError(f"The {what} has {len(text):,} characters. Shorten it to {patterns.MAX_LENGTH:,}.")
-    text = " ".join(text.encode(errors="replace").decode().split())
+    text = " ".join(typography.plain(text.encode(errors="replace").decode()).split())
     if not re.search(r"[^\W_]", text):
         raise UsageError(f'The {what} is empty. Give one such as "{example}".')
     return text
@@ -35,7 +35,7 @@ def with_blank(text: str) -> str:
         raise UsageError(f"The text has {count} blanks. Keep one ___, and write out the others.")
     if not count and text.endswith("?"):
         raise UsageError("That is a question. Ask it with `answer`, or mark a blank with ___.")
-    return _BLANK.sub(BLANK, text) if count else f"{text.rstrip('.… ')} ___"
+    return _BLANK.sub(BLANK, text) if count else f"{text.rstrip('. ')} ___"
 
 
 def question(text: str) -> str:

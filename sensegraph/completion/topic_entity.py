@@ -22,7 +22,7 @@ def find(text: str, names: Gazetteer, rows: Mapping[str, int], linker: Linker) -
     if linker.vectors is None:
         return named
     by_span = {(each.start, each.end): each for each in named}
-    alias_table = AliasTable(linker.database)
+    alias_table = AliasTable(linker.database, linker.language)
     [detected] = detect(alias_table, [text], linker.ranker.labelled_aliases)
     spans = sorted({*by_span, *detected})
     # Beside a name, a phrase in lower case is never the known entity.

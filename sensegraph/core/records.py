@@ -152,6 +152,8 @@ class Text(NamedTuple):
     starts: list[int]
     ends: list[int]
     targets: list[str]
+    language: str = ""
+    """The code of the article's language, if it has its own rules of letter case."""
 
 
 class Outlinks(NamedTuple):

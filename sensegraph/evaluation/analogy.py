@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sensegraph.core.vectors import SCORES_AT_ONCE, Vectors
+from sensegraph.text import tokenizer
 
 
 def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[str, float]:
@@ -12,7 +13,11 @@ def analogy(words: Vectors, questions: Sequence[tuple[str, list[str]]]) -> dict[
 
     A question is its section's name and its four words. Every word but the three given ones is a candidate.
     """
-    covered = [(section, four) for section, four in questions if all(word in words.rows for word in four)]
+    spelt = [
+        (section, [word if word in words.rows else tokenizer.lower(word) for word in four])
+        for section, four in questions
+    ]
+    covered = [(section, four) for section, four in spelt if all(word in words.rows for word in four)]
     if not covered:
         return {"coverage": 0}
     unit = words.unit()

@@ -1,20 +1,22 @@
 """Scores entity linking: how often the top candidate is the labelled entity, and which mentions are found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import contains
 from pathlib import Path
 
 import numpy as np
 
+from sensegraph.core import keys
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Document
 from sensegraph.core.settings import Settings
-from sensegraph.errors import UsageError
+from sensegraph.errors import InputError, UsageError
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking import service
 from sensegraph.linking.linker import Linker, Scored
 from sensegraph.linking.train import labelled, learn
 from sensegraph.loaders.documents import read_labelled
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases
 
 
 def evaluate_linking(
@@ -29,15 +31,29 @@ def evaluate_linking(
         raise UsageError(f"The method {method} learns nothing. Leave out --train, or --method.")
     documents, training_documents = read_labelled(paths), read_labelled(train)
     linker = connect()
+    ids = AliasTable(linker.database).ids(target for each in documents for target in each.targets)
+    if not ids and not any(map(_lists_a_target, documents)):
+        example = next(target for each in documents for target in each.targets)
+        raise InputError(
+            f"No entity that {', '.join(map(str, paths))} labels is in the graph, so nothing can be scored. "
+            f'The first is "{keys.title_in(example) or example}". Label with titles, Wikipedia URLs or mids, '
+            "and load the data that has them."
+        )
     if training_documents:
         ranker, _ = learn(linker.database, labelled(training_documents), Settings())
         linker = Linker(linker.database, ranker)
-    return _linking(linker, documents, method, exponent)
+    return _linking(linker, documents, ids, method, exponent)
 
 
-def _linking(linker: Linker, documents: Sequence[Document], method: str, exponent: float) -> dict[str, float]:
+def _lists_a_target(document: Document) -> bool:
+    """Returns whether a right entity is among the document's own candidates, which the graph may lack."""
+    return any(map(contains, document.candidates or (), document.targets))
+
+
+def _linking(
+    linker: Linker, documents: Sequence[Document], ids: Mapping[str, str], method: str, exponent: float
+) -> dict[str, float]:
     """Returns precision at 1 for the labelled mentions, and that of choosing the most frequent entity."""
-    ids = AliasTable(linker.database).ids(target for each in documents for target in each.targets)
     targets = [ids.get(target, target) for each in documents for target in each.targets]
     owners = np.repeat(np.arange(len(documents)), [len(each.targets) for each in documents])
 
@@ -90,7 +106,9 @@ def _detection(
     for document, scored in zip(
         documents, linker.scored(counted("find mentions", bare), method, exponent), strict=True
     ):
-        ours = {tokenizer.mention(link.text) for link in service.links(document.text, scored)}
-        theirs = {tokenizer.mention(document.text[start:end]) for start, end in document.spans or ()}
+        ours = {phrases.key(link.text, linker.language) for link in service.links(document.text, scored)}
+        theirs = {
+            phrases.key(document.text[start:end], linker.language) for start, end in document.spans or ()
+        }
         both, found, marked = both + len(ours & theirs), found + len(ours), marked + len(theirs)
     return {"detection_precision": both / max(found, 1), "detection_recall": both / marked}

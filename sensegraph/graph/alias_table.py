@@ -1,6 +1,7 @@
 """The linker's reads from the graph: mentions, names, entities and words, in cached batches."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -46,6 +47,14 @@ class Uses(NamedTuple):
     total: int
     by_entity: dict[str, int]
 
+    @classmethod
+    def summed(cls, parts: Sequence["Uses"]) -> "Uses":
+        """Returns the counts of several mentions together."""
+        if len(parts) == 1:
+            return parts[0]
+        by_entity = sum((Counter(each.by_entity) for each in parts), Counter[str]())
+        return cls(sum(each.total for each in parts), by_entity)
+
 
 class Word(NamedTuple):
     """A word's count in the corpus, and its vector."""
@@ -89,11 +98,14 @@ class CachedLookup(Generic[T]):
 class AliasTable:
     """Looks up the entities that phrases can mean, and what is known about them.
 
-    Make a new one for each job, because its caches do not follow later changes to the graph.
+    Make a new one for each job, because its caches do not follow later changes to the graph, and are not
+    safe for threads to share.
     """
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, language: str | None = None) -> None:
+        """`language` is the result of `lookup.language`, if the caller has it already."""
         self._database = database
+        self.language = lookup.language(database) if language is None else language
         value = database.value
         self.phrases: CachedLookup[list[int] | None] = CachedLookup(
             lambda batch: value("link/phrases", phrases=batch)

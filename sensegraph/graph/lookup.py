@@ -9,20 +9,39 @@ from sensegraph.core.batching import batches
 from sensegraph.errors import AmbiguousNameError, UnknownNameError, UsageError
 from sensegraph.graph.database import Database
 from sensegraph.results import Entity
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases, tokenizer, typography
 
 SUGGESTIONS = 5
 SEARCHED_WORDS = 8
 
 
 def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
-    """Returns, for each name, the entities with that id or, failing that, that title, redirect or name."""
-    found = {
+    """Returns, for each name, the entities with that id or, failing that, that title, redirect or name.
+
+    A name that matches nothing as it is written is tried in other typographies.
+    """
+    found = _exactly(database, names)
+    others = {name: typography.variants(name)[1:] for name in names if name not in found}
+    alike = _exactly(
+        database, [each for variants in others.values() for each in variants if keys.is_storable(each)]
+    )
+    for name, variants in others.items():
+        found[name] = next((alike[each] for each in variants if each in alike), [])
+    return [found[name] for name in names]
+
+
+def language(database: Database) -> str:
+    """Returns the code of the graph's language if it has its own rules of letter case, or else nothing."""
+    code: str = database.value("lookup/language") or ""
+    return code if tokenizer.has_dotless_i(code) else ""
+
+
+def _exactly(database: Database, names: Sequence[str]) -> dict[str, list[Entity]]:
+    return {
         name: [Entity(**fields) for fields in entities]
         for batch in batches(names, 5000)
         for name, entities in database.stream("lookup/entities", rows=list(map(_spellings, batch)))
     }
-    return [found.get(name, []) for name in names]
 
 
 def unambiguous(database: Database, names: Iterable[str]) -> dict[str, str]:
@@ -79,7 +98,7 @@ def checked(text: str, what: str) -> str:
 
 
 def _folded(name: str) -> str:
-    return tokenizer.mention(name.replace("_", " "))
+    return phrases.name_key(name.replace("_", " "))
 
 
 def _spellings(name: str) -> list[str | None]:
@@ -93,5 +112,5 @@ def _spellings(name: str) -> list[str | None]:
 
     written = name.removeprefix(keys.TITLE_PREFIX)
     # As a title, "C#" would lose its "#" and find "C".
-    title = None if "#" in written else attempt(keys.title, written)
+    title = None if "#" in written and not keys.is_wikipedia_url(written) else attempt(keys.title, written)
     return [attempt(keys.identifier, name), written, title, name]

@@ -1,22 +1,34 @@
 """Lists the senses of a phrase, or says why it has none."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 from sensegraph.errors import UnknownNameError
 from sensegraph.graph import lookup
 from sensegraph.graph.database import Database
 from sensegraph.results import Sense
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases
 
 
 def senses(database: Database, phrase: str) -> list[Sense]:
     """Returns the entities that anchors with this text lead to, the most used first."""
-    text = tokenizer.mention(lookup.checked(phrase, "phrase"))
-    if rows := database.rows("senses", phrase=text):
-        return [Sense(**row) for row in rows]
+    texts = phrases.mention_texts(lookup.checked(phrase, "phrase"), lookup.language(database))
+    counts = dict(database.rows("lookup/mention_counts", texts=texts))
+    if found := [Sense(**row) for text in sorted(counts) for row in database.rows("senses", phrase=text)]:
+        return _added_up(found, sum(counts.values()))
+    text = texts[0]
     alike = [row["text"] for row in database.rows("lookup/mentions_like", text=text)]
-    if database.rows("lookup/mention", text=text):
+    if counts:
         raise UnknownNameError(f'The anchors that read "{text}" lead only to disambiguation pages and lists.')
     raise UnknownNameError(
         f'No anchor reads "{text}".', get_close_matches(text, alike, lookup.SUGGESTIONS, 0.75)
     )
+
+
+def _added_up(found: list[Sense], total: int) -> list[Sense]:
+    """Joins the senses of a phrase's typographies, which have `total` anchors between them."""
+    by_id: dict[str, Sense] = {}
+    for sense in found:
+        anchors = sense.anchors + (by_id[sense.id].anchors if sense.id in by_id else 0)
+        by_id[sense.id] = replace(sense, anchors=anchors, prior=anchors / total)
+    return sorted(by_id.values(), key=lambda sense: (-sense.anchors, sense.id))

@@ -50,14 +50,17 @@ def digests(database: Database) -> list[tuple[str, str, str]]:
 def texts(database: Database, share: Share = WHOLE) -> Iterator[Text]:
     """Yields the articles in order of title, with their anchors' targets resolved to entity ids."""
     ids = aliases(database)
-    for *article, titles in _articles(database, share):
-        yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles]])
+    for *article, titles, language in _articles(database, share):
+        yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles], language])
 
 
 def articles(database: Database) -> Iterator[Article]:
-    """Yields the articles with their anchors' targets as written, and without their outlinks."""
-    for _, title, text, *anchors in _articles(database, WHOLE):
-        yield Article(title, text, tuple(map(Anchor, *anchors)), ())
+    """Yields the articles with their anchors' targets as written, and without their outlinks.
+
+    An article's language is its `mentionLanguage`.
+    """
+    for _, title, text, *anchors, language in _articles(database, WHOLE):
+        yield Article(title, text, tuple(map(Anchor, *anchors)), (), language=language)
 
 
 def mentions(database: Database) -> tuple[list[str], Array]:

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from sensegraph.core import keys
 from sensegraph.core.records import Document
 from sensegraph.graph.alias_table import AliasTable, Profile, Uses
 from sensegraph.results import Entity
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases, typography
 from sensegraph.text.casing import LOWER, case_of, spellings
 
 MENTIONS_IN_A_PASSAGE = 200
@@ -19,7 +20,6 @@ SHORT_FORM_WORDS, MAX_ANTECEDENTS, MAX_BORROWED = 3, 2, 3
 """The most words in a short form of a mention, the most longer mentions that a short form borrows candidates
 from, and the most candidates borrowed from each.
 """
-_UNUSED = Uses(0, {})
 LabelledAliases = Mapping[str, Sequence[str]]
 """For each phrase in users' labelled documents, the keys of the entities that it was labelled with."""
 
@@ -59,6 +59,7 @@ class Passage(NamedTuple):
     start: int
     end: int
     mentions: list[Mention]
+    language: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class LeaveOneOut:
         """Returns the phrase's anchor counts without this article's anchors."""
         if (left_out := self.uses.get(phrase)) is None:
             return uses
-        return Uses(uses.total - left_out.total(), Counter(uses.by_entity) - left_out)
+        return Uses(max(uses.total - left_out.total(), 0), Counter(uses.by_entity) - left_out)
 
     def profile_without(self, profile: Profile) -> Profile | None:
         """Returns the profile without this article's part, or None if nothing else knows the entity."""
@@ -109,11 +110,16 @@ class CandidateGenerator:
     ) -> None:
         written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
         written |= set(map(_other_number, written))
-        self._phrases = {each: tokenizer.mention(each) for each in written}
-        self._spellings = {each: spellings(each) for each in written}
+        self._language = language = alias_table.language
+        self._phrases = {each: phrases.key(each, language) for each in written}
+        self._spellings = {each: spellings(each, language) for each in written}
         spelt = {spelling for each in self._spellings.values() for spelling in each}
         self._labelled_aliases = labelled_aliases
-        self._uses = alias_table.uses(self._phrases.values())
+        texts = {each: phrases.mention_texts(each, language) for each in written}
+        stored = alias_table.uses(chain.from_iterable(texts.values()))
+        self._uses = {
+            each: Uses.summed([stored[text] for text in texts[each] if text in stored]) for each in written
+        }
         self._named, self._qualified = alias_table.named(spelt), alias_table.qualified(spelt)
         given = {key for each in documents for listed in each.candidates or () for key in listed}
         given.update(key for phrase in self._phrases.values() for key in labelled_aliases.get(phrase, ()))
@@ -142,7 +148,7 @@ class CandidateGenerator:
             for written in {text[start:end] for start, end in spans}
         }
         mentions = []
-        antecedents = _antecedents([text[start:end] for start, end in spans])
+        antecedents = _antecedents([text[start:end] for start, end in spans], self._language)
         for number, (start, end) in enumerate(spans):
             anchors, found = by_phrase[text[start:end]]
             if document.candidates is None:
@@ -166,7 +172,7 @@ class CandidateGenerator:
                         found[id] = replace(kept, borrowed=max(share, kept.borrowed))
             listed = [found[id] for id in sorted(found)]
             mentions.append(Mention(start, end, self._phrases[text[start:end]], anchors, listed))
-        return _passages(text, mentions)
+        return _passages(text, mentions, self._language)
 
     def _candidates(
         self, written: str, left_out: LeaveOneOut, labelled_aliases: LabelledAliases
@@ -185,7 +191,7 @@ class CandidateGenerator:
     def _direct(self, written: str, left_out: LeaveOneOut) -> tuple[int, dict[str, Candidate]]:
         """Returns the phrase's anchor count, and the entities that it links to or is a name of."""
         phrase = self._phrases[written]
-        uses = left_out.uses_without(phrase, self._uses.get(phrase, _UNUSED))
+        uses = left_out.uses_without(phrase, self._uses[written])
         named = {id for spelling in self._spellings[written] for id in self._named.get(spelling, ())}
         return uses.total, {
             id: Candidate(profile, uses.by_entity.get(id, 0), id in named)
@@ -208,6 +214,7 @@ def _other_number(written: str) -> str:
 
     A short word gives the empty string, because "his" is not the plural of "hi".
     """
+    written = typography.plain_letters(written)
     if len(written.strip()) <= 3:
         return ""
     return written[:-1] if written.endswith("s") else written + "s"
@@ -222,26 +229,26 @@ def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:
     )
 
 
-def short_forms(written: str) -> set[str]:
+def short_forms(written: str, language: str) -> set[str]:
     """Returns what a mention may be shortened to: its first or last words, or its initials."""
-    words = written.split()
+    words = typography.plain(written).split()
     lengths = range(1, min(len(words), SHORT_FORM_WORDS + 1))
     found = {" ".join(part) for length in lengths for part in (words[:length], words[-length:])}
     if len(words) > 1:
         found.add("".join(word[0] for word in words))
         found.add("".join(word[0] for word in words if case_of(word) != LOWER))
-    return {tokenizer.mention(part) for part in found if len(part) > 1}
+    return {phrases.key(part, language) for part in found if len(part) > 1}
 
 
-def _antecedents(written: list[str]) -> list[list[int]]:
+def _antecedents(written: list[str], language: str) -> list[list[int]]:
     """Returns for each mention the nearest longer ones that it could be short for, earlier ones first."""
     longer = defaultdict(list)
     for number, phrase in enumerate(written):
-        for part in short_forms(phrase):
+        for part in short_forms(phrase, language):
             longer[part].append(number)
     found = []
     for number, phrase in enumerate(written):
-        numbers = longer.get(tokenizer.mention(phrase), [])
+        numbers = longer.get(phrases.key(phrase, language), [])
         at = bisect_left(numbers, number)
         found.append(
             [*reversed(numbers[max(at - MAX_ANTECEDENTS, 0) : at]), *numbers[at : at + MAX_ANTECEDENTS]][
@@ -251,11 +258,11 @@ def _antecedents(written: list[str]) -> list[list[int]]:
     return found
 
 
-def _passages(text: str, mentions: list[Mention]) -> list[Passage]:
+def _passages(text: str, mentions: list[Mention], language: str) -> list[Passage]:
     """Splits the mentions into passages of about equal size."""
     count = -(-len(mentions) // MENTIONS_IN_A_PASSAGE)
     groups = [
         mentions[at * len(mentions) // count : (at + 1) * len(mentions) // count] for at in range(count)
     ]
     cuts = [0, *(group[0].start for group in groups[1:]), len(text)]
-    return [Passage(text, cuts[at], cuts[at + 1], group) for at, group in enumerate(groups)]
+    return [Passage(text, cuts[at], cuts[at + 1], group, language) for at, group in enumerate(groups)]

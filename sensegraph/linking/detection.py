@@ -1,6 +1,7 @@
 """Mention detection: finds the phrases of a text that are worth linking."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.linking.candidates import SHORT_FORM_WORDS, short_forms
 from sensegraph.linking.tokens import Tokens
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases, tokenizer, typography
 from sensegraph.text.casing import CAPITALISED, CAPITALS, CASES, LOWER
 from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
 
@@ -22,7 +23,7 @@ MAX_NAME_TOKENS, FREQUENT_WORD = 8, 50
 """For names without counts: the most tokens in one, and the corpus count from which a single word is taken
 for an ordinary word.
 """
-_JOINS = frozenset("of the and for in on a an to de du la le van von der da di al s - ' ’ . & , :".split())
+_JOINS = frozenset("of the and for in on a an to de du la le van von der da di al s - ' . & , :".split())
 """The tokens that may stand between the capitalised words of a name."""
 
 
@@ -39,6 +40,18 @@ class Counts(NamedTuple):
 
     linked: list[int]
     found: list[int]
+
+    @classmethod
+    def joined(cls, rows: Sequence[list[int]]) -> "Counts":
+        """Returns a phrase's counts, given those that are stored for each of its typographies.
+
+        Each typography is linked on its own, but is found wherever any of them occurs.
+        """
+        if len(rows) == 1:
+            return cls(rows[0][: len(CASES)], rows[0][len(CASES) :])
+        table = np.array(rows)
+        linked, found = table[:, : len(CASES)].sum(axis=0), table[:, len(CASES) :].max(axis=0)
+        return cls(linked.tolist(), np.maximum(linked, found).tolist())
 
     def is_common(self) -> bool:
         """Returns whether the phrase is often written in lower case, as a common word is."""
@@ -66,7 +79,7 @@ def detect(
     for ngram in [*labelled, *_uncounted_names(alias_table, tokenized, mentions)]:
         if ngram.first < ngram.last or ngram.first not in common[ngram.text]:
             worth[ngram.text].add(ngram)
-    return [_choose(*each) for each in zip(tokenized, worth, common, strict=True)]
+    return [_choose(*each, alias_table.language) for each in zip(tokenized, worth, common, strict=True)]
 
 
 def _mentions(
@@ -80,24 +93,38 @@ def _mentions(
     firsts = [(number, at) for number, text in enumerate(tokenized) for at in range(len(text.spans))]
     max_lengths = np.array([length for text in tokenized for length in text.max_phrase_lengths()], np.int64)
 
-    def look_up(starts: Array, length: int) -> tuple[list[tuple[NGram, list[int] | None, bool]], list[bool]]:
+    def look_up(starts: Array, length: int) -> tuple[list[tuple[NGram, Counts | None, bool]], list[bool]]:
         ngrams = [NGram(text, at, at + length - 1) for text, at in map(firsts.__getitem__, starts.tolist())]
-        phrases = [tokenizer.mention(tokenized[text].phrase(first, last)) for text, first, last in ngrams]
-        known, results, is_prefix = alias_table.phrases(phrases), [], []
-        for ngram, phrase in zip(ngrams, phrases, strict=True):
-            label = first_with_prefix(labelled_phrases, phrase)
-            results.append((ngram, known.get(phrase), label == phrase))
-            is_prefix.append(phrase in known or label is not None)
-        return results, is_prefix
+        written = [tokenized[text].phrase(first, last) for text, first, last in ngrams]
+        known = _look_up(alias_table, set(written), labelled_phrases)
+        results = [
+            (ngram, *known[each]) for ngram, each in zip(ngrams, written, strict=True) if each in known
+        ]
+        return results, [each in known for each in written]
 
     found, labelled = {}, []
     for _, length, results in find_phrases(max_lengths, look_up):
         for ngram, counts, is_labelled in results:
             if counts:
-                found[ngram] = Counts(counts[: len(CASES)], counts[len(CASES) :])
+                found[ngram] = counts
             if is_labelled and (length > 1 or tokenized[ngram.text].has_capital(ngram.first, ngram.last)):
                 labelled.append(ngram)
     return found, labelled
+
+
+def _look_up(
+    alias_table: AliasTable, written: set[str], labelled_phrases: list[str]
+) -> dict[str, tuple[Counts | None, bool]]:
+    """Returns (counts, whether it is labelled) for the phrases that begin a mention or a labelled phrase."""
+    texts = {phrase: phrases.mention_texts(phrase, alias_table.language) for phrase in written}
+    stored, found = alias_table.phrases(chain.from_iterable(texts.values())), {}
+    for phrase, its_texts in texts.items():
+        key = phrases.key(phrase, alias_table.language) if labelled_phrases else ""
+        label = first_with_prefix(labelled_phrases, key) if key else None
+        if label or not stored.keys().isdisjoint(its_texts):
+            rows = [row for text in its_texts if (row := stored.get(text))]
+            found[phrase] = Counts.joined(rows) if rows else None, label == key
+    return found
 
 
 def _is_worth_linking(text: Tokens, first: int, last: int, counts: Counts) -> bool:
@@ -114,7 +141,7 @@ def _is_worth_linking(text: Tokens, first: int, last: int, counts: Counts) -> bo
     probability = (linked[written] + overall) / (found[written] + 1)
     if written == CAPITALS and not counts.is_common():
         probability = max(probability, overall)
-    is_acronym = text.phrase(first, last).isupper() and len(text.phrase(first, last)) > 1
+    is_acronym = text.phrase(first, last).isupper() and (first < last or len(text.written[first]) > 1)
     return probability >= (MIN_FOR_ACRONYMS if is_acronym and not explained else MIN_FOR_NAMES)
 
 
@@ -129,14 +156,16 @@ def _uncounted_names(
                 if text.cases[last] != LOWER or text.written[last][0] in "0123456789+#":
                     if (ngram := NGram(number, first, last)) not in mentions:
                         name = " ".join(text.phrase(first, last).split())
-                        ngrams[ngram] = {name, name.title()} if text.is_headline(first, last) else {name}
+                        ngrams[ngram] = names = set(typography.variants(name))
+                        if text.is_headline(first, last):
+                            names |= {each.title() for each in names}
                 elif text.written[last] not in _JOINS:
                     break
     asked = set().union(*ngrams.values())
     named = alias_table.named(asked).keys() | alias_table.qualified(asked).keys()
     found = [ngram for ngram, names in ngrams.items() if not named.isdisjoint(names)]
     single = {
-        ngram: tokenized[ngram.text].written[ngram.first].lower()
+        ngram: tokenizer.lower(tokenized[ngram.text].written[ngram.first], alias_table.language)
         for ngram in found
         if ngram.first == ngram.last
     }
@@ -154,14 +183,18 @@ def _uncounted_names(
     return [ngram for ngram in found if not is_word(ngram)]
 
 
-def _choose(text: Tokens, ngrams: set[NGram], common: set[int]) -> list[Span]:
+def _choose(text: Tokens, ngrams: set[NGram], common: set[int], language: str) -> list[Span]:
     """Returns the spans of the n-grams and of their short forms. Of those that overlap, the longest wins.
 
     `common` holds the positions of the tokens that are common words.
     """
     found = [(ngram.first, ngram.last) for ngram in ngrams]
     short = set().union(
-        *(short_forms(text.phrase(first, last)) for first, last in found if text.cases[last] != LOWER)
+        *(
+            short_forms(text.phrase(first, last), language)
+            for first, last in found
+            if text.cases[last] != LOWER
+        )
     )
     for first in (at for at, written in enumerate(text.cases) if written != LOWER):
         for last in range(first, min(first + SHORT_FORM_WORDS, len(text.spans))):
@@ -169,7 +202,7 @@ def _choose(text: Tokens, ngrams: set[NGram], common: set[int]) -> list[Span]:
             if (
                 text.cases[last] != LOWER
                 and not is_plain
-                and tokenizer.mention(text.phrase(first, last)) in short
+                and phrases.key(text.phrase(first, last), language) in short
             ):
                 found.append((first, last))
     chosen = longest_matches(

@@ -10,7 +10,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.linking import string_features
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
 from sensegraph.text.casing import TOKEN, case_of
 
 NEAR, WIDE = 5, 25
@@ -35,7 +35,9 @@ class FeatureMatrix:
         self.mention_of_row = np.repeat(np.arange(len(mentions)), self.sizes)
         self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
         self.comparisons = [
-            string_features.compare(text[mention.start : mention.end], entity.title or entity.name)
+            string_features.compare(
+                text[mention.start : mention.end], entity.title or entity.name, passage.language
+            )
             for mention in mentions
             for entity in (each.profile.entity for each in mention.candidates)
         ]
@@ -127,6 +129,6 @@ class FeatureMatrix:
 
 def _beside(text: str, start: int, end: int) -> tuple[str, str]:
     """Returns the tokens before and after a mention on its line, with every number replaced by 0."""
-    before = TOKEN.findall(text[max(start - 30, 0) : start].rpartition("\n")[2])[-1:]
-    after = TOKEN.findall(text[end : end + 30].partition("\n")[0])[:1]
+    before = TOKEN.findall(typography.plain(text[max(start - 30, 0) : start]).rpartition("\n")[2])[-1:]
+    after = TOKEN.findall(typography.plain(text[end : end + 30]).partition("\n")[0])[:1]
     return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())

@@ -1,14 +1,14 @@
 """Counts link probabilities: of the articles that contain a mention's phrase, the share that link it."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Article
 from sensegraph.core.vectors import Array
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases, tokenizer
 from sensegraph.text.bulk_tokenizer import BulkTokenizer
 from sensegraph.text.casing import CASES, MAX_PHRASE_TOKENS, case, case_of
 from sensegraph.text.phrase_matcher import find_phrases
@@ -18,22 +18,29 @@ _MULTIPLIER, _LAST = np.uint64(0x9E3779B97F4A7C15), np.uint64(2**64 - 1)
 
 
 def count(mentions: Sequence[str], articles: Iterable[Article]) -> tuple[Array, Array]:
-    """Returns how many articles link each mention, and how many contain it. Both are [mention, case]."""
-    bulk_tokenizer = BulkTokenizer(_code)
-    phrases = _PhraseHashes(mentions, bulk_tokenizer)
+    """Returns how many articles link each mention, and how many contain it. Both are [mention, case].
+
+    An article contains a mention in any typography. Its language must be its `mentionLanguage`.
+    """
+    tokenizer_for = cache(lambda language: BulkTokenizer(partial(_code, language=language)))
+    hashes = _PhraseHashes(mentions, tokenizer_for(""))
     rows = {mention: row for row, mention in enumerate(mentions)}
-    anchor = lru_cache(1 << 20)(lambda phrase: (rows.get(tokenizer.mention(phrase), -1), case_of(phrase)))
+
+    @lru_cache(1 << 20)
+    def anchor(phrase: str, language: str) -> tuple[int, int]:
+        return rows.get(phrases.stored_mention(phrase, language), -1), case_of(phrase)
+
     # The last row collects the anchors whose phrase is not among the mentions.
     linked = np.zeros((len(mentions) + 1, len(CASES)), np.int64)
-    found = np.zeros((len(phrases.known), len(CASES)), np.int64)
+    found = np.zeros((len(hashes.known), len(CASES)), np.int64)
     for article in articles:
-        found[phrases.occurrences(bulk_tokenizer(article.text)[0].view(np.uint64))] += (
-            1  # Repeats count once.
-        )
-        if pairs := [anchor(article.text[start:end]) for start, end, _ in article.anchors]:
+        language = article.language
+        codes, _ = tokenizer_for(language if tokenizer.has_dotless_i(language) else "")(article.text)
+        found[hashes.occurrences(codes.view(np.uint64))] += 1  # Repeats count once.
+        if pairs := [anchor(article.text[start:end], language) for start, end, _ in article.anchors]:
             linked[tuple(zip(*pairs, strict=True))] += 1
     # An anchor may be part of a word, or longer than any phrase that is looked for, and so not be found.
-    return linked[:-1], np.maximum(linked[:-1], found[phrases.of_mentions])
+    return linked[:-1], np.maximum(linked[:-1], found[hashes.of_mentions])
 
 
 class _PhraseHashes:
@@ -93,6 +100,6 @@ def _rolled(rolled: Array, codes: Array) -> Array:
     return longer
 
 
-def _code(token: str) -> int:
-    """Returns a hash of the token that ignores letter case, with its case in the two lowest bits."""
-    return hash(tokenizer.mention(token)) & ~3 | case(token)
+def _code(token: str, language: str) -> int:
+    """Returns a hash of the token's key, with its letter case in the two lowest bits."""
+    return hash(phrases.key(token, language)) & ~3 | case(token)

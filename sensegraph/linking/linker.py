@@ -10,7 +10,7 @@ from sensegraph.core.records import Document
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.registry import linking_model
 from sensegraph.errors import NoVectorError, ResizingError
-from sensegraph.graph import runs, streaming
+from sensegraph.graph import lookup, runs, streaming
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import EXPONENT, unsupervised
@@ -33,11 +33,15 @@ class Scored(NamedTuple):
 
 
 class Linker:
-    """Holds the live runs that linking needs. It is valid while `runs.extent` stays the same."""
+    """Holds the live runs that linking needs. It is valid while `runs.extent` stays the same.
+
+    Threads may share it, because nothing in it changes: each call has its own `AliasTable`.
+    """
 
     def __init__(self, database: Database, ranker: Ranker | None = None) -> None:
         """Uses the graph's live ranker, unless another is given."""
         self.database, self.extent = database, runs.extent(database)
+        self.language = lookup.language(database)
         history = runs.every(database)
         self.vectors, coming = (
             runs.find(history, linking_model(), status) for status in ("live", "publishing")
@@ -71,7 +75,7 @@ class Linker:
         alias_table: AliasTable | None = None,
     ) -> Iterator[list[Scored]]:
         """Yields each document's scored mentions, in order. They are detected if it has no spans."""
-        alias_table = alias_table or AliasTable(self.database)
+        alias_table = alias_table or AliasTable(self.database, self.language)
         for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
             found = iter(
                 detect(
@@ -104,9 +108,17 @@ class Linker:
             for each in mention.candidates
         }
         texts = " ".join(names), *(in_sight(each)[1] for each in passages)
-        words = {word for text in texts for word in tokenizer.words(text)}
+        words = {word for text in texts for word in tokenizer.words(text, self.language)}
         tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
-        return Vocabulary(alias_table.words(words if tokens else ()), tokens)
+        if not tokens:
+            return Vocabulary({}, 0)
+        # Before version 3 of the tokenizer, a run's words had two code points for İ.
+        dotted = (text[start:end] for text in texts if "İ" in text for start, end in tokenizer.spans(text))
+        former = {word.lower(): tokenizer.lower(word, self.language) for word in dotted if "İ" in word}
+        found = alias_table.words({*words, *former})
+        return Vocabulary(
+            {former[word]: found[word] for word in sorted(former) if word in found} | dict(found), tokens
+        )
 
     def _scores(self, passage: Passage, vocabulary: Vocabulary, method: str, exponent: float) -> list[Array]:
         if method == "prior" or not any(mention.candidates for mention in passage.mentions):

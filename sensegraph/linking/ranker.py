@@ -16,6 +16,7 @@ from sensegraph.linking.candidates import LabelledAliases
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.target_encoding import TargetEncoder
+from sensegraph.text import phrases
 
 FORMULA = {
     "uses": 1.0,
@@ -58,7 +59,7 @@ class Ranker:
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
             # "taught" is the key under which stored runs hold them.
-            self.labelled_aliases = json.loads(state["taught"].tobytes())
+            self.labelled_aliases = _by_key(json.loads(state["taught"].tobytes()))
 
     def probabilities(self, matrix: FeatureMatrix) -> Array:
         """Returns for each row the probability that its candidate is the mention's entity."""
@@ -122,6 +123,14 @@ def softmax(scores: Array, sizes: Array) -> Array:
     weights = np.exp(scores.clip(-50, 50))
     chances: Array = weights / (1 + np.bincount(mention_of_row, weights, len(sizes)))[mention_of_row]
     return chances
+
+
+def _by_key(stored: LabelledAliases) -> LabelledAliases:
+    """Returns the aliases under their phrases' keys. Older runs hold the phrases in their own typography."""
+    aliases: dict[str, list[str]] = {}
+    for phrase, targets in stored.items():
+        aliases.setdefault(phrases.key(phrase), []).extend(targets)
+    return aliases
 
 
 def _formula(matrix: FeatureMatrix) -> Array:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
 from sensegraph.text.casing import LOWER, case_of
 
 _QUALIFIED = re.compile(r"(.+?)(?: \((.*)\)|, (.*))")
@@ -29,14 +29,16 @@ class StringFeatures(NamedTuple):
 
 
 @lru_cache(1 << 16)
-def compare(written: str, title: str) -> StringFeatures:
+def compare(written: str, title: str, language: str = "") -> StringFeatures:
     """Compares a phrase, as the text writes it, with a title."""
+    written, title = typography.plain(written), typography.plain(title)
     qualified = _QUALIFIED.fullmatch(title)
     written_base = qualified[1] if qualified else title
-    phrase, whole, base = map(tokenizer.mention, (written, title, written_base))
+    phrase, whole, base = (tokenizer.mention(each, language) for each in (written, title, written_base))
     words, title_words = tokenizer.words(phrase), tokenizer.words(whole)
     extra = [word for word in title_words if word not in words]
     capitals = [word for word in written_base.split() if case_of(word) != LOWER]
+    initials = ("".join(word[0] for word in each) for each in (capitals, base.split()))
     letters = phrase.replace(".", "")
     features = (
         phrase == whole,
@@ -46,13 +48,13 @@ def compare(written: str, title: str) -> StringFeatures:
         base.endswith(" " + phrase),
         phrase in base,
         base in phrase,
-        letters in ("".join(word[0] for word in each).lower() for each in (capitals, base.split())),
+        letters in (tokenizer.lower(each, language) for each in initials),
         sum(takewhile(bool, map(str.__eq__, phrase, base))) / max(len(phrase), 1),
         len(whole) / max(len(phrase), 1),
         bool(qualified and qualified[2]),
         bool(qualified and qualified[3]),
         len(title_words),
-        len(capitals) / len(written_base.split()),
+        len(capitals) / max(len(written_base.split()), 1),
         len(extra),
         sum(word not in title_words for word in words),
         title[:4].isdigit(),

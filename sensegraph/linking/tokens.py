@@ -2,19 +2,26 @@
 
 import re
 
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
 from sensegraph.text.casing import CAPITALS, LOWER, MAX_PHRASE_TOKENS, OPENERS, TOKEN, case
 
 _WORD = re.compile(r"\w")
 
 
 class Tokens:
-    """The words and punctuation marks of a text. An n-gram is given by its first and its last token."""
+    """The words and punctuation marks of a text. An n-gram is given by its first and its last token.
+
+    `written` and `gap` have plain typography. `spans` and `phrase` refer to the text as it was given.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.spans = tokenizer.spans(text, TOKEN)
         self.written = [text[start:end] for start, end in self.spans]
+        if not text.isascii():
+            self.written = [
+                each if each.isascii() else typography.plain(each) or each for each in self.written
+            ]
         self.cases = list(map(case, self.written))
 
     def phrase(self, first: int, last: int) -> str:
@@ -23,7 +30,8 @@ class Tokens:
     def gap(self, before: int) -> str:
         """Returns the white space before this token. The two ends of the text count as line breaks."""
         if 0 < before < len(self.spans):
-            return self.text[self.spans[before - 1][1] : self.spans[before][0]]
+            gap = self.text[self.spans[before - 1][1] : self.spans[before][0]]
+            return gap if gap.isascii() else typography.plain(gap)
         return "\n"
 
     def can_start(self, at: int) -> bool:
@@ -46,7 +54,7 @@ class Tokens:
         return lengths[::-1]
 
     def opens_sentence(self, at: int) -> bool:
-        return "\n" in self.gap(at) or self.written[at - 1] in (".", "!", "?", ":", '"', "“")
+        return "\n" in self.gap(at) or self.written[at - 1] in (".", "...", "!", "?", ":", '"')
 
     def is_headline(self, first: int, last: int) -> bool:
         """Returns whether the n-gram is in capitals as part of a headline, and not as an acronym."""

@@ -17,7 +17,7 @@ from sensegraph.core.settings import Settings
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.registry import linking_model
 from sensegraph.errors import TrainingError
-from sensegraph.graph import runs, streaming
+from sensegraph.graph import lookup, runs, streaming
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
@@ -26,7 +26,7 @@ from sensegraph.linking.context import Vocabulary
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
 from sensegraph.results import Run
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases
 
 MOST_ANCHORS = 50_000
 """Held-out articles are read until they have this many anchors. More would cost time and add little."""
@@ -54,7 +54,7 @@ def held_out(database: Database, seed: int) -> list[TrainingExample]:
         targets = list(map(keys.of_title, article.target_titles))
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for (start, end), target in zip(article.spans, targets, strict=True):
-            uses[tokenizer.mention(article.text[start:end])][ids[target]] += 1
+            uses[phrases.key(article.text[start:end], alias_table.language)][ids[target]] += 1
         anchors = Counter(ids[target] for target in targets)
         left_out = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), anchors)
         document = Document(article.text, article.spans, targets, title=article.title)
@@ -80,7 +80,7 @@ def learn(
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     """Trains a ranker without storing it, and returns it with its metrics."""
     started = time.monotonic()
-    labelled_aliases = _labelled_aliases(examples)
+    labelled_aliases = _labelled_aliases(examples, lookup.language(database))
     rows = list(_feature_matrices(database, examples, labelled_aliases))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
@@ -121,10 +121,10 @@ def train(
     return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, trained.state))
 
 
-def _labelled_aliases(examples: Iterable[TrainingExample]) -> dict[str, list[str]]:
+def _labelled_aliases(examples: Iterable[TrainingExample], language: str) -> dict[str, list[str]]:
     """Returns the entities that users' documents, but not the graph's articles, label each phrase with."""
     pairs = {
-        (tokenizer.mention(document.text[start:end]), target)
+        (phrases.key(document.text[start:end], language), target)
         for document, left_out in examples
         if left_out is None
         for (start, end), target in zip(document.spans or (), document.targets, strict=True)
@@ -144,7 +144,10 @@ def _feature_matrices(
     """
     alias_table, linker = AliasTable(database), Linker(database, ranker.Ranker())
     folded = [(example, at * FOLDS // len(examples)) for at, example in enumerate(examples)]
-    others = [_labelled_aliases(example for example, its in folded if its != fold) for fold in range(FOLDS)]
+    others = [
+        _labelled_aliases((example for example, its in folded if its != fold), linker.language)
+        for fold in range(FOLDS)
+    ]
 
     def fetch(
         batch: list[tuple[TrainingExample, int]],

@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from sensegraph.core.vectors import Array
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
 from sensegraph.text.tokenizer import MAX_WORD_LENGTH, WORD_PATTERN
 
-SPACE, MARK, LETTER = range(3)
+SPACE, MARK, LETTER, INVISIBLE = range(4)
 """The kinds of character. A mark is anything but a space or a part of a word, such as punctuation."""
 SLOT_BITS = 22
 """The cache of token values has two to the power of this many slots."""
@@ -22,8 +22,8 @@ _NO_CUTS = np.empty(0, np.int64)
 class BulkTokenizer:
     """Turns a text into one number for each token. A token is a word or a punctuation mark.
 
-    The function `value` gives a token's number. Its results are cached by the token's hash, in bounded
-    memory.
+    The function `value` gives the number of a token, which it gets with plain letters. Its results are
+    cached by the token's hash, in bounded memory.
     """
 
     def __init__(self, value: Callable[[str], int]) -> None:
@@ -34,6 +34,17 @@ class BulkTokenizer:
         """Returns each token's value and its start. No token reaches across an offset in `cuts`."""
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
         kinds = _kinds().take(codes)
+        if kinds.max(initial=SPACE) < INVISIBLE:
+            return self._tokens(text, codes, kinds, cuts)
+        shown = np.delete(
+            np.arange(len(text)), [each.start() for each in typography.INVISIBLE.finditer(text)]
+        )
+        kinds[kinds == INVISIBLE] = MARK  # These include the joiners that a script spells with.
+        visible = typography.INVISIBLE.sub("", text)
+        values, starts = self._tokens(visible, codes[shown], kinds[shown], np.searchsorted(shown, cuts))
+        return values, shown[starts]
+
+    def _tokens(self, text: str, codes: Array, kinds: Array, cuts: Array) -> tuple[Array, Array]:
         begins = kinds == MARK
         begins[1:] |= kinds[1:] > kinds[:-1]
         begins[:1] = kinds[:1]
@@ -53,7 +64,11 @@ class BulkTokenizer:
         if len(new := np.flatnonzero(self._hashes.take(slots) != hashes)):
             _, once, repeats = np.unique(hashes[new], return_index=True, return_inverse=True)
             spans = zip(starts[new[once]].tolist(), lengths[new[once]].tolist(), strict=True)
-            values[new] = np.array([self._value(text[at : at + length]) for at, length in spans])[repeats]
+            # A joiner that is a token on its own has no plain letters.
+            tokens = (text[at : at + length] for at, length in spans)
+            values[new] = np.array([self._value(typography.plain_letters(each) or each) for each in tokens])[
+                repeats
+            ]
             # If two new tokens share a slot, its hash and its value must come from the same one.
             kept = new[np.unique(slots[new], return_index=True)[1]]
             self._hashes[slots[kept]], self._values[slots[kept]] = hashes[kept], values[kept]
@@ -68,10 +83,11 @@ def _token_bounds(begins: Array) -> tuple[Array, Array]:
 
 @cache
 def _kinds() -> Array:
-    """Returns the kind of every code point: `SPACE`, `MARK` or `LETTER`."""
+    """Returns the kind of every code point: `SPACE`, `MARK`, `LETTER` or `INVISIBLE`."""
     kinds = np.full(sys.maxunicode + 1, MARK, np.uint8)
     characters = np.arange(len(kinds), dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    for kind, pattern in ((SPACE, r"\s+"), (LETTER, WORD_PATTERN)):
+    invisible = f"[{typography.INVISIBLE_CHARACTERS}]"
+    for kind, pattern in ((SPACE, r"\s+"), (LETTER, WORD_PATTERN), (INVISIBLE, invisible)):
         for run in re.finditer(pattern, characters):
             kinds[run.start() : run.end()] = kind
     return kinds

@@ -2,7 +2,7 @@
 
 import re
 
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
 
 MAX_PHRASE_TOKENS = 12
 """The linker does not look for phrases of more tokens than this."""
@@ -26,14 +26,25 @@ def case(token: str) -> int:
 
 def case_of(phrase: str) -> int:
     """Returns the letter case of a phrase, which is that of its first token."""
-    first = TOKEN.search(phrase)
+    first = TOKEN.search(typography.plain_letters(phrase))
     return case(first[0]) if first else LOWER
 
 
-def spellings(written: str) -> list[str]:
-    """Returns the capitalisations under which to look a phrase up as a title or a name.
+def spellings(written: str, language: str = "") -> list[str]:
+    """Returns the capitalisations and typographies under which to look a phrase up as a title or a name.
 
-    Several are needed because the graph's indexes of titles and names are case-sensitive.
+    Several are needed because the graph's indexes of titles and names compare exactly.
     """
-    plain = " ".join(written.split())
-    return list(dict.fromkeys([plain, plain[:1].upper() + plain[1:], plain.capitalize(), plain.title()]))
+    found = []
+    for variant in typography.variants(written):
+        phrase = " ".join(variant.split())
+        found += [phrase, phrase[:1].upper() + phrase[1:], phrase.capitalize(), phrase.title()]
+        if tokenizer.has_dotless_i(language):
+            small = tokenizer.lower(phrase, language)
+            found += [_turkish_capital(phrase), _turkish_capital(small)]
+            found.append(" ".join(map(_turkish_capital, small.split())))
+    return list(dict.fromkeys(found))
+
+
+def _turkish_capital(phrase: str) -> str:
+    return phrase[:1].replace("i", "İ").upper() + phrase[1:]

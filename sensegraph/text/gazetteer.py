@@ -9,7 +9,7 @@ import numpy as np
 from sensegraph.core import keys
 from sensegraph.core.records import Known
 from sensegraph.core.vectors import Array
-from sensegraph.text import patterns, tokenizer
+from sensegraph.text import patterns, phrases, tokenizer
 from sensegraph.text.casing import OPENERS
 from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
 
@@ -124,7 +124,7 @@ def _phrases(text: str, is_prefix: Callable[[str], bool]) -> list[tuple[int, int
 
 def _key(name: str) -> str:
     """Returns the form in which names are compared: their lower-case words, joined by spaces."""
-    return " ".join(tokenizer.words(tokenizer.mention(_spelt(name))))
+    return " ".join(tokenizer.words(_spelt(phrases.name_key(name))))
 
 
 def _spelt(text: str) -> str:

@@ -10,6 +10,7 @@ CALL (entity) {
   RETURN collect(elementId(target)) AS unlinked
 }
 WITH article, unlinked + elementId(entity) AS nodes, article.text AS text,
+     coalesce(article.mentionLanguage, '') AS language,
      article.anchorStarts AS starts, article.anchorEnds AS ends, article.anchorTargets AS targets
 DETACH DELETE article
-RETURN nodes, text, starts, ends, targets
+RETURN nodes, text, language, starts, ends, targets

@@ -2,7 +2,7 @@
 UNWIND $titles AS title
 MATCH (article:Article {title: title})-[:ABOUT]->(entity)
 USING INDEX SEEK article:Article(title)
-RETURN title, article.text, article.revision, article.kind, COLLECT {
+RETURN title, article.text, article.revision, article.kind, coalesce(article.mentionLanguage, ''), COLLECT {
   MATCH (entity)-[link:LINKS_TO|LINKS_TO_SELF]->()
   UNWIND [claim IN link.claims WHERE claim ENDS WITH '\tarticle'] AS claim
   RETURN split(claim, '\t')[2]

@@ -12,6 +12,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
+from sensegraph.text.tokenizer import lower_i
 
 
 class Corpus:
@@ -33,7 +34,7 @@ class Corpus:
         ranks: ProcessGroup = SINGLE_PROCESS,
     ) -> None:
         entities = IdMap()
-        cache = TokenCache(texts, cache_file, entities, settings.later_mentions, changed)
+        cache = TokenCache(map(_with_lower_i, texts), cache_file, entities, settings.later_mentions, changed)
         self.shards = cache.shards
 
         occurrences = np.zeros(len(cache.words), np.int64)
@@ -61,6 +62,12 @@ class Corpus:
         kept = _by_row(np.arange(len(entities)), self.entity_rows)
         self.links = links[kept][:, kept]
         self.links.sort_indices()
+
+
+def _with_lower_i(article: Text) -> Text:
+    """Applies the rules of letter case that depend on the article's language, which the token cache lacks."""
+    language = article.language
+    return article._replace(title=lower_i(article.title, language), text=lower_i(article.text, language))
 
 
 def _totals(id_map: IdMap, counts: list[Array], ranks: ProcessGroup) -> Array:

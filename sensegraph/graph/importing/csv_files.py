@@ -10,8 +10,8 @@ DELIMITER = "\x1f"
 """Separates the items of a list in a cell. It is safe because no key holds a control character."""
 NODES = {
     "Entity": ":ID(Entity) id title mid name kind factCount:long",
-    "Article": ":ID(Article) title text revision:long kind heldOut:boolean anchorStarts:long[] "
-    "anchorEnds:long[] anchorTargets:string[] sources:string[] digest",
+    "Article": ":ID(Article) title text revision:long kind mentionLanguage heldOut:boolean "
+    "anchorStarts:long[] anchorEnds:long[] anchorTargets:string[] sources:string[] digest",
     "Redirect": ":ID(Redirect) title target revision:long sources:string[]",
     "Identifier": ":ID(Identifier) value name names:string[] title titles:string[] kind kinds:string[]",
     "Relation": ":ID(Relation) id name",

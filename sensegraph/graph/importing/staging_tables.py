@@ -114,12 +114,13 @@ class StagingTables:
         if isinstance(page, Redirect):
             rows["redirect"].append((key, keys.of_title(page.target), page.revision, source))
             return
+        page = articles.as_stored(page)
         self._articles += 1
         self._files.article(self._articles, articles.properties(page, [source]))
         rows["article"].append((key, self._articles, page.kind))
         if page.outlinks:
             rows["link"] += [(key, keys.of_title(target), source, "\tarticle") for target in page.outlinks]
-        for (text, target), count in mentions.count_anchors(page.text, page.anchors).items():
+        for (text, target), count in mentions.count_anchors(page.text, page.anchors, page.language).items():
             rows["anchor"].append((text, target, count))
 
 

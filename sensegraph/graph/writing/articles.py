@@ -10,6 +10,7 @@ from sensegraph.core import keys
 from sensegraph.core.records import Anchor, Article
 from sensegraph.graph.writing import edges, mentions
 from sensegraph.graph.writing.transaction import WriteTransaction
+from sensegraph.text import phrases
 
 HELD_OUT_ONE_IN = 20
 
@@ -19,31 +20,39 @@ def is_held_out(title: str) -> bool:
     return int.from_bytes(hashlib.sha256(title.encode()).digest()[:8]) % HELD_OUT_ONE_IN == 0
 
 
+def as_stored(article: Article) -> Article:
+    """Returns the article with its language reduced to what its mentions depend on.
+
+    The functions below take articles in this form.
+    """
+    anchors = (article.text[start:end] for start, end, _ in article.anchors)
+    return article._replace(language=phrases.mention_language(anchors, article.language))
+
+
 def digest(article: Article, source: str) -> str:
     """Returns a hash of an article and its source, since the outlinks' claims name the source."""
     content = [article.title, article.text, article.anchors, article.outlinks, article.revision]
-    if article.kind:
-        content.append(article.kind)
+    content += filter(None, (article.kind, article.language))
     return hashlib.sha256(json.dumps([source, content]).encode()).hexdigest()[:32]
 
 
 def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
     """Returns the stored articles with these titles, as they were loaded."""
     found = {}
-    for title, text, revision, kind, targets, *anchors in tx.statements.rows(
+    for title, text, revision, kind, language, targets, *anchors in tx.statements.rows(
         "load/read_articles", titles=titles
     ):
         outlinks = tuple(sorted(target.removeprefix(keys.TITLE_PREFIX) for target in targets))
-        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision, kind)
+        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision, kind, language)
     return found
 
 
 def delete(tx: WriteTransaction, titles: list[str]) -> mentions.AnchorCounts:
     """Deletes articles and their outlinks. Returns their anchors, to be subtracted from the mentions."""
     anchors: mentions.AnchorCounts = Counter()
-    for nodes, text, *spans in tx.statements.rows("load/delete_articles", titles=titles):
+    for nodes, text, language, *spans in tx.statements.rows("load/delete_articles", titles=titles):
         tx.maybe_orphaned.update(nodes)
-        anchors.update(mentions.count_anchors(text, zip(*spans, strict=True)))
+        anchors.update(mentions.count_anchors(text, zip(*spans, strict=True), language))
     return anchors
 
 
@@ -57,7 +66,7 @@ def add(tx: WriteTransaction, articles: Sequence[tuple[Article, list[str]]]) -> 
     anchors: mentions.AnchorCounts = Counter()
     claims = []
     for article, sources in articles:
-        anchors.update(mentions.count_anchors(article.text, article.anchors))
+        anchors.update(mentions.count_anchors(article.text, article.anchors, article.language))
         for target in article.outlinks:
             claims.append(edges.claim(sources[-1], keys.of_title(article.title), keys.of_title(target), True))
     edges.add_links(tx, claims)
@@ -71,6 +80,7 @@ def properties(article: Article, sources: list[str]) -> dict[str, Any]:
         "text": article.text,
         "revision": article.revision,
         "kind": article.kind,
+        "mentionLanguage": article.language or None,
         "heldOut": is_held_out(article.title),
         "anchorStarts": [anchor.start for anchor in article.anchors],
         "anchorEnds": [anchor.end for anchor in article.anchors],

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 
 from sensegraph.core import keys
 from sensegraph.graph.writing.transaction import WriteTransaction
-from sensegraph.text import tokenizer
+from sensegraph.text import phrases
 
 AnchorCounts = Counter[tuple[str, str]]
 """The number of anchors for each (mention, target title as written)."""
 
 
-def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]]) -> AnchorCounts:
-    """Counts a text's anchors, leaving out those whose mention is empty or too long to store."""
-    pairs = ((tokenizer.mention(text[start:end]), target) for start, end, target in anchors)
+def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]], language: str) -> AnchorCounts:
+    """Counts a text's anchors, leaving out those whose mention is empty or too long to store.
+
+    `language` is the article's `mentionLanguage`.
+    """
+    pairs = ((phrases.stored_mention(text[start:end], language), target) for start, end, target in anchors)
     return Counter(pair for pair in pairs if 0 < len(pair[0]) <= keys.MAX_LENGTH)
 
 

@@ -28,7 +28,7 @@ def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: C
     """
     if not pages:
         return 0
-    best = {page.title: _content(page) for page in sorted(pages, key=_rank)}
+    best = {page.title: _as_stored(page) for page in sorted(pages, key=_rank)}
     stored = _stored(tx, best)
     incoming = [page for title, page in best.items() if not _is_stored(page, source, stored.get(title))]
     before = _versions(tx, [stored[page.title] for page in incoming if page.title in stored])
@@ -53,9 +53,8 @@ def retract(tx: WriteTransaction, titles: Collection[str], source: str | None) -
     return set(after)
 
 
-def _content(page: Page) -> Page:
-    """Returns the page without its language, which belongs to the whole graph and not to one version."""
-    return page._replace(language="") if isinstance(page, Article) else page
+def _as_stored(page: Page) -> Page:
+    return articles.as_stored(page) if isinstance(page, Article) else page
 
 
 def _rank(page: Page) -> tuple[int, bool]:
@@ -97,7 +96,7 @@ def _versions(tx: WriteTransaction, stored: list[Any]) -> dict[str, Versions]:
 
 
 def _serialised(page: Page) -> str:
-    fields = {name: value for name, value in page._asdict().items() if name != "language"}
+    fields = {name: value for name, value in page._asdict().items() if value or name != "language"}
     return json.dumps(fields, ensure_ascii=False)
 
 

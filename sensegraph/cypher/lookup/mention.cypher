@@ -1,1 +1,0 @@
-MATCH (mention:Mention {text: $text}) RETURN mention.count
