@@ -44,7 +44,8 @@ CREATE TABLE name (identifier, place, tag, name);
 CREATE TABLE sitelink (identifier, title);
 CREATE TABLE redirect (title);
 """
-_INSERTS = {
+_ROWS_AT_ONCE = 1000
+_INSERTS: dict[type, str] = {
     Name: f"INSERT INTO name VALUES (?, {BEST[0]}, '', NULL)",
     FallbackName: "INSERT INTO name VALUES (?, ?, ?, ?)",
     Sitelink: "INSERT INTO sitelink VALUES (?, ?)",
@@ -56,15 +57,16 @@ def resolved(records: Iterable[T | Deferred], left_out: Counter[str]) -> Iterato
     """Yields the plain records at once, and at the end the deferred ones that nothing has overruled."""
     with temporary_database() as database:
         database.executescript(_SCHEMA)
+        rows: dict[type, list[Any]] = {kind: [] for kind in _INSERTS}
         record: Any
         for record in records:
-            if (insert := _INSERTS.get(type(record))) is None:
+            if (waiting := rows.get(kind := type(record))) is not None:
+                waiting.append(record[:1] if kind is Name else record)
+                if len(waiting) == _ROWS_AT_ONCE:
+                    _insert(database, rows)
+            if waiting is None or kind is Name:
                 yield record
-            elif type(record) is Name:
-                database.execute(insert, record[:1])
-                yield record
-            else:
-                database.execute(insert, record)
+        _insert(database, rows)
         yield from _fallback_names(database, left_out)
         query = "SELECT identifier, title, title IN redirect FROM sitelink ORDER BY rowid"
         for identifier, title, is_redirect in database.execute(query):
@@ -72,6 +74,12 @@ def resolved(records: Iterable[T | Deferred], left_out: Counter[str]) -> Iterato
                 left_out[omissions.REDIRECTS] += 1
             else:
                 yield Title(identifier, title)
+
+
+def _insert(database: sqlite3.Connection, rows: dict[type, list[Any]]) -> None:
+    for kind, waiting in rows.items():
+        database.executemany(_INSERTS[kind], waiting)
+        waiting.clear()
 
 
 def _fallback_names(database: sqlite3.Connection, left_out: Counter[str]) -> Iterator[Name]:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sensegraph.loaders import n_triples, omissions
-from sensegraph.loaders.languages import Language
 from sensegraph.loaders.statements import Statement, joined_surrogates
 from sensegraph.loaders.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, TEXT_ROLES, role_of
 
@@ -51,7 +50,7 @@ def is_quads(sample: str) -> bool:
     return bool(_QUAD.search(sample) or re.match(r"(?:/[mg]/\w+\t/[\w/]+\t/[\w/]+\t\n){3}", sample))
 
 
-def rdf_statements(text: str, language: Language, left_out: Counter[str]) -> Iterator[Statement]:
+def rdf_statements(text: str, language: str, left_out: Counter[str]) -> Iterator[Statement]:
     """Yields the statements that may give a record, and counts the rest. Raises ValueError for a bad line."""
     literals = bookkeeping = 0
     for subject, predicate, value, other in _LINE.findall(text):
@@ -71,7 +70,7 @@ def rdf_statements(text: str, language: Language, left_out: Counter[str]) -> Ite
     left_out.update({omissions.LITERALS: literals, omissions.BOOKKEEPING: bookkeeping})
 
 
-def quad_statements(text: str, language: Language, left_out: Counter[str]) -> Iterator[Statement]:
+def quad_statements(text: str, language: str, left_out: Counter[str]) -> Iterator[Statement]:
     """Yields a statement for each quad. Raises ValueError for a bad line.
 
     A quad is a source, a property, a destination and a value. One of the last two may be empty.

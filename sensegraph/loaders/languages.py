@@ -1,7 +1,6 @@
 """Matches the code that `--language` gives with the tags of labels, and with a Wikipedia."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 # Each group is one language. Wikipedia's subdomains and site ids are older than the standard tags, and
 # Wikidata's RDF and Freebase have further spellings.
@@ -43,39 +42,35 @@ Rank = tuple[int, str]
 BEST: Rank = (0, "")
 
 
-class Language(NamedTuple):
-    """A language, with the codes by which files refer to it. `parse_language` makes one."""
+@lru_cache(1 << 12)
+def wikis(language: str) -> tuple[str, ...]:
+    """Returns the codes that a language's Wikipedia may have as a subdomain or in a site id, best first.
 
-    tags: tuple[str, ...]
-    """The tags of its labels, best first: "en-gb" and then "en"."""
-    wikis: tuple[str, ...]
-    """The codes that its Wikipedia may have, as a subdomain or in a site id."""
-    base: str
-    """The code that it shares with its other regions and scripts."""
+    The language is a tag, a locale or a subdomain: "pt_BR" gives "pt-br" and "pt", and "nb" gives "no" too.
+    """
+    code = language.strip().lower().replace("_", "-").partition(".")[0]
+    codes = ["-".join(code.split("-")[:_MOST_SUBTAGS])]
+    codes.append(_SCRIPTS.get(code, codes[0]))
+    while codes[-1] not in _SYNONYMS and "-" in codes[-1]:
+        codes.append(codes[-1].rpartition("-")[0])
+    return tuple(dict.fromkeys((*codes, *_SYNONYMS.get(codes[-1], ()))))
 
 
 @lru_cache(1 << 12)
-def parse_language(code: str) -> Language:
-    """Returns the language of a tag, a locale or a Wikipedia's subdomain, such as "pt_BR" or "zh-yue"."""
-    code = code.strip().lower().replace("_", "-").partition(".")[0]
-    tags = ["-".join(code.split("-")[:_MOST_SUBTAGS])]
-    tags.append(_SCRIPTS.get(code, tags[0]))
-    while tags[-1] not in _SYNONYMS and "-" in tags[-1]:
-        tags.append(tags[-1].rpartition("-")[0])
-    group = _SYNONYMS.get(tags[-1], (tags[-1],))
-    base = _BROADER.get(group[0], group[0])
-    wikis = tuple(dict.fromkeys((*tags, *group)))
-    return Language(tuple(dict.fromkeys((*wikis, base))), wikis, base)
-
-
-@lru_cache(1 << 12)
-def rank(language: Language, tag: str) -> Rank | None:
+def rank(language: str, tag: str) -> Rank | None:
     """Returns how well a label with this tag serves as a name, or None if it is in another language.
 
     After the language's own tags come `mul`, which is Wikidata's tag for a name that all languages share,
     then no tag, and then the language's other regions and scripts in alphabetical order.
     """
-    tag, preferred = tag.lower(), (*language.tags, "mul", "")
+    tag, preferred = tag.lower(), (*wikis(language), _base(language), "mul", "")
     if tag in preferred:
         return preferred.index(tag), ""
-    return (len(preferred), tag) if parse_language(tag).base == language.base else None
+    return (len(preferred), tag) if _base(tag) == _base(language) else None
+
+
+def _base(language: str) -> str:
+    """Returns the one code that a language shares with its other regions, scripts and spellings."""
+    widest = wikis(language)[-1]
+    code = _SYNONYMS.get(widest, (widest,))[0]
+    return _BROADER.get(code, code)

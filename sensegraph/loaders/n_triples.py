@@ -8,7 +8,6 @@ from typing import Any
 import pyoxigraph
 
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.languages import Language
 from sensegraph.loaders.statements import Statement
 
 _TERM = r"(?:<[^<>\s]*>|_:\S+)"
@@ -28,7 +27,7 @@ def is_n_triples(file: InputFile) -> bool:
     )
 
 
-def statements(text: str, language: Language, left_out: Counter[str]) -> Iterator[Statement]:
+def statements(text: str, language: str, left_out: Counter[str]) -> Iterator[Statement]:
     """Yields the statements of whole lines. Raises ValueError for a bad line."""
     try:
         yield from map(statement, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS, lenient=True))

@@ -8,10 +8,9 @@ from functools import partial
 from sensegraph.loaders import freebase_lines, n_triples, omissions, turtle
 from sensegraph.loaders.deferred import Deferred, resolved
 from sensegraph.loaders.files import NOT_TEXT, BadLine, Block, InputFile, LeftOut, is_text, try_parse
-from sensegraph.loaders.languages import Language, parse_language
 from sensegraph.loaders.statements import RdfRecord, Statement, Vocabulary
 
-Syntax = Callable[[str, Language, Counter[str]], Iterator[Statement]]
+Syntax = Callable[[str, str, Counter[str]], Iterator[Statement]]
 """A parser for a format that has one statement on each line. It counts the statements that it skips."""
 Outcome = RdfRecord | Deferred | LeftOut
 
@@ -24,7 +23,7 @@ def is_rdf(file: InputFile) -> bool:
 def read_rdf(file: InputFile, language: str = "en") -> Iterator[RdfRecord]:
     """Yields the file's triples, names, titles and mediators. Names and titles are those in `language`."""
     has_names = bool(re.search(r"type[./]object[./]name", file.sample))
-    vocabulary = Vocabulary(parse_language(language), file.path.name, has_names)
+    vocabulary = Vocabulary(language, file.path.name, has_names)
     records: Iterator[RdfRecord | Deferred]
     if syntax := _syntax(file):
         records = file.parse_chunks(partial(_records, syntax, vocabulary), _whole_subjects(file.blocks()))

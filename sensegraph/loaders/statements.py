@@ -11,8 +11,8 @@ from sensegraph.core import keys
 from sensegraph.core.records import Mediator, Name, Title, Triple
 from sensegraph.loaders import omissions
 from sensegraph.loaders.deferred import Deferred, FallbackName, RedirectBadge, Sitelink
-from sensegraph.loaders.languages import BEST, Language, Rank, rank
-from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.languages import BEST, Rank, rank, wikis
+from sensegraph.loaders.mediawiki_site import site_of
 from sensegraph.loaders.vocabularies import (
     FREEBASE,
     ITEMS,
@@ -43,7 +43,7 @@ _WIKIPEDIA_URL = re.compile(r"https?://([\w-]+)\.wikipedia\.org/wiki/(.*)", re.D
 class Vocabulary:
     """The rules by which the statements of one file become records."""
 
-    language: Language
+    language: str
     """The language of the names and titles to take."""
     file: str
     """The file's name, which keeps its blank nodes apart from those of other files."""
@@ -93,8 +93,8 @@ class Vocabulary:
             elif tail := self._tail(kind, role, predicate, value, left_out):
                 has_facts, has_claims = True, has_claims or role == "claim"
                 yield Triple(key, relation_of(predicate), tail)
-        if labels:
-            yield from self._name(key, labels, left_out)
+        if labels and (name := self._name(key, labels, left_out)):
+            yield name
         if titles:
             left_out[omissions.FURTHER_TITLES] += len(titles) - 1
             yield Title(key, titles[-1])
@@ -136,21 +136,28 @@ class Vocabulary:
 
     def _name(
         self, key: str, labels: list[tuple[str, str]], left_out: Counter[str]
-    ) -> Iterator[Name | FallbackName]:
-        """Yields the best of an entity's labels, each of which is a tag and a text."""
-        ranked: list[tuple[Rank, str]] = [
-            (fit, text) for tag, text in labels if (fit := rank(self.language, tag))
-        ]
-        left_out[omissions.OTHER_LANGUAGES] += len(labels) - len(ranked)
-        if ranked:
-            left_out[omissions.FURTHER_NAMES] += len(ranked) - 1
-            fit, text = min(reversed(ranked), key=itemgetter(0))
-            yield Name(key, keys.name(text)) if fit == BEST else FallbackName(key, *fit, keys.name(text))
+    ) -> Name | FallbackName | None:
+        """Returns the best of an entity's labels, each a tag and a text. Of two equal ones, the last wins."""
+        best: tuple[Rank, str] | None = None
+        for tag, text in labels:
+            if (fit := rank(self.language, tag)) is None:
+                left_out[omissions.OTHER_LANGUAGES] += 1
+            elif best is None:
+                best = fit, text
+            else:
+                left_out[omissions.FURTHER_NAMES] += 1
+                best = (fit, text) if fit <= best[0] else best
+        if best is None:
+            return None
+        name = keys.name(best[1])
+        return Name(key, name) if best[0] == BEST else FallbackName(key, *best[0], name)
 
     def _key(self, term: str, kind: Kind) -> str:
         """Returns the key of a node. That of an article in our language is its title."""
         if kind == "wikidata":
             return keys.checked(term.removeprefix(WIKIDATA), "id")
+        if kind == "freebase":
+            return keys.key(term)
         if kind == "page":
             return keys.of_title(title) if (title := self._title(term)) else keys.checked(term, "id")
         return keys.identifier(f"_:{self.file}/{term[2:]}" if kind == "blank" else term)
@@ -158,14 +165,16 @@ class Vocabulary:
     def _title(self, url: str) -> str | None:
         """Returns the title in the URL of a Wikipedia article in our language, or else None."""
         article = _WIKIPEDIA_URL.fullmatch(url)
-        return Site().article_title(article[2]) if article and article[1] in self.language.wikis else None
+        if not article or article[1] not in wikis(self.language):
+            return None
+        return site_of(f"{article[1].replace('-', '_')}wiki", self.language).article_title(article[2])
 
     def _title_in_key(self, role: Role, key: str) -> str | None:
         """Returns the title in a Freebase key if it is of the Wikipedia in our language, or else None."""
         if role == "title":
             return _unescaped(key)
         path = _TITLE_KEY.fullmatch(key) if role == "key" else None
-        return _unescaped(path[2]) if path and path[1] in self.language.wikis else None
+        return _unescaped(path[2]) if path and path[1] in wikis(self.language) else None
 
 
 def _unescaped(key: str) -> str:

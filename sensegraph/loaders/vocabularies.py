@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from sensegraph.core import keys
-from sensegraph.loaders.languages import Language
+from sensegraph.loaders.languages import wikis
 
 FREEBASE, FREEBASE_KEY = "http://rdf.freebase.com/ns/", "http://rdf.freebase.com/key/"
 WIKIDATA = "http://www.wikidata.org/entity/"
@@ -69,9 +69,9 @@ _METADATA = {
 
 
 @lru_cache(1 << 16)
-def role_of(predicate: str, language: Language) -> Role:
+def role_of(predicate: str, language: str) -> Role:
     """Returns what a predicate gives. Only the titles of the language's Wikipedia count as titles."""
-    if any(predicate == f"{FREEBASE_KEY}wikipedia.{wiki}_title" for wiki in language.wikis):
+    if any(predicate == f"{FREEBASE_KEY}wikipedia.{wiki}_title" for wiki in wikis(language)):
         return "title"
     if role := _ROLES.get(predicate):
         return role
@@ -80,6 +80,7 @@ def role_of(predicate: str, language: Language) -> Role:
     return "claim" if _CLAIM.fullmatch(predicate) else "other"
 
 
+@lru_cache(1 << 12)
 def kind_of(term: str) -> Kind:
     """Returns what a subject or an object is."""
     if term.startswith(FREEBASE):

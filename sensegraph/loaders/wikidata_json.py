@@ -15,15 +15,16 @@ from sensegraph.core.records import Name, Title, Triple
 from sensegraph.errors import InputError
 from sensegraph.loaders import omissions
 from sensegraph.loaders.files import MAX_LINE_LENGTH, NOT_TEXT, BadLine, Block, InputFile, LeftOut, is_text
-from sensegraph.loaders.languages import Language, parse_language, rank
-from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.languages import rank, wikis
+from sensegraph.loaders.mediawiki_site import site_of
 
 EntityRecord = Triple | Name | Title
 
 REDIRECT_BADGES = ("Q70893996", "Q70894304")
 """The badges "sitelink to redirect" and "intentional sitelink to redirect"."""
 
-_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+# A heading above the first entity is only a bad line.
+_START = re.compile(r'^[ \t]*+(?:\[\s*+)?\{\s*+"', re.MULTILINE)
 _INDENTED = re.compile(r'[\s\[]*+\{(?: *+"entities": *+\{)?[ \t\r]*+\n')
 _ENTITY_ID = re.compile(r'"id"\s*+:\s*+"[QPL]\d++"')
 _ENTITY_TYPE = re.compile(r'"type"\s*+:\s*+"(?:item|property|lexeme)"')
@@ -39,7 +40,7 @@ def is_wikidata(file: InputFile) -> bool:
     """Returns whether the file begins with Wikidata's entities in JSON."""
     sample = file.sample
     return bool(
-        _START.match(sample)
+        _START.search(sample)
         and (_ENTITY_PART.search(sample) or (_ENTITY_ID.search(sample) and _ENTITY_TYPE.search(sample)))
     )
 
@@ -47,9 +48,9 @@ def is_wikidata(file: InputFile) -> bool:
 def read_entities(file: InputFile, language: str = "en") -> Iterator[EntityRecord]:
     """Yields the items' facts, and their names and titles in `language`."""
     if _INDENTED.match(file.sample):
-        records = _read_document(file, parse_language(language))
+        records = _read_document(file, language)
     else:
-        records = file.parse_chunks(partial(_parse_block, parse_language(language)), _blocks(file))
+        records = file.parse_chunks(partial(_parse_block, language), _blocks(file))
     return omissions.warning_of_no_names(file, language, records)
 
 
@@ -68,7 +69,7 @@ def _unwrapped(line: str) -> str:
     return line.lstrip("[, \t\n").rstrip("], \t\r\n")
 
 
-def _parse_block(language: Language, block: Block) -> Iterator[EntityRecord | BadLine | LeftOut]:
+def _parse_block(language: str, block: Block) -> Iterator[EntityRecord | BadLine | LeftOut]:
     left_out = Counter[str]()
     for number, line in block.lines(comments=False):
         try:
@@ -81,7 +82,7 @@ def _parse_block(language: Language, block: Block) -> Iterator[EntityRecord | Ba
     yield from omissions.counts(left_out)
 
 
-def _read_document(file: InputFile, language: Language) -> Iterator[EntityRecord]:
+def _read_document(file: InputFile, language: str) -> Iterator[EntityRecord]:
     """Reads JSON whose entities span several lines. It is held in memory whole."""
     with file.text() as stream:
         text = stream.read(MAX_LINE_LENGTH + 1)
@@ -103,7 +104,7 @@ def _reason(error: ValueError) -> str:
     return f"this is not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else str(error)
 
 
-def _parse(text: str, language: Language) -> tuple[list[EntityRecord], Counter[str]]:
+def _parse(text: str, language: str) -> tuple[list[EntityRecord], Counter[str]]:
     """Returns the records in a JSON text, and what it left out. Raises ValueError if the text is bad."""
     if not is_text(text):
         raise ValueError(NOT_TEXT)
@@ -123,7 +124,7 @@ def _parse(text: str, language: Language) -> tuple[list[EntityRecord], Counter[s
     return records, left_out
 
 
-def _records(entity: Any, language: Language, left_out: Counter[str]) -> Iterator[EntityRecord]:
+def _records(entity: Any, language: str, left_out: Counter[str]) -> Iterator[EntityRecord]:
     # Wikibase writes an empty object as an empty array.
     claims, labels, sitelinks, descriptions, aliases = (
         entity.get(part) or {} for part in ("claims", "labels", "sitelinks", "descriptions", "aliases")
@@ -160,7 +161,7 @@ def _best_items(statements: Any, left_out: Counter[str]) -> Iterator[str]:
             left_out[omissions.NO_ENTITY_AS_VALUE] += 1
 
 
-def _name(key: str, labels: Any, language: Language, left_out: Counter[str]) -> Iterator[Name]:
+def _name(key: str, labels: Any, language: str, left_out: Counter[str]) -> Iterator[Name]:
     ranked = [(fit, label["value"]) for tag, label in labels.items() if (fit := rank(language, tag))]
     names = [name for _, name in sorted(ranked) if name.strip()][:1]
     left_out[omissions.OTHER_LANGUAGES] += len(labels) - len(ranked)
@@ -168,13 +169,13 @@ def _name(key: str, labels: Any, language: Language, left_out: Counter[str]) -> 
     return (Name(key, keys.name(name)) for name in names)
 
 
-def _title(key: str, sitelinks: Any, language: Language, left_out: Counter[str]) -> Iterator[Title]:
-    sites = (f"{wiki.replace('-', '_')}wiki" for wiki in language.wikis)
-    sitelink = next(filter(None, map(sitelinks.get, sites)), None)
-    title = sitelink and Site().article_title(sitelink["title"])
+def _title(key: str, sitelinks: Any, language: str, left_out: Counter[str]) -> Iterator[Title]:
+    sites = (f"{wiki.replace('-', '_')}wiki" for wiki in wikis(language))
+    site = next(filter(sitelinks.get, sites), None)
+    title = site and site_of(site, language).article_title(sitelinks[site]["title"])
     left_out[omissions.OTHER_PAGES] += len(sitelinks) - bool(title)
-    if sitelink and title:
-        if any(badge in REDIRECT_BADGES for badge in sitelink.get("badges") or ()):
+    if title:
+        if any(badge in REDIRECT_BADGES for badge in sitelinks[site].get("badges") or ()):
             left_out[omissions.REDIRECTS] += 1
         else:
             yield Title(key, title)

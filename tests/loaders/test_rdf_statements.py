@@ -153,6 +153,10 @@ def test_dbpedias_categories_images_and_links_are_no_facts(parse):
     assert parse(*lines) == ([], {omissions.BOOKKEEPING: 7})
 
 
+def test_a_category_in_the_wikis_own_language_gives_no_title(parse):
+    assert parse("de:Kategorie:Frau schema:about wd:Q1", language="de") == ([], {omissions.OTHER_PAGES: 1})
+
+
 @pytest.mark.parametrize("badge", ["wd:Q70893996", "wd:Q70894304"])
 @pytest.mark.parametrize("place", [0, 1, 2])
 def test_a_sitelink_to_a_redirect_gives_no_title_wherever_its_badge_is(parse, badge, place):

@@ -128,6 +128,11 @@ def test_a_language_finds_both_its_labels_and_its_wikipedia(write, codes, tag, s
         assert read(path, code)[0] == [(Name, "Q1", "a"), (Title, "Q1", "A")]
 
 
+def test_a_category_in_the_wikis_own_language_gives_no_title(write):
+    path = write("dump", dump(item("Q1", sitelinks={"dewiki": "Kategorie:Frau"})))
+    assert read(path, "de") == ([], {omissions.OTHER_PAGES: 1})
+
+
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
