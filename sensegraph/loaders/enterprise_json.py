@@ -1,4 +1,4 @@
-"""Reads Wikimedia Enterprise's snapshots, which are NDJSON with one page on each line."""
+"""Reads Wikimedia Enterprise's pages: a snapshot has one on each line, and the API gives an array."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,28 +8,33 @@ from typing import Any, TypeVar
 from sensegraph.core import keys
 from sensegraph.core.records import Page, Redirect, Title, Triple
 from sensegraph.errors import InputError
-from sensegraph.loaders import mediawiki_pages
-from sensegraph.loaders.files import InputFile, LeftOut
-from sensegraph.loaders.json_lines import field, parse
+from sensegraph.loaders import json_array, mediawiki_pages
+from sensegraph.loaders.files import InputFile, LeftOut, try_parse
+from sensegraph.loaders.json_lines import field, fields_of, parse
 from sensegraph.loaders.mediawiki_dump import OTHER_NAMESPACES, WITHOUT_TEXT, RawPage
 from sensegraph.loaders.mediawiki_site import Site, site_of
 
 T = TypeVar("T")
 Fields = dict[str, Any]
+Records = Callable[[RawPage, Fields], Iterable[T | LeftOut]]
+"""A function that makes one kind of record from a page and all of its fields."""
+
+_EXPECTED = '"name" and "article_body"'
 
 # A quote inside a JSON string is escaped, so these match only the names of fields.
 _BODY = re.compile(r'"article_body"\s*+:\s*+\{')
 _PROJECT = re.compile(r'"(?:in_language|is_part_of|main_entity)"\s*+:\s*+\{[^{}]{0,200}"identifier"')
-_OUR_OWN = re.compile(r'\{\s*+"(?:title|text)"', re.IGNORECASE)
+_OUR_OWN = re.compile(r'[\s\[]*+\{\s*+"(?:title|text)"', re.IGNORECASE)
 _PARTS = re.compile(r'"(?:sections|article_sections|infobox|infoboxes)"\s*+:\s*+\[')
 
 
 def is_enterprise(file: InputFile) -> bool:
-    """Returns whether the first line, of which the sample may hold only a part, is a page of a snapshot."""
-    line = file.beginning()
-    if not line.startswith("{") or _OUR_OWN.match(line):
+    """Returns whether the first object, of which the sample may hold only a part, is such a page."""
+    is_array = json_array.is_array(file)
+    start = file.sample if is_array else file.beginning()
+    if not (is_array or start.startswith("{")) or _OUR_OWN.match(start):
         return False
-    return bool(_BODY.search(line) or _PROJECT.search(line))
+    return bool(_BODY.search(start) or _PROJECT.search(start))
 
 
 def read_pages(file: InputFile) -> Iterator[Page]:
@@ -58,12 +63,18 @@ def _refuse_structured_contents(file: InputFile) -> None:
         )
 
 
-def _read(file: InputFile, records: Callable[[RawPage, Fields], Iterable[T | LeftOut]]) -> Iterator[T]:
+def _read(file: InputFile, records: Records[T]) -> Iterator[T]:
+    if json_array.is_array(file):
+        items = json_array.read_items(file)
+        return file.accepted(try_parse(items, lambda item: _object(records, fields_of(item, _EXPECTED))))
     return file.parse_blocks(partial(_line, records), file.blocks())
 
 
-def _line(records: Callable[[RawPage, Fields], Iterable[T | LeftOut]], line: str) -> Iterable[T | LeftOut]:
-    fields = parse(line, '"name" and "article_body"')
+def _line(records: Records[T], line: str) -> Iterable[T | LeftOut]:
+    return _object(records, parse(line, _EXPECTED))
+
+
+def _object(records: Records[T], fields: Fields) -> Iterable[T | LeftOut]:
     site, name = _site(fields), field(fields, "name", str)
     namespace = _inner(fields, "namespace", "identifier", int, -1)
     if namespace > 0 or (namespace < 0 and site.in_namespace(name)):

@@ -104,7 +104,8 @@ def _cover(spans: list[tuple[int, int]], start: int, end: int) -> None:
 
 def _without(text: str, spans: list[tuple[int, int]], aside: list[str], put: Callable[[str], str]) -> str:
     """Replaces what each span of the text holds by `put` of it, and appends what it held to `aside`."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in spans:
         aside.append(held := text[start:end])
         parts += (text[done:start], put(held))

@@ -37,6 +37,14 @@ def test_a_snapshot_gives_articles_redirects_triples_and_titles(write):
     assert list(enterprise_json.read_titles(InputFile(path))) == [Title("Q3640", "Ankara")]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_apis_array_gives_the_same_pages_as_a_snapshot(write, indent):
+    array = InputFile(write("a.json", json.dumps([ANKARA], indent=indent)))
+    snapshot = InputFile(write("a.ndjson", lines(ANKARA)))
+    assert enterprise_json.is_enterprise(array)
+    assert list(enterprise_json.read_pages(array)) == list(enterprise_json.read_pages(snapshot))
+
+
 def test_what_has_no_record_is_counted_by_reason(write):
     bare = {"name": "B", "version": {"identifier": 1}, "article_body": {"html": "<p>b</p>"}}
     category, deleted = ANKARA | {"namespace": {"identifier": 14}}, ANKARA | {"event": {"type": "delete"}}
@@ -61,9 +69,10 @@ def test_what_has_no_record_is_counted_by_reason(write):
         (lines({"title": "A", "text": "a", "in_language": {"identifier": "en"}}), False),
         (lines({"id": 1, "title": "A", "text": json.dumps(ANKARA)}), False),
         (lines({"type": "item", "id": "Q1", "labels": {}}), False),
+        (json.dumps([{"title": "A", "text": "a", "article_body": {}}], indent=2), False),
         ("name\tarticle_body\n", False),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_snapshot_is_recognised_by_the_start_of_its_first_line(write, content, expected):
     assert enterprise_json.is_enterprise(InputFile(write("file", content))) == expected
