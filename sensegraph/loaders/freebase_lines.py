@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from sensegraph.loaders import n_triples, omissions
 from sensegraph.loaders.statements import Statement, joined_surrogates
-from sensegraph.loaders.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, TEXT_ROLES, role_of
+from sensegraph.loaders.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, role_of
 
 _TERM = r"<[^<>\s]*+>|[\w-]*+:\S*"
 _LINE = re.compile(
@@ -58,7 +58,7 @@ def rdf_statements(text: str, language: str, left_out: Counter[str]) -> Iterator
             yield from n_triples.statements(other, language, left_out)
         elif subject:
             role = role_of(predicate := _predicate(predicate), language)
-            if value[0] == '"' and role in TEXT_ROLES:
+            if value[0] == '"' and (role in ("name", "title") or (role == "key" and "_title/" in value)):
                 literal, _, tag = value[1:].rpartition('"')
                 yield _iri(subject), predicate, _unescaped(literal), tag[1:] if tag[:1] == "@" else ""
             elif value[0] == '"' or (value[0] != "<" and ":" not in value):

@@ -13,6 +13,7 @@ from sensegraph.loaders.statements import Statement
 _TERM = r"(?:<[^<>\s]*>|_:\S+)"
 _LINE = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"[^"\s]*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')
 _PLACE = re.compile(r"^Parser error (?:at|between) line \d+[^:]*: ")
+_MOST_NESTED = 1000
 _LATE_TURTLE = (
     "this is Turtle, in a file that begins as N-Triples; to have all of it read as Turtle, "
     "add the first line `@prefix : <urn:x:> .`"
@@ -29,6 +30,9 @@ def is_n_triples(file: InputFile) -> bool:
 
 def statements(text: str, language: str, left_out: Counter[str]) -> Iterator[Statement]:
     """Yields the statements of whole lines. Raises ValueError for a bad line."""
+    # Deep enough nesting overflows pyoxigraph's stack, which ends the process.
+    if "<<(" in text and any(line.count("<<(") > _MOST_NESTED for line in text.split("\n")):
+        raise ValueError("its triple terms are nested too deeply")
     try:
         yield from map(statement, pyoxigraph.parse(text, pyoxigraph.RdfFormat.N_QUADS, lenient=True))
     except SyntaxError as error:

@@ -16,7 +16,6 @@ from sensegraph.loaders.mediawiki_site import site_of
 from sensegraph.loaders.vocabularies import (
     FREEBASE,
     ITEMS,
-    TEXT_ROLES,
     WIKIDATA,
     Kind,
     Role,
@@ -78,7 +77,7 @@ class Vocabulary:
             if language is not None:
                 if role == "name" and value.strip():
                     labels.append((language, value))
-                elif role in TEXT_ROLES and (title := self._title_in_key(role, value)):
+                elif role in ("key", "title") and (title := self._title_in_key(role, value)):
                     titles.append(title)
                 else:
                     left_out[omissions.LITERALS] += 1
@@ -173,7 +172,7 @@ class Vocabulary:
         """Returns the title in a Freebase key if it is of the Wikipedia in our language, or else None."""
         if role == "title":
             return _unescaped(key)
-        path = _TITLE_KEY.fullmatch(key) if role == "key" else None
+        path = _TITLE_KEY.fullmatch(key)
         return _unescaped(path[2]) if path and path[1] in wikis(self.language) else None
 
 

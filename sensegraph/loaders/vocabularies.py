@@ -19,8 +19,6 @@ _WIKIBASE = r"http://(?:www\.wikidata\.org|wikiba\.se)/"
 
 Role = Literal["name", "type", "key", "title", "sitelink", "topic", "page", "claim", "bookkeeping", "other"]
 """What a predicate gives. A "claim" is a relation of one of the dumps."""
-TEXT_ROLES = ("name", "key", "title")
-"""The roles whose literals are read."""
 Kind = Literal["freebase", "wikidata", "dbpedia", "internal", "page", "blank", "own"]
 """What a node is: an item of one of the dumps, another node of theirs, a wiki's page, or the user's."""
 ITEMS = ("freebase", "wikidata", "dbpedia")
@@ -80,7 +78,6 @@ def role_of(predicate: str, language: str) -> Role:
     return "claim" if _CLAIM.fullmatch(predicate) else "other"
 
 
-@lru_cache(1 << 12)
 def kind_of(term: str) -> Kind:
     """Returns what a subject or an object is."""
     if term.startswith(FREEBASE):

@@ -289,3 +289,9 @@ def test_turtle_that_shows_only_after_the_sample_is_refused_with_a_remedy_that_w
     with pytest.raises(InputError, match=r"late line 3001: this is Turtle.*`@prefix : <urn:x:> \.`"):
         read(write("late", content))
     assert len(read(write("mended", f"@prefix : <urn:x:> .\n{content}"))[0]) == 3002
+
+
+def test_triple_terms_nested_without_end_are_a_bad_line(write):
+    nested = "<<( <urn:a> <urn:p> " * 100_000 + "<urn:b>" + " )>>" * 100_000
+    with pytest.raises(InputError, match=r"line 2: .* nested too deeply"):
+        read(write("deep", f"<urn:a> <urn:p> <urn:b> .\n<urn:a> <urn:p> {nested} .\n"))
