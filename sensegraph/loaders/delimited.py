@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sensegraph.loaders.files import NOT_TEXT, Block, is_text
 
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 MAX_ROW_LINES = 1000
-UNCLOSED = "a quote opens a cell and is not closed; close it, or double the quotes that are part of a cell"
+UNCLOSED = f"a quote opens a cell and is not closed within {MAX_ROW_LINES:,} lines, or text follows its end"
 
 Row = tuple[int, list[str], str, str]
 """A row's first line number, its cells, its first line, and what is wrong with it, or "" if nothing is.
@@ -80,17 +80,13 @@ def _quoted(lines: list[str], at: int, separator: str) -> tuple[list[str], int, 
     If the lines end inside quotes, the count is one more than there are. A row of one line may have text
     after a closing quote. A longer one must be strict CSV, or a stray quote would take in the rows below it.
     """
-
-    def read(count: int, strict: bool) -> tuple[list[str], int]:
-        text = (lines[each] + "\n" if each < len(lines) else "" for each in range(at, at + count))
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
-        return next(reader), reader.line_num
-
     count = 1
     try:
-        cells, count = read(1 if is_remark(lines[at]) else min(MAX_ROW_LINES, len(lines) - at + 1), False)
-        if count > 1:
-            cells, _ = read(count, True)
+        # The reader asks for the empty second line only if the first ends inside quotes.
+        cells, used = _read((lines[at] + "\n", ""), separator, strict=False)
+        if used > 1 and not is_remark(lines[at]):
+            cells, count = _read(_following(lines, at), separator, strict=False)
+            _read(_following(lines, at), separator, strict=True)
     except csv.Error as error:
         is_long = "field limit" in str(error) and len(lines[at]) > csv.field_size_limit()
         return (
@@ -102,6 +98,18 @@ def _quoted(lines: list[str], at: int, separator: str) -> tuple[list[str], int, 
     if separator == "\t" and any("\t" in cell for cell in cells):
         return [], 1, UNCLOSED
     return cells, count, ""
+
+
+def _read(lines: Iterable[str], separator: str, strict: bool) -> tuple[list[str], int]:
+    """Returns the cells of the first row, and how many lines it has."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return next(reader), reader.line_num
+
+
+def _following(lines: list[str], start: int) -> Iterator[str]:
+    """Yields the most lines that a row may have, and an empty one if the lines end before that."""
+    for at in range(start, min(start + MAX_ROW_LINES, len(lines) + 1)):
+        yield lines[at] + "\n" if at < len(lines) else ""
 
 
 def _unquoted(cells: list[str]) -> list[str]:

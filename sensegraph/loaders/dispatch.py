@@ -77,12 +77,14 @@ def _is_json(file: InputFile) -> bool:
 
 def _read_dump(kind: str, file: InputFile, format: str, language: str) -> Iterator[Record]:
     if format in (XML, ENTERPRISE):
-        reader = mediawiki_xml if format == XML else enterprise_json
+        is_xml = format == XML
         if kind == "wikipedia":
-            return reader.read_pages(file)
+            return (mediawiki_xml.read_pages if is_xml else enterprise_json.read_pages)(file)
         if kind == "triples":
-            return reader.read_infobox_triples(file)
-        if kind == "titles" and format == ENTERPRISE:
+            return (mediawiki_xml.read_infobox_triples if is_xml else enterprise_json.read_infobox_triples)(
+                file
+            )
+        if kind == "titles" and not is_xml:
             return enterprise_json.read_titles(file)
         raise _wrong_kind(file, format, kind, "wikipedia")
     if kind not in ("triples", "names", "titles"):

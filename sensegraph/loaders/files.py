@@ -229,7 +229,8 @@ class InputFile(Input):
             start = _decoded(stream).read(SAMPLE_LENGTH)
         if "\0" in start:
             raise InputError(
-                f"{self.path} is not UTF-8 text, plain or compressed with gzip, bzip2, xz or Zstandard."
+                f"{self.path} is not UTF-8 text, plain or compressed with gzip, bzip2, xz or Zstandard: "
+                "it holds a NUL character."
             )
         return start
 

@@ -40,7 +40,7 @@ def field(fields: dict[str, Any], name: str, kind: type, default: Any = None) ->
     """Returns a field after checking its type. A field without a default is required."""
     value = default if fields.get(name) is None else fields[name]
     if kind is int:
-        value = _whole(value)
+        value = default if value != value else _whole(value)  # Python writes a missing number as NaN.
     if type(value) is not kind:
         wanted = {str: "a string", list: "a list", int: "a whole number"}[kind]
         raise ValueError(f'"{name}" is missing' if value is None else f'"{name}" must be {wanted}')

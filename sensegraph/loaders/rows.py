@@ -74,10 +74,10 @@ def numbered(file: InputFile | InputRows, is_wanted: Callable[[str], bool]) -> I
     for number, (names, values) in enumerate(
         (row for item in file.items for row in _rows(item, is_wanted)), 1
     ):
-        if isinstance(values, Sequence) and not isinstance(values, str | bytes):
-            yield number, (names, values)
-        else:
+        if not isinstance(values, Sequence) or isinstance(values, str | bytes):
             file.reject(number, f"expected a tuple, a list or a dict, found {_type(values)}")
+        elif values:  # `csv.reader` gives an empty row for a blank line.
+            yield number, (names, values)
 
 
 def plain(value: Any) -> Any:

@@ -69,7 +69,11 @@ class Table(Generic[T]):
                     )
                 else:
                     yield from self.records(*[cells[at] for at in order])
-                    if is_split and any(_holds_row(cell, separator, width) for cell in cells if "\n" in cell):
+                    if (
+                        is_split
+                        and line.count('"') % 2
+                        and any(_holds_row(cell, separator, width) for cell in cells if "\n" in cell)
+                    ):
                         yield Doubt(number, TAKES_IN_ROWS)
             except ValueError as error:
                 yield BadLine(number, str(error))

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import tarfile
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from sensegraph import InputError
+from sensegraph.core.records import Article, Redirect
 from sensegraph.loaders import dispatch
 from sensegraph.loaders.files import InputFile
 
@@ -73,3 +75,12 @@ def test_a_tar_archive_is_read_as_its_files_and_a_damaged_one_refused(write, com
         read(write("t", compress(archive[:2048] + b"?" + archive[2049:])))
     with pytest.raises(InputError, match="Check that it is whole"):
         read(write("t", archive[:2048] if compress is bytes else compress(archive)[:-4]))
+
+
+def test_a_snapshot_of_wikimedia_enterprise_is_read_from_its_archive(write):
+    pages = {name: {"name": name, "article_body": {"wikitext": "A town."}} for name in ("Oak", "Elm")}
+    file = InputFile(
+        write("s", gzip.compress(tar({name: json.dumps(page).encode() for name, page in pages.items()})))
+    )
+    assert [page.title for page in dispatch.read("wikipedia", file)] == ["Oak", "Elm"]
+    assert dispatch.record_types("wikipedia", file) == {Article, Redirect}

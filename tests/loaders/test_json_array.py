@@ -63,3 +63,16 @@ def test_whole_numbers_may_have_a_point_and_the_language_is_the_loads(write):
     assert article == Article("A", "bc", (Anchor(0, 1, "B"),), ("B",), 7, None, "tr")
     assert type(article.revision) is type(article.anchors[0].end) is int
     assert file.left_out == {"comment lines": 1}
+
+
+def test_a_revision_of_nan_is_a_missing_one(write):
+    file = InputFile(write("a", json.dumps({"title": "A", "text": "b", "revision": float("nan")})))
+    assert [article.revision for article in dispatch.read("wikipedia", file)] == [0]
+
+
+def test_an_array_of_wikidatas_entities_is_not_taken_for_articles(write):
+    entity = {"type": "item", "id": "Q1", "labels": {"en": {"language": "en", "value": "All"}}}
+    path = write("w", f"[\n{json.dumps(entity)}\n]\n")
+    assert list(dispatch.read("names", InputFile(path))) == [("Q1", "All")]
+    with pytest.raises(InputError, match="is Wikidata's JSON, which holds no wikipedia"):
+        dispatch.read("wikipedia", InputFile(path))

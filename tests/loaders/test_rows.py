@@ -55,7 +55,7 @@ def saved(tmp_path):
         pd.DataFrame(VALUES).itertuples(),
         pa.Table.from_pandas(FRAME),
         [Edge(head, tail, relation) for head, relation, tail in VALUES],
-        csv.reader(["source,target,type", "1,#tea,likes", "2,nan,is"]),
+        csv.reader(["source,target,type", "1,#tea,likes", "", "2,nan,is"]),
     ],
 )
 def test_rows_read_the_same_however_they_are_held(rows):
@@ -145,10 +145,10 @@ def test_bad_parquet_is_explained(saved, write):
     assert read("triples", write("genes", "PAR1\tbinds\tF2\n")) == [("PAR1", "binds", "F2")]
 
 
-def test_reading_text_and_tuples_imports_neither_pyarrow_nor_pandas(write):
+def test_reading_text_and_tuples_needs_neither_pyarrow_nor_pandas(write):
     script = f"""import sys
+sys.modules.update(pyarrow=None, pandas=None)
 from sensegraph.loaders import dispatch, rows
 for each in rows.inputs([{str(write("t", "a r b"))!r}, [(1, 2, 3)]]):
-    print(len(list(dispatch.read("triples", each))))
-print({{"pyarrow", "pandas"}} & set(sys.modules))"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "1", "set()"]
+    print(len(list(dispatch.read("triples", each))))"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "1"]

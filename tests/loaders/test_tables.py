@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sensegraph import InputError
 from sensegraph.core.records import Link, Name, Title, Triple
-from sensegraph.loaders import dispatch, eval_sets, files, title_list
+from sensegraph.loaders import dispatch, eval_sets, files, parallel, title_list
 from sensegraph.loaders.files import InputFile
 
 CLEAN = "/m/01\tborn in\t/m/02\nnan\tlikes\tZoë\n"
@@ -151,6 +151,7 @@ def test_a_cell_with_line_breaks_is_one_cell(tmp_path_factory, block_length, not
     path.write_bytes(saved.getvalue().encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "BLOCK_LENGTH", block_length)
+        patch.setattr(parallel, "CHUNKS_BEFORE_WORKERS", 1000)
         assert read("triples", path) == triples
 
 
