@@ -13,7 +13,7 @@ from sensegraph.text import phrases
 def senses(database: Database, phrase: str) -> list[Sense]:
     """Returns the entities that anchors with this text lead to, the most used first."""
     texts = phrases.mention_texts(lookup.checked(phrase, "phrase"), lookup.language(database))
-    counts = dict(database.rows("lookup/mention_counts", texts=texts))
+    counts: dict[str, int] = dict(database.rows("lookup/mention_counts", texts=texts))
     if found := [Sense(**row) for text in sorted(counts) for row in database.rows("senses", phrase=text)]:
         return _added_up(found, sum(counts.values()))
     text = texts[0]

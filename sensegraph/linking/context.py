@@ -44,7 +44,8 @@ class Context:
     def __init__(self, passage: Passage) -> None:
         offset, text = in_sight(passage)
         spans = np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
-        self.words = [tokenizer.lower(text[start:end], passage.language) for start, end in spans.tolist()]
+        written = " ".join([text[start:end] for start, end in spans.tolist()])
+        self.words = tokenizer.lower(written, passage.language).split(" ") if written else []
         starts, ends = np.array([(each.start, each.end) for each in passage.mentions]).T - offset
         self._firsts = np.searchsorted(spans[:, 1], starts, "right").tolist()
         self._lasts = np.searchsorted(spans[:, 0], ends).tolist()

@@ -1,11 +1,13 @@
 """A tokenised text, with tests of what its capital letters mean."""
 
 import re
+from bisect import bisect_right
 
 from sensegraph.text import tokenizer, typography
 from sensegraph.text.casing import CAPITALS, LOWER, MAX_PHRASE_TOKENS, OPENERS, TOKEN, case
 
 _WORD = re.compile(r"\w")
+_LINE_BREAK = re.compile("[\n\u2028\u2029]")
 
 
 class Tokens:
@@ -47,9 +49,12 @@ class Tokens:
         A phrase may be wrapped onto the next line, but it ends with its paragraph.
         """
         lengths, stop = [], len(self.spans)
+        ends = [end for _, end in self.spans]
+        # The tokens that have a line break before them are few, and only they can begin a paragraph.
+        after_break = {bisect_right(ends, each.start()) for each in _LINE_BREAK.finditer(self.text)}
         for at in reversed(range(stop)):
             lengths.append(min(stop - at, MAX_PHRASE_TOKENS) if self.can_start(at) else 0)
-            if self.gap(at).count("\n") >= 2:
+            if at in after_break and self.gap(at).count("\n") >= 2:
                 stop = at
         return lengths[::-1]
 

@@ -35,11 +35,11 @@ def spellings(written: str, language: str = "") -> list[str]:
 
     Several are needed because the graph's indexes of titles and names compare exactly.
     """
-    found = []
+    found, is_turkish = [], bool(language) and tokenizer.has_dotless_i(language)
     for variant in typography.variants(written):
         phrase = " ".join(variant.split())
         found += [phrase, phrase[:1].upper() + phrase[1:], phrase.capitalize(), phrase.title()]
-        if tokenizer.has_dotless_i(language):
+        if is_turkish:
             small = tokenizer.lower(phrase, language)
             found += [_turkish_capital(phrase), _turkish_capital(small)]
             found.append(" ".join(map(_turkish_capital, small.split())))

@@ -28,6 +28,7 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff"
     "\uff66-\uff9f\U00020000-\U000323af]{1,1000}"
 )
+_MAYBE_INVISIBLE = re.compile(f"[{typography.INVISIBLE_CHARACTERS}]")
 _DOTLESS_I_LANGUAGES = frozenset(("tr", "az"))
 _CAPITAL_DOTLESS_I = re.compile("I(?!\u0307)")
 _FINAL_SIGMA = re.compile(r"σ(?<=[ά-ώἀ-ῼ]σ)\b")
@@ -60,7 +61,7 @@ def words(text: str, language: str = "") -> list[str]:
     A word is a run of letters and digits. In a script without spaces, it is a word of ICU's dictionary.
     """
     text = lower(text, language)
-    if text.isascii() or not _UNSPACED.search(text):
+    if not _has(_UNSPACED, text):
         return _WORD.findall(text)
     return [text[start:end] for start, end in spans(text)]
 
@@ -70,8 +71,8 @@ def spans(text: str, pattern: re.Pattern[str] = _WORD) -> list[tuple[int, int]]:
 
     Invisible characters are passed over: a token may have one inside it, but never at an end.
     """
-    if not text.isascii() and (hidden := [found.start() for found in typography.INVISIBLE.finditer(text)]):
-        places = [at - earlier for earlier, at in enumerate(hidden)]
+    if _has(_MAYBE_INVISIBLE, text):
+        places = [each.start() - earlier for earlier, each in enumerate(typography.INVISIBLE.finditer(text))]
         return [
             (start + bisect_right(places, start), end + bisect_right(places, end - 1))
             for start, end in _spans(typography.INVISIBLE.sub("", text), pattern)
@@ -87,9 +88,14 @@ def _spans(text: str, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
 def cuts(text: str) -> list[int]:
     """Returns the offsets at which ICU finds word boundaries in scripts without spaces."""
     found = []
-    for run in () if text.isascii() else _UNSPACED.finditer(text):
+    for run in _UNSPACED.finditer(text) if _has(_UNSPACED, text) else ():
         found += [run.start(), *(run.start() + end for _, end in WordBreaker(run[0], "und").segments())]
     return found
+
+
+def _has(characters: re.Pattern[str], text: str) -> bool:
+    """Returns whether the text has one of these characters, none of which is in ASCII."""
+    return not text.isascii() and characters.search(typography.beyond_ascii(text)) is not None
 
 
 def is_word(token: str) -> bool:

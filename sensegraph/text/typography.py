@@ -17,8 +17,11 @@ INVISIBLE = re.compile(f"[{INVISIBLE_CHARACTERS}](?<![\u0600-\u0dff][\u200c\u200
 MOST_MIXED_DASHES = 3
 """In a phrase with more dashes than this, they are taken to be all of one kind."""
 
-# Ligatures, Arabic presentation forms, full-width letters and digits, and half-width kana.
-_SHAPED = "\u0132\u0133\ufb00-\ufdef\ufe70-\ufefc\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f"
+# Ligatures, Arabic presentation forms, full-width letters and digits, and half-width kana. Forms that stand
+# for something with a space in it are left out, so that a word stays one word.
+_SHAPED = (
+    "\u0132\u0133\ufb00-\ufc5d\ufc64-\ufdef\ufe80-\ufefc\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f"
+)
 _SHAPED_LETTERS = re.compile(f"[{_SHAPED}]+")
 _UNUSUAL = re.compile(f"[{INVISIBLE_CHARACTERS}{_SHAPED}\u2010\u2011]")
 _TO_FULL_WIDTH = {ord(mark): ord(mark) + 0xFEE0 for mark in "!#$%&()*+,/:;<=>?@[]~"}
@@ -37,7 +40,14 @@ _PLAIN_MARKS = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | {
 }
 _OPENING = r"(?<![^\s(\[])"
 _OPENING_SINGLE, _OPENING_DOUBLE = re.compile(_OPENING + "'"), re.compile(_OPENING + '"')
+_ASCII = bytes(range(128))
 _EAST_ASIAN = re.compile("[\u3041-\u9fff]")
+
+
+def beyond_ascii(text: str) -> str:
+    """Returns the characters that ASCII lacks. Picking them out is faster than searching the whole text."""
+    encoded = text.encode("utf-8", "surrogatepass")
+    return encoded.translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
 def plain_letters(text: str) -> str:
@@ -47,7 +57,7 @@ def plain_letters(text: str) -> str:
     """
     if text.isascii():
         return text
-    if _UNUSUAL.search(text):
+    if _UNUSUAL.search(beyond_ascii(text)):
         text = INVISIBLE.sub("", text).replace("\u2010", "-").replace("\u2011", "-")
         text = _SHAPED_LETTERS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return unicodedata.normalize("NFC", text)

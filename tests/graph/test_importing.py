@@ -33,6 +33,8 @@ AWKWARD = [
         ("P", "Q"),
     ),
     Article("Half", "z" * 8, (*(Anchor(at, at + 1, "P") for at in range(7)), Anchor(7, 8, "Q")), ("P", "Q")),
+    Article("Turkish", "Irmak", (Anchor(0, 5, "P"),), ("P",), language="tr"),
+    Article("Typeset", "İz\u00admir", (Anchor(0, 6, "P"),), ("P",), language="en"),
     Redirect("Self", "Self"),
     Triple("nan", "123", "nan"),
     Triple("/m/0a", "http://a.org/b#c", "/m/0b"),

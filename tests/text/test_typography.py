@@ -66,6 +66,11 @@ def test_offsets_cut_the_words_out_of_the_text_as_given(text, language):
     ]
 
 
+def test_no_letter_becomes_two_words():
+    letters = [chr(code) for code in range(0x10000) if tokenizer.is_word(chr(code))]
+    assert [each for each in letters if " " in tokenizer.lower(each)] == []
+
+
 def test_a_token_has_no_invisible_character_at_its_ends():
     assert tokenizer.spans("\u200bOs\u00adlo\u200e \u2060 .", TOKEN) == [(1, 6), (10, 11)]
 
