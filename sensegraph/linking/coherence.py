@@ -73,4 +73,6 @@ def _incidence(sets: Sequence[Array]) -> Any:
 
 
 def _unit_rows(table: Any) -> Any:
-    return sparse.diags_array(np.maximum((table * table).sum(axis=1), 1) ** -0.5) @ table
+    scales = np.maximum((table * table).sum(axis=1), 1) ** -0.5
+    values = table.data * np.repeat(scales, np.diff(table.indptr))
+    return sparse.csr_array((values, table.indices, table.indptr), table.shape)

@@ -1,6 +1,7 @@
 """Mention detection: finds the phrases of a text that are worth linking."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -149,14 +150,14 @@ def _uncounted_names(
     alias_table: AliasTable, tokenized: list[Tokens], mentions: Mapping[NGram, Counts]
 ) -> list[NGram]:
     """Returns the capitalised n-grams that are the name of an entity and have no link counts."""
-    ngrams = {}
+    ngrams, variants = {}, cache(typography.variants)
     for number, text in enumerate(tokenized):
         for first in (at for at, written in enumerate(text.cases) if written != LOWER):
             for last in range(first, min(first + MAX_NAME_TOKENS, len(text.spans))):
                 if text.cases[last] != LOWER or text.written[last][0] in "0123456789+#":
                     if (ngram := NGram(number, first, last)) not in mentions:
                         name = " ".join(text.phrase(first, last).split())
-                        ngrams[ngram] = names = set(typography.variants(name))
+                        ngrams[ngram] = names = set(variants(name))
                         if text.is_headline(first, last):
                             names |= {each.title() for each in names}
                 elif text.written[last] not in _JOINS:

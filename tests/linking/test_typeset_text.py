@@ -130,5 +130,7 @@ def test_a_url_is_a_title_in_tables_and_stays_an_id_in_triples(graph, write):
     heads = graph.query("MATCH (a)-[f:FACT]->() RETURN a.id AS id ORDER BY f.relation")
     assert [row["id"] for row in heads] == [f"{URL}Oslo", "wiki:Oslo"]
     assert [each.title for each in graph.senses("town")] == ["Oslo"]
+    graph.load("titles", write("t.tsv", f"{URL}Oslo\t{URL}Oslo\n"))
+    assert graph.query("MATCH (a)-[:FACT]->() RETURN DISTINCT a.id AS id") == [{"id": "wiki:Oslo"}]
     assert graph.remove("triples", f"{URL}Oslo", "in", "norway").removed == 1
     assert graph.remove("articles", f"{URL}A").removed == 1
