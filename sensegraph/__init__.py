@@ -18,6 +18,7 @@ from sensegraph.errors import (
     TrainingError,
     UnknownNameError,
     UsageError,
+    WriteError,
 )
 from sensegraph.results import (
     Backup,
@@ -78,5 +79,6 @@ __all__ = [
     "TrainingSettings",
     "UnknownNameError",
     "UsageError",
+    "WriteError",
     "connect",
 ]

@@ -17,6 +17,14 @@ class InputError(SensegraphError):
     """A file cannot be read or written, or its contents are not what the command needs."""
 
 
+class WriteError(InputError, OSError):
+    """A file cannot be written, as when the disk is full. `errno` holds the operating system's code."""
+
+    def __init__(self, message: str, errno: int | None = None) -> None:
+        super().__init__(message)
+        self.errno = errno
+
+
 class ServerError(SensegraphError):
     """Neo4j cannot be started, reached or logged in to."""
 
@@ -40,13 +48,17 @@ class DivergedError(TrainingError):
 
 
 class RankLostError(TrainingError):
-    """Another process of a distributed job died or gave up."""
+    """Another process of a distributed job died, gave up or cannot be reached."""
 
-    def __init__(self) -> None:
-        super().__init__(
-            "Another rank of this job has failed, or does not answer; its own log says why. "
+    def __init__(self, cause: str = "", joining: bool = False) -> None:
+        what = (
+            "The ranks of this job could not connect to each other. Check that all were started, and that "
+            "GLOO_SOCKET_IFNAME names the network interface between their machines."
+            if joining
+            else "Another rank of this job has failed, or does not answer; its own log says why. "
             "Run the command again, and it goes on from the last checkpoint."
         )
+        super().__init__(f"{what}\nPyTorch reported: {cause}" if cause else what)
 
 
 class RejectedError(TrainingError):

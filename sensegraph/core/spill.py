@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
+from sensegraph.errors import WriteError
+
 Entry = tuple[str, ...]
 
 
@@ -21,7 +23,7 @@ def temporary_database() -> Iterator[sqlite3.Connection]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT:
                 raise KeyboardInterrupt from None
-            raise OSError(
+            raise WriteError(
                 f"A temporary file cannot be written: {error}. Free space, or set TMPDIR."
             ) from error
 

@@ -44,7 +44,8 @@ def sense_graph(database: Database, phrase: str) -> Any:
     """Returns a NetworkX graph with an edge from a phrase to each entity that it can mean."""
     from networkx import MultiDiGraph
 
-    found, graph, text = senses(database, phrase), MultiDiGraph(), tokenizer.mention(phrase)
+    found, graph = senses(database, phrase), MultiDiGraph()
+    text = tokenizer.mention(phrase, lookup.language(database))
     graph.add_node(mention := f"mention:{text}", name=text)
     for sense in found:
         graph.add_node(sense.id, **_attributes({"title": sense.title, "mid": sense.mid, "name": sense.name}))

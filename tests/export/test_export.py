@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import networkx
 import numpy as np
+import pandas
 import pytest
 import safetensors.numpy
 from gensim.models import KeyedVectors
@@ -14,10 +15,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tensorboard.plugins.projector.projector_plugin import _read_tensor_tsv_file
 
-from sensegraph import InputError, NoVectorError, UsageError, cypher
+from sensegraph import InputError, NoVectorError, UsageError, WriteError, cypher
 from sensegraph.export import files
 from sensegraph.graph import vector_export
 from tests import samples
+from tests.full_disk import file_size_limit
 
 ODD_IDS = {
     "two words": "two%20words",
@@ -37,7 +39,13 @@ def lines(path, ending):
     return path.with_suffix(ending).read_text(encoding="utf-8").splitlines()
 
 
+def parquet(path):
+    frame = pandas.read_parquet(path)
+    return list(frame["key"]), np.stack(frame["vector"])
+
+
 READERS = {
+    ".parquet": parquet,
     ".txt": word2vec,
     ".bin": lambda path: word2vec(path, binary=True),
     ".safetensors": lambda path: (lines(path, ".keys.txt"), safetensors.numpy.load_file(path)["vectors"]),
@@ -174,3 +182,22 @@ def test_the_command_writes_and_explains(run, graph, write, tmp_path):
     graph.train("transfer", dim=4, epochs=1)
     printed = json.loads(run("export", tmp_path / "v.txt", "--space", "facts", "--json").stdout)
     assert printed == {"files": [str(tmp_path / "v.txt")], "vectors": 30, "dim": 4}
+
+
+@pytest.mark.parametrize("ending", READERS)
+@pytest.mark.parametrize("limit", [100, 3000, 4100])
+def test_an_export_that_cannot_be_written_names_the_file_and_keeps_the_old_one(tmp_path, ending, limit):
+    rows = np.random.default_rng(0).random(
+        (128, 8), np.float32
+    )  # Each format needs a little over these 4 kB.
+    (path := tmp_path / f"vectors{ending}").write_text("old")
+    with file_size_limit(limit), pytest.raises(WriteError, match=f"{path} cannot be written: File too large"):
+        files.export_files(zip(map(str, range(128)), rows, strict=True), files.output_paths(path, True))
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
+
+
+def test_parquet_keeps_the_order_across_row_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "VALUES_IN_A_ROW_GROUP", 6)
+    rows = np.arange(14, dtype=np.float32).reshape(7, 2)
+    files.export_files(zip("abcdefg", rows, strict=True), [path := tmp_path / "vectors.parquet"])
+    assert as_dict(*parquet(path)) == as_dict("abcdefg", rows)

@@ -1,8 +1,13 @@
 """MPME's entry in the registry of models."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from typing import IO
 
+from sensegraph.core.output_files import naming_failures
 from sensegraph.core.spaces import Space
 from sensegraph.embeddings.mpme import gate, state
 from sensegraph.embeddings.mpme.settings import MpmeSettings
@@ -27,13 +32,20 @@ _TEXT = _space(
 )
 
 
+@contextmanager
+def _token_cache(folder: Path) -> Iterator[IO[bytes]]:
+    """Opens a file that has no name, so that the system frees it even if this process is killed."""
+    with naming_failures(f"The token cache in {folder}", "Free some space there, and run the command again."):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as file:
+            yield file
+
+
 def _train(context: TrainingContext, settings: MpmeSettings) -> Trained:
     from sensegraph.embeddings.mpme.trainer import train
 
     feed = context.feed
-    context.cache.mkdir(parents=True, exist_ok=True)
-    # The token cache has no name, so the system frees it even if this process is killed.
-    with tempfile.TemporaryFile(dir=context.cache) as token_cache:
+    with _token_cache(context.cache) as token_cache:
         return train(
             feed.texts(),
             feed.outlinks(),
