@@ -1,4 +1,6 @@
-PYTHON ?= python3
+SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11; do \
+	$$each $(SUPPORTED) 2>/dev/null && echo $$each && break; done)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
@@ -26,6 +28,8 @@ wheel: .venv/installed
 	.ci/wheel
 
 .venv/installed: pyproject.toml
+	@$(or $(PYTHON),false) $(SUPPORTED) || { \
+	echo "sensegraph needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
 	touch $@

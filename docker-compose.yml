@@ -8,8 +8,10 @@ services:
     ports:
       - "127.0.0.1:7687:7687"
       - "127.0.0.1:7474:7474"
+    # The image's own NEO4J_AUTH cannot hold a password with a slash in it.
+    command: ["bash", "-c", 'neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD" && exec neo4j console']
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to eight or more characters}
+      INITIAL_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to eight or more characters}
       NEO4J_server_memory_heap_max__size: 4g
       NEO4J_server_memory_pagecache_size: 2g
       NEO4J_dbms_usage__report_enabled: "false"

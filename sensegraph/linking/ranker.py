@@ -5,6 +5,7 @@ also estimates what the other mentions mean, from which the coherence features a
 """
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -100,6 +101,8 @@ def fit(
         chances = softmax(scores, sizes)
         return chances - right, chances * (1 - chances)
 
+    if sys.platform == "darwin":
+        workers = 1  # PyTorch brings a second OpenMP runtime there, beside which LightGBM's threads crash.
     settings = TREES | {"objective": objective, "seed": seed % 2**31, "num_threads": workers}
     with progress("grow trees", ROUNDS) as advance:
         data = lightgbm.Dataset(table, right, init_score=start)

@@ -90,6 +90,7 @@ def test_a_dead_rank_fails_the_job_and_the_next_resumes(loaded, own_server_envir
         _, said = processes[1 - dead].communicate(timeout=120)
         assert processes[1 - dead].returncode == 1
         assert "Another rank of this job has failed" in said and "Traceback" not in said
+        assert "PyTorch reported: " in said
     assert loaded.runs() == [] and loaded.status().job is None
     with ranks(own_server_environment, loaded, *command) as processes:
         (printed, said), (others, _) = (each.communicate(timeout=600) for each in processes)
@@ -101,3 +102,10 @@ def test_a_dead_rank_fails_the_job_and_the_next_resumes(loaded, own_server_envir
 def test_distributed_without_torchrun_is_explained(loaded):
     with pytest.raises(UsageError, match="torchrun"):
         loaded.train(distributed=True)
+
+
+@pytest.mark.slow
+def test_ranks_that_cannot_connect_say_why(loaded, own_server_environment):
+    with ranks(own_server_environment | {"GLOO_SOCKET_IFNAME": "missing0"}, loaded, "train") as processes:
+        _, said = processes[0].communicate(timeout=120)
+    assert "could not connect to each other" in said and "missing0" in said and "Traceback" not in said

@@ -32,9 +32,10 @@ A process that dies is still noticed at once, because its socket closes.
 def joined() -> Iterator[ProcessGroup]:
     """Joins the ranks that `torchrun` started. Leaving the block alerts any that still wait for this one."""
     if os.environ.get("LOCAL_WORLD_SIZE", "") == os.environ.get("WORLD_SIZE"):
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # Loopback.
+        for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(variable, socket.if_indextoname(1))  # Loopback.
     try:
-        with _detecting_lost_rank():
+        with _detecting_lost_rank(joining=True):
             distributed.init_process_group("gloo", timeout=JOIN_TIMEOUT)
     except ValueError as error:
         raise UsageError(f"--distributed needs a start by torchrun. {error}") from error
@@ -101,9 +102,12 @@ class _TorchGroup(ProcessGroup):
 
 
 @contextmanager
-def _detecting_lost_rank() -> Iterator[None]:
+def _detecting_lost_rank(joining: bool = False) -> Iterator[None]:
     """Turns the error that PyTorch raises when a rank cannot be reached into a `RankLostError`."""
     try:
         yield
+    except torch.OutOfMemoryError as error:
+        raise MemoryError(str(error)) from error
     except RuntimeError as error:
-        raise RankLostError from error
+        cause = str(error).partition("Exception raised from")[0]  # What follows is a stack of C++ frames.
+        raise RankLostError(cause.strip(), joining) from error
