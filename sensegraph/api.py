@@ -1,6 +1,7 @@
 """The Python API. Each command of the CLI is the method of `Graph` that has the same name."""
 
 import os
+import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +29,7 @@ from sensegraph.graph import (
 from sensegraph.graph.database import Database
 from sensegraph.graph.senses import senses
 from sensegraph.graph.server import dumps
-from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.graph.server.managed import ManagedServer, ServerFailedError
 from sensegraph.ingest import sample
 from sensegraph.linking import EXPONENT, MIN_SCORE
 from sensegraph.results import (
@@ -48,6 +49,7 @@ from sensegraph.results import (
     Sense,
     Status,
 )
+from sensegraph.training.staleness import is_behind
 
 if TYPE_CHECKING:
     from sensegraph.completion.completer import Completer
@@ -100,6 +102,8 @@ class Graph:
     `ServerError` if Neo4j cannot be started or reached, or if it needs data and the graph is empty, and
     `QueryError` if Neo4j refuses a query. All errors are subclasses of `SensegraphError`.
 
+    Threads may share one graph. A method outlives a lost connection or a restart of the server.
+
     Attributes:
         home: The folder for the managed database and for caches.
         managed: Whether sensegraph runs the server, as opposed to you.
@@ -119,7 +123,8 @@ class Graph:
         self._own_server = own_server
         self._server = ManagedServer(home)
         self._opened: Database | None = None
-        self._server_stops = 0
+        self._server_identity = ("", "")
+        self._connection_lock, self._model_lock = threading.RLock(), threading.RLock()
         self._formatted = False
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
@@ -138,10 +143,11 @@ class Graph:
         Example:
             >>> graph.close()
         """
-        if self._opened:
-            self._opened.close()
-        self._opened, self._formatted, self._server_stops = None, False, self._server.stops
-        self._cached_completer = self._cached_linker = None
+        with self._connection_lock:
+            if self._opened:
+                self._opened.close()
+            self._opened, self._formatted = None, False
+            self._cached_completer = self._cached_linker = None
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Status:
         """Starts the managed server, unless it is running. For your own server, this only reports the status.
@@ -165,7 +171,6 @@ class Graph:
         if bolt_port is not None or http_port is not None:
             self._refuse_own_server("start")
         if not self._own_server:
-            self.close()
             self._server.start(bolt_port, http_port)
         return self.status()
 
@@ -189,10 +194,11 @@ class Graph:
     def status(self) -> Status:
         """Reports where the server is, what the graph holds, which runs are live and which job is running.
 
-        This never starts the server.
+        This never starts a server that is stopped. It restarts a managed one whose database has failed.
 
         Returns:
-            The status. If the managed server is stopped, it has no counts and no runs.
+            The status. If the managed server is stopped, it has no counts and no runs. `behind` names the
+            models whose vectors are behind the data.
 
         Raises:
             ServerError: Your own server does not answer.
@@ -200,19 +206,22 @@ class Graph:
         Example:
             >>> graph.status().counts["entities"]
         """
-        if not self._own_server and not self._server.is_running():
-            kept = self._server.credentials()
-            return Status(False, kept.bolt if kept else None, kept.browser if kept else None)
-        database = self._graph()
-        login = database.credentials
-        return Status(
-            True,
-            login.bolt,
-            login.browser,
-            streaming.counts(database),
-            runs.current(database),
-            lease.holder(database),
-        )
+        problem = None
+        if self.managed:
+            self._server.undo_killed_restore()
+        if self._own_server or self._server.is_running():
+            try:
+                database = self._database().without_waiting()
+                schema.check(database)
+                login, current = database.credentials, runs.current(database)
+                counts, job = streaming.counts(database), lease.holder(database)
+                behind = [run.model for run in current if run.status == "live" and is_behind(database, run)]
+                return Status(True, login.bolt, login.browser, counts, current, job, sorted(behind))
+            except ServerFailedError as error:
+                problem = str(error)
+        kept = self._server.credentials()
+        running = problem is not None and self._server.is_running()
+        return Status(running, kept.bolt if kept else None, kept.browser if kept else None, problem=problem)
 
     def credentials(self) -> Credentials:
         """Returns the login for Neo4j Browser and for drivers.
@@ -251,7 +260,7 @@ class Graph:
     def load(
         self,
         kind: str,
-        *files: Files,
+        *files: FilePath | Iterable[Any],
         source: str | None = None,
         skip_bad_lines: bool = False,
         from_articles: bool = False,
@@ -262,15 +271,16 @@ class Graph:
         language: str = "en",
         importer: bool | None = None,
     ) -> LoadReport:
-        """Loads files into the graph. Loading the same file again changes nothing.
+        """Loads files or rows into the graph. Loading the same file again changes nothing.
 
         Args:
             kind: What the files hold: "wikipedia", "links", "redirects", "triples", "names", "titles" or
                 "sentences".
-            *files: Paths or URLs, or lists of them. "-" is standard input. They may be compressed with gzip,
-                bzip2 or xz.
+            *files: Paths or URLs, lists of them, DataFrames, or iterables of rows (tuples, dicts or named
+                tuples). "-" is standard input. A file may be Parquet, or text that is plain, in a tar archive
+                or compressed with gzip, bzip2, xz or Zstandard.
             source: The name to record as the origin of the data, by which it can be replaced or removed
-                later. The default is each file's name.
+                later. The default is each file's name. For rows it is "python", and `replace` needs one.
             skip_bad_lines: Whether to count the lines that cannot be parsed and go on, instead of stopping at
                 the first.
             from_articles: For "sentences": whether to mine the articles in the graph, instead of reading
@@ -280,13 +290,14 @@ class Graph:
             relations: For "triples": the relations to keep. Each is an id, a pattern with `*`, or a domain
                 such as "/film".
             min_degree: For "triples": keep only the entities that have at least this many facts.
-            language: For RDF: the language of the names and titles to take.
+            language: The language of the names and titles to take from RDF or Wikidata's JSON, and that of
+                articles which are not in a dump.
             importer: Whether to use Neo4j's offline importer. By default, it is used for a large load into an
                 empty managed database.
 
         Returns:
-            How many records were read, added and skipped. Mining returns a `MiningReport`, and `replace` a
-            `ReplaceReport`.
+            How many records were read, added and skipped, what the files held besides, and any warnings.
+            Mining returns a `MiningReport`, and `replace` a `ReplaceReport`.
 
         Raises:
             UsageError: The kind is unknown, or an argument does not go with it.
@@ -296,6 +307,7 @@ class Graph:
         Example:
             >>> graph.load("wikipedia", "articles.jsonl.xz")
             >>> graph.load("triples", "facts.tsv", source="catalogue")
+            >>> graph.load("triples", [("Oslo", "capital_of", "Norway")], source="cities")
         """
         from sensegraph.ingest.extraction.rules import mine
         from sensegraph.ingest.load import Load, Target
@@ -303,14 +315,12 @@ class Graph:
 
         self._cached_completer = None
         if from_articles:
-            if kind != "sentences" or _paths(*files):
+            if kind != "sentences" or any(not isinstance(each, list | tuple) or each for each in files):
                 raise UsageError("--from-articles goes with `load sentences`, in place of files.")
             return mine(self._loaded(), source, min_sentences)
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
-        load = Load(
-            kind, _listed(*files), source, skip_bad_lines, TripleFilter(relations, min_degree), language
-        )
+        load = Load(kind, files, source, skip_bad_lines, TripleFilter(relations, min_degree), language)
         target = Target(self._database, self._ready_linker, self._server if self.managed else None)
         return load.replacing(target, importer) if replace else load.into(target, importer)
 
@@ -443,7 +453,8 @@ class Graph:
                 live run.
 
         Returns:
-            The new runs. The list is empty if nothing has changed.
+            The new runs. The list is empty if nothing has changed. If data was only removed and loaded again,
+            the live run's vectors are put back, and that run is listed with `restored` in its report.
 
         Raises:
             UsageError: The model or a setting is unknown, or a setting such as `dim` cannot change in a
@@ -517,13 +528,14 @@ class Graph:
 
         Args:
             file: Where to write the dump.
-            overwrite: Whether to replace that file if it exists.
+            overwrite: Whether to replace that file if it exists, once the new dump is written and checked.
 
         Returns:
             The dump's absolute path and its size in bytes.
 
         Raises:
             InputError: The file exists, or its folder does not.
+            WriteError: The dump cannot be written whole. An older file of that name is kept.
             BusyError: Another job holds the graph's lock.
             ServerError: The graph is on your own server, which sensegraph does not manage.
 
@@ -534,7 +546,6 @@ class Graph:
         [path] = _paths(file)
         check_writable(path, overwrite)
         lease.refuse_if(lease.holder(self._loaded()))
-        self.close()
         dumps.backup(self._server, path)
         return Backup(str(path.absolute()), path.stat().st_size)
 
@@ -561,7 +572,7 @@ class Graph:
             raise InputError(f"{path} is not a file.")
         if self._server.is_running():
             with suppress(ServerError, QueryError):  # A damaged graph is the one to restore.
-                lease.refuse_if(lease.holder(self._database()))
+                lease.refuse_if(lease.holder(self._database().without_waiting()))
         self.close()
         dumps.restore(self._server, path)
         return self.status()
@@ -802,11 +813,13 @@ class Graph:
         question = cloze.question(question)
         return self._completer().answer(question, topic, k, paths)
 
-    def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
+    def query(self, cypher: str, /, *, read_only: Any = False, **parameters: Any) -> list[dict[str, Any]]:
         """Runs Cypher, or one of the queries that ship with sensegraph.
 
         Args:
             cypher: The text of a query, or the name of a shipped query such as "senses" or "search".
+            read_only: Whether Neo4j is to refuse the query if it writes. If the query has a parameter
+                `$read_only` of its own, this is that parameter's value instead, and guards nothing.
             **parameters: The values of the query's parameters. A shipped query has defaults for them.
 
         Returns:
@@ -815,11 +828,14 @@ class Graph:
         Raises:
             UsageError: There is no shipped query of this name, or Neo4j cannot take a parameter.
             QueryError: Neo4j refused the query.
+            ServerError: The connection was lost during a query that writes, which may have taken effect.
 
         Example:
             >>> graph.query("MATCH (e:Entity {title: $title}) RETURN e.embedding", title="Microsoft")
         """
-        return raw_query.query(self._database(), cypher, parameters)
+        if raw_query.uses_parameter(cypher, "read_only"):
+            parameters["read_only"], read_only = read_only, False
+        return raw_query.query(self._database(), cypher, parameters, bool(read_only))
 
     def evaluate(
         self,
@@ -873,8 +889,9 @@ class Graph:
         """Writes the vectors of a space to a file that other tools read.
 
         Args:
-            file: Where to write. Its ending chooses the format: .txt or .bin (word2vec), .safetensors, .npy,
-                or .tsv (the embedding projector). The last three put the keys in a second file.
+            file: Where to write. Its ending chooses the format: .txt or .bin (word2vec), .parquet,
+                .safetensors, .npy, or .tsv (the embedding projector). The last three put the keys in a second
+                file.
             space: Which vectors to take: "links", "text" (words and senses together), "words", "facts" or
                 "relations".
             overwrite: Whether to replace files that exist.
@@ -885,6 +902,7 @@ class Graph:
         Raises:
             UsageError: The space or the file's ending is unknown.
             InputError: A file exists, or its folder does not.
+            WriteError: A file cannot be written whole. No file was replaced.
             NoVectorError: The space has not been trained.
             ResizingError: Vectors of another dimension are being written.
 
@@ -989,13 +1007,17 @@ class Graph:
             )
 
     def _database(self) -> Database:
-        if self._server_stops != self._server.stops:
-            self.close()  # An import has restarted the server, and may have replaced its data.
-        if self._opened is None:
-            own = self._own_server
-            self._opened = connection.open_own(own) if own else self._server.connect()
-            self._server_stops = self._server.stops
-        return self._opened
+        with self._connection_lock:
+            if self._opened and self.managed:
+                if not self._server.is_started():
+                    self._server.start()
+                if self._server_identity != self._server.identity():
+                    self.close()  # The server has other ports, or other data.
+            if self._opened is None:
+                own = self._own_server
+                self._opened = connection.open_own(own) if own else self._server.connect()
+                self._server_identity = self._server.identity()
+            return self._opened
 
     def _graph(self) -> Database:
         """Returns the database, once it is known to be empty or in a format that this release reads."""
@@ -1013,16 +1035,20 @@ class Graph:
     def _completer(self) -> "Completer":
         from sensegraph.completion.completer import Completer
 
-        if self._cached_completer is None or self._cached_completer.extent != runs.extent(self._loaded()):
-            self._cached_completer = Completer(self._loaded(), self._linker)
-        return self._cached_completer
+        with self._model_lock:
+            completer = self._cached_completer
+            if completer is None or completer.extent != runs.extent(self._loaded()):
+                completer = self._cached_completer = Completer(self._loaded(), self._linker)
+            return completer
 
     def _linker(self) -> "Linker":
         from sensegraph.linking.linker import Linker
 
-        if self._cached_linker is None or self._cached_linker.extent != runs.extent(self._loaded()):
-            self._cached_linker = Linker(self._loaded())
-        return self._cached_linker
+        with self._model_lock:
+            linker = self._cached_linker
+            if linker is None or linker.extent != runs.extent(self._loaded()):
+                linker = self._cached_linker = Linker(self._loaded())
+            return linker
 
     def _ready_linker(self) -> "Linker":
         return self._linker().checked()

@@ -101,6 +101,8 @@ class LoadReport:
     """How many of the skipped records could not be parsed."""
     left_out: dict[str, int] = field(default_factory=dict, kw_only=True, compare=False)
     """How many things in the files made no record, such as comments or other languages' names, by reason."""
+    merged: int = field(default=0, kw_only=True, compare=False)
+    """How many ids this load made one entity with another id of the same source, by a title or a redirect."""
     warnings: list[str] = field(default_factory=list, kw_only=True, compare=False)
     """What was loaded as it is written but may not be meant, such as two ids that look the same."""
 
@@ -160,7 +162,9 @@ class Run:
 
     `replaces` is that run's id, `data` counts the changes in the training data, `vectors` says how the
     vectors changed, `moved` lists the entities that moved most, and `gate` holds the quality gate's checks. A
-    key is absent where it does not apply. Other keys are sensegraph's own bookkeeping.
+    key is absent where it does not apply. If a refresh only put the live run's vectors back on data that was
+    removed and loaded again, it returns that run with their number in `restored`.
+    Other keys are sensegraph's own bookkeeping.
     """
 
 
@@ -218,6 +222,10 @@ class Status:
     """The live runs, and any run that is being published or was cut off during that."""
     job: Job | None = None
     """The job that holds the graph's lock, if there is one."""
+    behind: list[str] = field(default_factory=list)
+    """The models whose data has been loaded or removed since their live run. `refresh` catches up."""
+    problem: str | None = None
+    """Why the managed server cannot say what the graph holds, if it has failed and a restart did not help."""
 
 
 @dataclass(frozen=True)

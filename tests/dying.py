@@ -1,7 +1,6 @@
 """A job that sends itself a signal, in the middle of one of its transactions."""
 
 import os
-from contextlib import contextmanager
 from itertools import count
 
 import sensegraph
@@ -10,14 +9,17 @@ from sensegraph.graph.database import Database
 
 
 def run(home, login, method, signal, after):
-    writing, numbers = Database.writing, count(1)
+    in_transaction, numbers = Database.in_transaction, count(1)
 
-    @contextmanager
-    def doomed(database):
-        with writing(database) as transaction:
-            yield transaction
+    def doomed(work):
+        def work_and_die(transaction):
+            result = work(transaction)
             if next(numbers) == after:
                 os.kill(os.getpid(), signal)
+            return result
 
-    Database.writing, publishing.FLOATS_IN_A_BATCH = doomed, 100
+        return work_and_die
+
+    Database.in_transaction = lambda database, work: in_transaction(database, doomed(work))
+    publishing.FLOATS_IN_A_BATCH = 100
     getattr(sensegraph.Graph(home, login), method)()

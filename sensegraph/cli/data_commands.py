@@ -31,14 +31,16 @@ from sensegraph.results import LoadReport, RemoveReport
     help="For triples: keep only these, such as P31,P279 or /film or '/people/*/spouse*'.",
 )
 @click.option("--min-degree", type=int, help="For triples: keep only entities with so many facts.")
-@click.option("--language", default="en", help="For RDF: of the names and titles to take. Default: en.")
+@click.option(
+    "--language", default="en", help="Of the names and titles to take, or of the articles. Default: en."
+)
 @click.option(
     "--importer/--no-importer",
     default=None,
     help="Use Neo4j's offline importer. Default: for a large load into an empty managed database.",
 )
 def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> LoadReport:
-    """Load files, URLs or standard input (-). They may be compressed with gzip, bzip2 or xz."""
+    """Load files, URLs or standard input (-). They may be Parquet, or text that is plain or compressed."""
     return graph.load(kind, files, **options)
 
 

@@ -115,7 +115,12 @@ def status(state: Status) -> str:
         runs["job"] = f"{job.command}, since {job.started}, as process {job.pid} of {job.user} on {job.host}"
     elif any(run.status == "publishing" for run in state.runs):
         runs["job"] = "none: the last was cut off, and `sensegraph refresh` finishes it"
-    return pairs({**server, **state.counts, **runs})
+    if state.behind:
+        runs["behind"] = (
+            f"{' and '.join(state.behind)}: the data has changed, and `sensegraph refresh` catches up"
+        )
+    problem = {"problem": " ".join(state.problem.split())} if state.problem else {}
+    return pairs({**server, **state.counts, **runs, **problem})
 
 
 def credentials(login: Credentials) -> str:

@@ -11,6 +11,7 @@ from sensegraph.cli.app import command
 from sensegraph.core.records import HUB
 from sensegraph.embeddings import registry
 from sensegraph.graph.nearest import MAX_K
+from sensegraph.graph.raw_query import uses_parameter
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
 from sensegraph.results import Browsing, Completion, Export, Neighbour, RelationPath, Sense
 
@@ -106,9 +107,15 @@ def answer(graph: Graph, **arguments: Any) -> list[Completion]:
     metavar="NAME=VALUE",
     help="A parameter. A value that is not JSON is text.",
 )
-def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, Any]]:
+@click.option("--read-only", is_flag=True, help="Have Neo4j refuse the query if it writes.")
+def query(graph: Graph, cypher: str, param: tuple[str, ...], read_only: bool) -> list[dict[str, Any]]:
     """Run Cypher, or a shipped query such as senses, sense_words or search."""
-    return graph.query(cypher, **dict(map(_parameter, param)))
+    parameters = dict(map(_parameter, param))
+    if read_only:
+        if uses_parameter(cypher, "read_only"):
+            raise click.UsageError("With --read-only, give the parameter $read_only another name.")
+        parameters["read_only"] = True
+    return graph.query(cypher, **parameters)
 
 
 @command(formatters.export, "entities.txt --space links")
@@ -116,7 +123,7 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...]) -> list[dict[str, A
 @click.option("--space", type=click.Choice(list(registry.spaces())), default="links", show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")
 def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
-    """Write vectors to word2vec text (.txt) or binary (.bin), .safetensors, .npy or a projector's .tsv."""
+    """Write vectors to word2vec's .txt or .bin, .parquet, .safetensors, .npy or a projector's .tsv."""
     return graph.export(file, space, overwrite)
 
 

@@ -36,6 +36,8 @@ def restored(listed: list[Run]) -> str:
 
 
 def _report(run: Run) -> str:
+    if count := run.report.get("restored"):
+        return f"{run.id} is still live, and {count:,} of its vectors were put back on reloaded data."
     parts = [pairs({run.status: run.id, **run.metrics})]
     for section in ("data", "vectors", "gate"):
         if rows := run.report.get(section):

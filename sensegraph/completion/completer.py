@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,8 +30,6 @@ class Completer:
     def __init__(self, database: Database, linker: Callable[[], "Linker"]) -> None:
         self.database, self.extent = database, runs.extent(database)
         self.predictor, self._linker = _predictor(database), linker
-        # An encoder has state that one call changes, such as Doc2Vec's random generator.
-        self._encoding = Lock()
 
     def complete(self, text: str, subject: str | None, k: int, use_paths: bool) -> list[Completion]:
         """Returns the `k` best entities for the blank. `text` must come from `cloze.with_blank`."""
@@ -55,17 +52,14 @@ class Completer:
         """Returns the `k` best entities, each with a path from the known entity if `use_paths` finds one."""
         nearest.check_k(k)
         predictor, known = self.predictor, self._entity(blank.known)
-        with self._encoding:
-            understood = predictor.understands(blank.pattern)
-        if not understood:
+        if not predictor.understands(blank.pattern):
             raise UsageError(
                 f"Apart from the name of {known.title or known.name}, the text has no word that the model "
                 "knows. Say what you ask in other words, or load sentences like yours and train again."
             )
         log.info("Known entity: %s (%s)", known.title or known.name, known.id)
         near = predictor.knowledge.paths(blank.known) if use_paths else None
-        with self._encoding:
-            [scores], fits = predictor.scores([blank], [near] if near else None)
+        [scores], fits = predictor.scores([blank], [near] if near else None)
         order = np.argsort(-scores, kind="stable")
         best = order[predictor.offered[order] & (order != blank.known)][:k].tolist()
         entities = list(map(self._entity, best))

@@ -15,12 +15,18 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 PARAMETER = re.compile(r"\$(\w+)")
+OPENING_COMMENTS = re.compile(r"\A(?://.*\n)*")
+VECTOR_SEARCH = "db.index.vector.query"
+"""The procedures that search a vector index. From Neo4j 2026.04 on they are deprecated in Cypher 25, for a
+clause that 5.26 lacks. Cypher 5 has them on every server, so `text` asks for that language where they occur.
+"""
 
 
 @cache
 def text(name: str) -> str:
     """Returns the text of a query, which is named by its path in this folder, such as "lease/read"."""
-    return (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+    written = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+    return OPENING_COMMENTS.sub(r"\g<0>CYPHER 5\n", written) if VECTOR_SEARCH in written else written
 
 
 def shipped() -> list[str]:
@@ -35,7 +41,7 @@ def filled(name: str, values: Mapping[str, str | int]) -> str:
         key: json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
         for key, value in values.items()
     }
-    return PARAMETER.sub(lambda found: literals[found[1]], re.sub(r"\A(//.*\n)+", "", text(name)))
+    return PARAMETER.sub(lambda found: literals[found[1]], OPENING_COMMENTS.sub("", text(name)))
 
 
 def example(name: str) -> str:

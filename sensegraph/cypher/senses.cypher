@@ -1,7 +1,8 @@
 // What a phrase can mean, as a table: most used first.
 // :param {phrase: "mercury"}
-// Turkish pairs İ with i, and I with ı.
-WITH [text IN [$phrase, replace($phrase, 'İ', 'i'), replace(replace($phrase, 'İ', 'i'), 'I', 'ı')]
+// Turkish pairs İ with i, and I with ı. An apostrophe may be straight or curly.
+WITH [text IN [$phrase, replace($phrase, 'İ', 'i'), replace(replace($phrase, 'İ', 'i'), 'I', 'ı'),
+               replace($phrase, '’', "'"), replace($phrase, "'", '’')]
       WHERE EXISTS { (:Mention {text: toLower(text)}) } | toLower(text)][0] AS phrase
 MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity) WHERE entity.kind IS NULL
 // Titles that differ only in case, marks or a plural are probably one page and a redirect to it.

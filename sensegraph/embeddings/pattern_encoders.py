@@ -1,5 +1,6 @@
 """Encodes sentence patterns as vectors, with doc2vec or with a sentence-transformers model."""
 
+import threading
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
@@ -48,6 +49,8 @@ class Doc2Vec:
         self.state, self.dim = {name: state[name] for name in state if name.startswith("doc2vec_")}, DIM
         words = unpack_keys(state["doc2vec_words"])
         self._model = _doc2vec(0)
+        self._lock = threading.Lock()
+        """Guards the model's random state, which each text seeds anew."""
         self._model.build_vocab_from_freq(dict(zip(words, state["doc2vec_counts"].tolist(), strict=True)))
         self._model.syn1neg[[self._model.wv.key_to_index[word] for word in words]] = state["doc2vec_output"]
 
@@ -82,7 +85,8 @@ class Doc2Vec:
         )
 
     def __call__(self, texts: Sequence[str]) -> Array:
-        return unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
+        with self._lock:
+            return unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
 
     def knows(self, word: str) -> bool:
         return word in self._model.wv.key_to_index
@@ -121,6 +125,8 @@ class Pretrained:
 
     def __init__(self, name: str) -> None:
         self.state: dict[str, Array] = {}
+        self._lock = threading.Lock()
+        """Guards the model's tokenizer, which only one thread may use at a time."""
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
@@ -139,7 +145,8 @@ class Pretrained:
 
     def __call__(self, texts: Sequence[str]) -> Array:
         worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]
-        return unit(self._model.encode(worded, show_progress_bar=False))
+        with self._lock:
+            return unit(self._model.encode(worded, show_progress_bar=False))
 
     def knows(self, word: str) -> bool:
         return True

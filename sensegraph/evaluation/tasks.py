@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from sensegraph.completion.completer import Completer
+from sensegraph.core.progress import log
 from sensegraph.core.records import Sentence, Triple
 from sensegraph.core.spaces import Space
 from sensegraph.embeddings import registry
@@ -68,8 +69,10 @@ def evaluate(
 def _read(paths: Sequence[Path], reader: Callable[[InputFile], list[T]]) -> list[T]:
     cases = []
     for path in paths:
-        if not (found := reader(InputFile(path))):
+        if not (found := reader(file := InputFile(path))):
             raise InputError(f"{path} holds nothing to evaluate on.")
+        for warning in file.warnings:
+            log.warning("%s", warning)
         cases += found
     return cases
 

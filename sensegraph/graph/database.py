@@ -1,16 +1,28 @@
-"""The connection to Neo4j. It turns the driver's errors into ours, which say what to do next."""
+"""The connection to Neo4j, on which reads and writes outlive a lost connection or a restart of the server."""
 
 import copy
+import logging
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
 from sensegraph import cypher
-from sensegraph.errors import QueryError, ServerError
+from sensegraph.errors import ServerError
+from sensegraph.graph import failures
+from sensegraph.graph.retries import Retries, retry_seconds
 from sensegraph.results import Credentials
+
+T = TypeVar("T")
+
+IDLE_SECONDS = 1
+"""A connection that was idle for longer is tested before use, since a firewall may have closed it."""
+
+# Without a handler, Python would print the driver's complaint about every connection that is replaced.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Statements:
@@ -37,18 +49,34 @@ class Statements:
 
 
 class Database:
-    """A connection to one database. Queries are named by their path in `cypher/`, such as "lease/read"."""
+    """A connection to one database. Queries are named by their path in `cypher/`, such as "lease/read".
 
-    def __init__(self, credentials: Credentials, if_down: str, if_refused: str) -> None:
-        """`if_down` and `if_refused` tell the user what to do about a lost server and a failed login."""
+    Every method but `session` tries again after a failure that may pass. A commit may succeed and its answer
+    be lost, so whatever they are given to write must be safe to write twice. Threads may share the object.
+    """
+
+    def __init__(
+        self,
+        credentials: Credentials,
+        if_down: str,
+        if_refused: str,
+        revive: Callable[[], None] | None = None,
+    ) -> None:
+        """`if_down` and `if_refused` tell the user what to do about a lost server and a failed login.
+
+        `revive` is called before each further try, to restart a managed server that has failed.
+        """
         self.credentials = credentials
-        self._if_down, self._if_refused = if_down, if_refused
-        self._guard: Callable[[Statements], None] = lambda _: None
+        self._if_down, self._if_refused, self._revive = if_down, if_refused, revive
+        self._guards: tuple[Callable[[Statements], None], ...] = ()
+        self._retry_seconds = retry_seconds()
+        self._answered = threading.Event()
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 credentials.bolt,
                 auth=(credentials.username, credentials.password),
                 connection_timeout=10,
+                liveness_check_timeout=IDLE_SECONDS,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
             )
@@ -60,57 +88,85 @@ class Database:
 
     def guarded(self, guard: Callable[[Statements], None]) -> "Database":
         """Returns a view of this connection that calls `guard` at the start of every write transaction."""
-        guarded = copy.copy(self)
-        guarded._guard = guard
-        return guarded
+        view = copy.copy(self)
+        view._guards = (*self._guards, guard)
+        return view
 
-    @contextmanager
-    def session(self) -> Iterator[Statements]:
-        with self._session() as session:
-            yield Statements(session)
+    def without_waiting(self) -> "Database":
+        """Returns a view of this connection that does not wait for a server that is down."""
+        view = copy.copy(self)
+        view._retry_seconds = 0
+        return view
 
-    @contextmanager
-    def writing(self) -> Iterator[Statements]:
-        """Opens a write transaction. It holds a lock, so sensegraph's other writers wait until it ends."""
-        with self._session() as session, session.begin_transaction() as transaction:
-            statements = Statements(transaction)
-            statements.rows("schema/lock")
-            self._guard(statements)
-            yield statements
+    def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return self.in_session(lambda session: session.rows(query, **parameters))
+
+    def value(self, query: str, /, **parameters: Any) -> Any:
+        return self.in_session(lambda session: session.value(query, **parameters))
+
+    def stream(self, query: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
+        """Yields the rows as they arrive. `Retries.stream` explains what happens after a failure."""
+
+        def read() -> Iterator[neo4j.Record]:
+            with self.session() as session:
+                yield from session.result(cypher.text(query), parameters)
+
+        return self._retries().stream(read)
 
     def write(self, query: str, /, **parameters: Any) -> Any:
         """Runs one query in a write transaction of its own, and returns its first value."""
-        with self.writing() as transaction:
-            return transaction.value(query, **parameters)
+        return self.in_transaction(lambda transaction: transaction.value(query, **parameters))
 
-    def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        return list(self.stream(query, **parameters))
+    def in_session(self, work: Callable[[Statements], T], read_only: bool = False) -> T:
+        """Calls `work` with a session, in which each query is a transaction of its own."""
 
-    def value(self, query: str, /, **parameters: Any) -> Any:
-        with self.session() as session:
-            return session.value(query, **parameters)
+        def attempt() -> T:
+            with self.session(read_only) as session:
+                return work(session)
 
-    def stream(self, query: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
-        with self.session() as session:
-            yield from session.result(cypher.text(query), parameters)
+        return self._retries().call(attempt)
+
+    def in_transaction(self, work: Callable[[Statements], T]) -> T:
+        """Calls `work` in a write transaction, which holds a lock, so sensegraph's other writers wait.
+
+        The result is that of the first try that came as far as its commit. If that commit succeeded unseen,
+        the next try finds nothing left to do, and would report as much.
+        """
+        results: list[T] = []
+
+        def attempt() -> None:
+            with self._session(False) as session, session.begin_transaction() as transaction:
+                statements = Statements(transaction)
+                statements.rows("schema/lock")
+                for guard in self._guards:
+                    guard(statements)
+                results.append(work(statements))
+
+        self._retries().call(attempt)
+        return results[0]
 
     @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
-        address = self.credentials.bolt
+    def session(self, read_only: bool = False) -> Iterator[Statements]:
+        """Opens a session whose queries are not tried again. If it is read-only, Neo4j refuses writes."""
+        with self._session(read_only) as session:
+            yield Statements(session)
+
+    def _retries(self) -> Retries:
+        # If the user's own server has never answered, its address is more likely wrong than it is restarting.
+        is_known = self._revive is not None or self._answered.is_set()
+        return Retries(self._retry_seconds if is_known else 0, self._revive)
+
+    @contextmanager
+    def _session(self, read_only: bool) -> Iterator[neo4j.Session]:
+        mode = neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS
         try:
-            with self._driver.session(database=self.credentials.database) as session:
+            with self._driver.session(
+                database=self.credentials.database, default_access_mode=mode
+            ) as session:
                 yield session
-        except exceptions.AuthError as error:
-            user = self.credentials.username
-            raise ServerError(f'Neo4j at {address} refused the login "{user}". {self._if_refused}') from error
-        except exceptions.Neo4jError as error:
-            if error.code == "Neo.ClientError.Security.AuthenticationRateLimit":
-                raise ServerError(f"Neo4j at {address}: {error.message} {self._if_refused}") from error
-            if error.code == "Neo.ClientError.Database.DatabaseNotFound":
-                raise ServerError(f"Neo4j at {address}: {error.message} Check NEO4J_DATABASE.") from error
-            raise QueryError(f"Neo4j: {error.message}") from error
-        except exceptions.DriverError as error:
-            raise ServerError(f"Neo4j does not answer at {address}. {self._if_down}") from error
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            raise failures.explained(error, self.credentials, self._if_down, self._if_refused) from error
+        self._answered.set()
 
 
 class _ShortReprList(list[Any]):

@@ -11,7 +11,7 @@ import secrets
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,8 @@ from sensegraph.results import Job
 
 LEASE_SECONDS = 60
 RENEWALS_IN_A_LEASE = 12
+_own_tokens: set[str] = set()
+"""The tokens of this process's running jobs. One that ended while the server was down is still stored."""
 
 
 class Lease(NamedTuple):
@@ -45,14 +47,17 @@ def hold(database: Database, command: str, intent: str) -> Iterator[Lease]:
     """
     schema.create(database)
     token = secrets.token_hex(8)
-    with database.writing() as transaction:
+
+    def take(transaction: Statements) -> str:
         last = transaction.value("lease/read")
-        refuse_if(_holder(last))
-        id = last["id"] if last and (last["command"], last["intent"]) == (command, intent) else token
+        if not last or last.get("token") != token:  # It is ours if an earlier try was committed unseen.
+            refuse_if(_holder(last))
+        id: str = last["id"] if last and (last["command"], last["intent"]) == (command, intent) else token
         started = datetime.now(UTC).isoformat(timespec="seconds")
         own = Job(command, _user(), socket.gethostname(), os.getpid(), started)
         fields = {"id": id, "token": token, "intent": intent, "machine": _machine()}
         transaction.rows("lease/take", job=vars(own) | fields)
+        return id
 
     def check(transaction: Statements) -> None:
         if not transaction.value("lease/holds", token=token):
@@ -61,17 +66,21 @@ def hold(database: Database, command: str, intent: str) -> Iterator[Lease]:
                 "It has written nothing since."
             )
 
-    ended, finished = threading.Event(), False
-    renewing = threading.Thread(target=_renew, args=(database, token, ended), daemon=True)
-    renewing.start()
-    try:
-        yield Lease(id, command, database.guarded(check))
-        finished = True
-    finally:
-        ended.set()
-        renewing.join()
-        with suppress(SensegraphError):
-            database.write("lease/release", token=token, finished=finished)
+    ended, finished, at_once = threading.Event(), False, database.without_waiting()
+    with ExitStack() as stack:
+        _own_tokens.add(token)
+        stack.callback(_own_tokens.discard, token)
+        id = database.in_transaction(take)
+        renewing = threading.Thread(target=_renew, args=(at_once, token, ended), daemon=True)
+        renewing.start()
+        try:
+            yield Lease(id, command, database.guarded(check))
+            finished = True
+        finally:
+            ended.set()
+            renewing.join()
+            with suppress(SensegraphError):
+                (database if finished else at_once).write("lease/release", token=token, finished=finished)
 
 
 def holder(database: Database) -> Job | None:
@@ -94,8 +103,10 @@ def _holder(job: Any) -> Job | None:
     """Returns the job on the lease's node, unless it released the lease, let it expire or has died."""
     if not job or "token" not in job or job["silent"] > LEASE_SECONDS:
         return None
-    if job["machine"] == _machine() and not _is_running(job["pid"]):
-        return None
+    if job["machine"] == _machine():
+        is_own = job["pid"] == os.getpid()
+        if not (job["token"] in _own_tokens if is_own else _is_running(job["pid"])):
+            return None
     return Job(job["command"], job["user"], job["host"], job["pid"], job["started"])
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,8 @@ from sensegraph.core.progress import log, progress
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, EmbeddingTable, renamed_rows
 from sensegraph.graph import runs, streaming
-from sensegraph.graph.database import Database
+from sensegraph.graph.database import Database, Statements
+from sensegraph.graph.retries import StreamChangedError
 from sensegraph.results import Run
 
 FLOATS_IN_A_BATCH = 400_000
@@ -20,33 +23,46 @@ ROWS_IN_A_BATCH = 20_000
 FIRST_VALUES = 8
 """How many leading values are compared to see whether a stored vector has changed. That is enough, because
 a run either leaves a vector exactly as it is or moves all of its values."""
+RESTARTS = 10
+"""How often write-back begins again after a lost connection. It skips what it has written."""
 COPIED_TO_FACTS = "Relation.embedding"
 """Every `FACT` edge carries a copy of this property of its relation."""
 
 
-def publish(database: Database, run: Run, tables: Mapping[Space, EmbeddingTable]) -> None:
-    """Writes the vectors that differ from the graph's. An index stays in use unless its dimension changes."""
-    ids, written = streaming.renames(database), runs.written(database, run)
+def publish(database: Database, run: Run, tables: Mapping[Space, EmbeddingTable]) -> int:
+    """Writes the vectors that differ from the graph's, and returns how many of them it lacked.
+
+    An index stays in use unless its dimension changes.
+    """
+    for _ in range(RESTARTS):
+        # Writing changes the rows of the streams that it reads, so those cannot be resumed.
+        with suppress(StreamChangedError):
+            return _publish(database, run, tables)
+    return _publish(database, run, tables)
+
+
+def _publish(database: Database, run: Run, tables: Mapping[Space, EmbeddingTable]) -> int:
+    ids = streaming.renames(database)
     indexes = {name: (state, dim) for name, state, dim in database.rows("schema/vector_indexes")}
-    first = 0
+    first = lacked = 0
     with progress("write vectors", sum(len(table.keys) for table in tables.values())) as advance:
-        advance(written)
         # Indexed spaces go first, so that the server builds their indexes while the others are written.
         for space, table in sorted(tables.items(), key=lambda each: each[0].index is None):
             usable = ("ONLINE", table.dim), ("POPULATING", table.dim)
             if space.index in indexes and indexes[space.index] not in usable:
                 database.rows("schema/drop_index", name=space.index)
-            _write(database, run, space, table, ids, first, max(written - first, 0), advance)
+            lacked += _write(database, run, space, table, ids, first, advance)
             if space.index:
                 _create_index(database, space, table.dim)
             first += len(table.keys)
     for space, table in tables.items():
         if str(space) == COPIED_TO_FACTS:
-            _copy_to_facts(database, table)
+            lacked += _copy_to_facts(database, table)
     for index in filter(None, (space.index for space in tables)):
         if indexes.get(index, [None])[0] != "ONLINE":
             log.info("Building the index %s", index)
         database.rows("schema/await_index", name=index)
+    return lacked
 
 
 def link_probabilities(database: Database, mentions: list[str], stored: Array, counts: Array) -> None:
@@ -70,8 +86,7 @@ def _create_index(database: Database, space: Space, dim: int) -> None:
     pattern = "()-[holder:SENTENCE]-()" if space.label == "SENTENCE" else f"(holder:{space.label})"
     text = cypher.text("schema/vector_index") % {"pattern": pattern, "property": space.property}
     options = {"dim": dim, "metric": space.metric, "ef_construction": space.ef_construction}
-    with database.session() as session:
-        session.result(text, {"name": space.index, **options}).consume()
+    database.in_session(lambda session: session.result(text, {"name": space.index, **options}).consume())
 
 
 def _write(
@@ -81,32 +96,38 @@ def _write(
     table: EmbeddingTable,
     ids: Mapping[str, str],
     first: int,
-    done: int,
     advance: Callable[[float], None],
-) -> None:
-    """Makes the graph hold exactly this table's vectors in this space.
+) -> int:
+    """Makes the graph hold exactly this table's vectors in this space, and returns how many it lacked.
 
-    `first` is how many of the run's vectors come before this table's, and `done` is how many of the table's
-    rows an earlier job wrote before it was cut off.
+    `first` is how many of the run's vectors come before this table's.
     """
     # Entities may have been merged since the run was stored, which changes their ids.
     rows = renamed_rows(table.keys, ids if space.is_of_entities() else {})
-    up_to_date = _compare_and_clear(database, space, table, rows)
-    due = [(key, row) for key, row in rows.items() if row >= done and not up_to_date[row]]
+    held, up_to_date = _compare_and_clear(database, space, table, rows)
+    due = [(key, row) for key, row in rows.items() if not up_to_date[row]]
+
+    def write(batch: list[Any], end: int, transaction: Statements) -> None:
+        transaction.rows(f"publish/{space.label.lower()}_vectors", rows=batch, property=space.property)
+        runs.note_written(transaction, run, first + end)
+
+    done = 0
     for end, batch in read_ahead(_batches(table, due)):
-        with database.writing() as transaction:
-            transaction.rows(f"publish/{space.label.lower()}_vectors", rows=batch, property=space.property)
-            runs.note_written(transaction, run, first + end)
+        database.in_transaction(partial(write, batch, end))
         advance(end - done)
         done = end
-    advance(max(len(table.keys) - done, 0))
+    advance(len(table.keys) - done)
+    return sum(not held[row] for _, row in due)
 
 
 def _compare_and_clear(
     database: Database, space: Space, table: EmbeddingTable, rows: Mapping[str, int]
-) -> Array:
-    """Removes the stored vectors that have no row, and returns which rows the graph already holds."""
-    up_to_date = np.zeros(len(table.keys), bool)
+) -> tuple[Array, Array]:
+    """Removes the stored vectors that have no row.
+
+    Returns two masks of the rows: those for which the graph has a vector, and those for which it has theirs.
+    """
+    held, up_to_date = np.zeros((2, len(table.keys)), bool)
     query = f"publish/{space.label.lower()}_holders"
     for batch in batches(
         database.stream(query, property=space.property, first=FIRST_VALUES), ROWS_IN_A_BATCH
@@ -115,13 +136,14 @@ def _compare_and_clear(
         at = [row for row, _ in kept]
         leading = table.take(at)[:, :FIRST_VALUES].tolist()
         counts = [[]] * len(at) if table.counts is None else table.counts[at, None].tolist()
+        held[at] = True
         up_to_date[at] = [
             values == own + count for (_, values), own, count in zip(kept, leading, counts, strict=True)
         ]
         if outdated := [holder for key, holder, _ in batch if key not in rows]:
             edges, nodes = (outdated, []) if space.label == "SENTENCE" else ([], outdated)
             database.write("publish/clear", nodes=nodes, edges=edges, property=space.property)
-    return up_to_date
+    return held, up_to_date
 
 
 def _batches(table: EmbeddingTable, due: list[tuple[str, int]]) -> Iterator[tuple[int, list[Any]]]:
@@ -134,11 +156,13 @@ def _batches(table: EmbeddingTable, due: list[tuple[str, int]]) -> Iterator[tupl
         yield rows[-1] + 1, list(zip(*columns, strict=True))
 
 
-def _copy_to_facts(database: Database, relations: EmbeddingTable) -> None:
+def _copy_to_facts(database: Database, relations: EmbeddingTable) -> int:
+    """Copies each relation's vector onto the facts that lack it, and returns how many did."""
     leading = relations.lookup(relations.keys)[:, :FIRST_VALUES].tolist()
     firsts = dict(zip(relations.keys, leading, strict=True))
     heads = database.stream("publish/stale_facts", first=FIRST_VALUES, firsts=firsts)
     stale = (fact for (facts,) in heads for fact in facts)
+    copied = 0
     with progress("copy relation vectors onto facts", streaming.counts(database)["facts"]) as advance:
         for batch in batches(stale, ROWS_IN_A_BATCH // 2):
             groups = defaultdict(list)
@@ -146,3 +170,5 @@ def _copy_to_facts(database: Database, relations: EmbeddingTable) -> None:
                 groups[relation].append(fact)
             database.write("publish/fact_vectors", rows=list(groups.items()))
             advance(len(batch))
+            copied += len(batch)
+    return copied

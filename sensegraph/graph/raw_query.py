@@ -1,35 +1,68 @@
 """Runs a user's Cypher, or a shipped query by its name."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from neo4j.graph import Path
 
 from sensegraph import cypher
-from sensegraph.errors import UsageError
-from sensegraph.graph.database import Database
+from sensegraph.errors import QueryError, SensegraphError, UsageError
+from sensegraph.graph import failures
+from sensegraph.graph.database import Database, Statements
 from sensegraph.text.arrows import arrow, path_line
 
+_STRING_COMMENT_OR_PARAMETER = re.compile(
+    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\$`?(\w+)`?|`[^`]*+`?"""
+)
 
-def query(database: Database, text: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
+
+def query(database: Database, text: str, parameters: dict[str, Any], read_only: bool) -> list[dict[str, Any]]:
     """Returns the rows of a query. A shipped query takes missing parameters from its `:param` line."""
     name = text.strip()
-    with database.session() as session:
-        if name in cypher.shipped():
-            defaults = session.result(cypher.defaults_query(name), {}).value()[0]
-            if unknown := sorted(parameters.keys() - defaults.keys()):
-                takes = ", ".join(sorted(defaults)) or "none"
-                raise UsageError(f'The query {name} has no parameter "{unknown[0]}". It takes {takes}.')
-            text, parameters = cypher.text(name), defaults | parameters
-        elif re.fullmatch(r"[\w-]*", name):
-            raise UsageError(f'"{name}" is neither Cypher nor one of {", ".join(cypher.shipped())}.')
+    if name not in cypher.shipped() and re.fullmatch(r"[\w-]*", name):
+        raise UsageError(f'"{name}" is neither Cypher nor one of {", ".join(cypher.shipped())}.')
+
+    def run(session: Statements) -> list[dict[str, Any]]:
         try:
-            result = session.result(text, parameters)
             if name in cypher.shipped():
-                return [{column: _readable(value) for column, value in dict(row).items()} for row in result]
-            return result.data()
+                return _shipped(session, name, parameters)
+            return session.result(text, parameters).data()
         except (TypeError, ValueError, OverflowError) as error:
+            if isinstance(error, UsageError):
+                raise
             raise UsageError(f"Neo4j cannot take these parameters: {error}") from error
+
+    if read_only or name in cypher.shipped():
+        return database.in_session(run, read_only)
+    # A user's write may not be safe to repeat, so it is sent once, and only to a server that answers.
+    database.rows("schema/ping")
+    try:
+        with database.session() as session:
+            return run(session)
+    except SensegraphError as error:
+        if not failures.is_passing(error.__cause__):
+            raise
+        with suppress(QueryError):
+            return database.in_session(run, read_only=True)
+        raise type(error)(
+            "The query was cut off. It writes, so it was not run again: check whether it took effect. "
+            f"The cause: {error.__cause__}"
+        ) from error
+
+
+def uses_parameter(text: str, name: str) -> bool:
+    """Returns whether a query refers to this parameter, outside its strings and comments."""
+    return name in _STRING_COMMENT_OR_PARAMETER.findall(text)
+
+
+def _shipped(session: Statements, name: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
+    defaults = session.result(cypher.defaults_query(name), {}).value()[0]
+    if unknown := sorted(parameters.keys() - defaults.keys()):
+        takes = ", ".join(sorted(defaults)) or "none"
+        raise UsageError(f'The query {name} has no parameter "{unknown[0]}". It takes {takes}.')
+    result = session.result(cypher.text(name), defaults | parameters)
+    return [{column: _readable(value) for column, value in dict(row).items()} for row in result]
 
 
 def _readable(value: Any) -> Any:

@@ -71,13 +71,10 @@ def read_state(database: Database, run: Run) -> run_state.StoredState:
     return run_state.StoredState(database, run)
 
 
-def written(database: Database, run: Run) -> int:
-    """Returns how many of its vectors a run that is being published has copied onto the graph."""
-    return int(database.value("run/written", id=run.id) or 0)
-
-
 def note_written(transaction: Statements, run: Run, count: int) -> None:
-    transaction.rows("run/update", id=run.id, properties={"written": count})
+    """Shows on the node of a run that is being published how many of its vectors are on the graph."""
+    if run.status == "publishing":
+        transaction.rows("run/update", id=run.id, properties={"written": count})
 
 
 def go_live(database: Database, run: Run) -> Run:
@@ -89,9 +86,8 @@ def go_live(database: Database, run: Run) -> Run:
 
 def restore(database: Database, previous: Iterable[Run], job: str) -> None:
     """Marks these runs, in one transaction, to be published again by the rollback with the id `job`."""
-    with database.writing() as transaction:
-        for run in previous:
-            transaction.rows("run/update", id=run.id, properties={"status": "publishing", "restoredBy": job})
+    ids, properties = [run.id for run in previous], {"status": "publishing", "restoredBy": job}
+    database.in_transaction(lambda tx: [tx.rows("run/update", id=id, properties=properties) for id in ids])
 
 
 def restored_by(database: Database, job: str) -> list[Run]:

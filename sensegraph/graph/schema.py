@@ -5,7 +5,7 @@ import re
 from sensegraph import cypher
 from sensegraph.core import entity_kinds
 from sensegraph.errors import ServerError
-from sensegraph.graph.database import Database
+from sensegraph.graph.database import Database, Statements
 
 FORMAT_VERSION = 2
 OLDEST_NEO4J = (5, 26)
@@ -30,12 +30,15 @@ def create(database: Database) -> None:
 
 def complete(database: Database) -> None:
     """Creates any missing constraints and indexes and sets the format version, without checking the data."""
-    with database.session() as session:
+
+    def create_all(session: Statements) -> None:
         for statement in cypher.text("schema/create").split(";"):
             session.result(statement, {}).consume()
         for name in _own_indexes():
             session.rows("schema/await_index", name=name)
         session.rows("schema/mark", version=FORMAT_VERSION)
+
+    database.in_session(create_all)
 
 
 def is_empty(database: Database) -> bool:

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from sensegraph.core.batching import batches, look_ahead, read_ahead
 from sensegraph.core.progress import log, progress
 from sensegraph.core.records import KINDS, Article, Batch, Page, Record
 from sensegraph.core.spill import DiskSet, disk_set
-from sensegraph.errors import InputError, UsageError
-from sensegraph.graph import schema
+from sensegraph.errors import InputError, UsageError, WriteError
+from sensegraph.graph import merged_ids, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.importing import importer
 from sensegraph.graph.server.managed import ManagedServer
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 BAD_LINES_SHOWN = 10
 REASONS_SHOWN = 5
+MERGES_SHOWN = 3
 BATCHES_TO_IMPORT = 4
 """From this many batches on, the offline importer is faster, despite its start and the server's restart."""
 
@@ -76,6 +77,7 @@ class Load:
         self._has_rows = any(isinstance(file, rows.InputRows) for file in self._files)
         self._reading: Input = self._files[0]
         self._warnings: list[str] = []
+        self._merged: set[str] = set()
         self._sources = [checked_source(file.path.name if source is None else source) for file in self._files]
         with self._explaining_errors():
             self._records = [dispatch.read(kind, file, language) for file in self._files]
@@ -87,10 +89,10 @@ class Load:
 
         `importing` says whether to use Neo4j's offline importer. If it is None, the size of the load decides.
         """
-        self._load(target, importing, None)
+        imported = self._load(target, importing, None)
         if self._kind in ("wikipedia", "redirects"):
             remove.tidy(target.connect(), [Article])
-        return self._report()
+        return self._report(target.connect(), imported)
 
     def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
         """Loads the files as `into` does, then removes their sources' other records of this kind.
@@ -111,11 +113,11 @@ class Load:
                     f"Say with --source which source the files stand for: {', '.join(known)}."
                 )
         with disk_set() as seen:
-            stale = () if self._load(target, importing, seen) else set(self._sources)
+            imported = self._load(target, importing, seen)
+            stale = () if imported else set(self._sources)
             removed = sum(remove.sweep(target.connect(), each, types, seen) for each in stale)
-        report = self._report()
-        notes: dict[str, Any] = {"left_out": report.left_out, "warnings": report.warnings}
-        return ReplaceReport(report.read, report.added, report.skipped, report.bad, removed, **notes)
+        report = vars(self._report(target.connect(), imported))
+        return ReplaceReport(**{each.name: report[each.name] for each in fields(LoadReport)}, removed=removed)
 
     def _load(self, target: Target, importing: bool | None, seen: DiskSet | None) -> bool:
         """Writes all records, and returns whether the offline importer was used.
@@ -174,7 +176,7 @@ class Load:
         schema.create(database)
         for source, batch in read:
             overwrite = () if seen is None else _first_seen(batch, source, seen)
-            self._added += write_batch(database, batch, source, overwrite)
+            self._added += write_batch(database, batch, source, overwrite, self._merged)
             self._loaded += len(batch)
 
     @contextmanager
@@ -184,6 +186,8 @@ class Load:
             yield
         except InputError as error:
             loaded = f"{self._loaded:,} records were loaded." if self._loaded else "Nothing was loaded."
+            if isinstance(error, WriteError):
+                raise WriteError(f"{error} {loaded}", error.errno) from error
             advice = f"\nFix the {self._reading.unit} and load the file again, or pass --skip-bad-lines."
             if isinstance(self._reading, rows.InputRows):
                 advice = "\nRows count from 1. Fix the row and load again, or pass skip_bad_lines=True."
@@ -191,14 +195,19 @@ class Load:
                 f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
             ) from error
 
-    def _report(self) -> LoadReport:
+    def _report(self, database: Database, imported: bool) -> LoadReport:
         read = self._read + self._bad + sum(self._dropped.values())
-        counts = read, self._added, read - self._added, self._bad
         left_out = dict(sum((file.left_out for file in self._files), Counter[str]()).most_common())
         warnings = [warning for file in self._files for warning in file.warnings] + self._warnings
-        if self._dropped:
-            return MiningReport(*counts, self._dropped, left_out=left_out, warnings=warnings)
-        return LoadReport(*counts, left_out=left_out, warnings=warnings)
+        groups = merged_ids.groups(database, None if imported else self._merged)
+        if merged := sum(len(ids) - 1 for _, ids in groups):
+            shown = "; ".join(f'{ids[0]} and {ids[1]} as "{title}"' for title, ids in groups[:MERGES_SHOWN])
+            warnings.append(
+                f"Titles or redirects merged {merged:,} of a source's ids with others of its ids: {shown}."
+            )
+        counts = read, self._added, read - self._added, self._bad
+        report = LoadReport(*counts, left_out=left_out, merged=merged, warnings=warnings)
+        return MiningReport(**vars(report), dropped=self._dropped) if self._dropped else report
 
     def _skip(self, error: BadLineError) -> None:
         self._bad += 1

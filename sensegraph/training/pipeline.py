@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from sensegraph.training import config, coordinator, drift, gate, promotion
 from sensegraph.training.checkpoints import CheckpointFile
 from sensegraph.training.data_snapshot import DataSnapshot
 from sensegraph.training.feed import GraphFeed
+from sensegraph.training.staleness import is_behind
 
 
 class Pipeline:
@@ -62,6 +63,10 @@ class Pipeline:
                 log.info("%s was finished before this job was cut off", live.id)
                 return live
             if not self._request.force:
+                # The data is what the run was trained on, but a part of it may have gone and come back bare.
+                restored = is_behind(self._database, live) and promotion.restore_vectors(self._database, live)
+                if restored:
+                    return replace(live, report=live.report | {"restored": restored})
                 log.info("Nothing new for %s", spec.name)
                 return None
         return self._make_run(snapshot)

@@ -17,7 +17,7 @@ from sensegraph.embeddings.registry import MODELS, linking_model
 from sensegraph.embeddings.spec import Tables
 from sensegraph.embeddings.warm_start import SEEN
 from sensegraph.errors import TrainingError
-from sensegraph.graph import publishing, runs, streaming
+from sensegraph.graph import changes, publishing, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.lease import Lease
 from sensegraph.graph.run_state import TOKENIZER_VERSION
@@ -57,6 +57,16 @@ def promote(database: Database, run: Run, tables: Tables, started: float) -> Run
             seconds["count_seconds"] = round(time.monotonic() - written, 1)
     # A run that a rollback restores keeps the times of its first promotion.
     return runs.go_live(database, replace(run, metrics=run.metrics | (seconds | run.metrics)))
+
+
+def restore_vectors(database: Database, run: Run) -> int:
+    """Puts the live run's vectors back on data that was removed and loaded again, and returns how many."""
+    log.info("Checking the vectors of %s", run.id)
+    restored = publishing.publish(database, run, by_space(run.model, _stored_vectors(database, run)))
+    if run.model == linking_model():
+        publishing.link_probabilities(database, *_link_counts(database, Event()))
+    changes.clear(database, run)
+    return restored
 
 
 def finish(database: Database) -> None:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -38,6 +39,17 @@ def trained(prepared):
 
 
 class TestATrainedGraph:
+    def test_threads_share_one_graph(self, trained):
+        texts = [
+            f"Person{n} {words}" for n in range(8) for words in ("first saw daylight in", "daylight saw")
+        ]
+        alone = list(map(trained.complete, texts))
+        trained.close()
+        with ThreadPoolExecutor(8) as threads:
+            completers = set(threads.map(lambda _: trained._completer(), range(8)))
+            assert list(threads.map(trained.complete, texts * 3)) == alone * 3
+        assert len(completers) == 1
+
     @pytest.mark.parametrize("n", UNTOLD[:4])
     def test_the_wording_picks_the_path(self, trained, n):
         person, city, land = f"Person{n}", f"City{BORN[n]}", f"Land{BORN[n] % 6}"

@@ -164,3 +164,9 @@ def test_a_killed_import_is_undone_and_done_again(managed, write, step):
     assert process.returncode == -signal.SIGKILL
     assert json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["added"] == 1
     assert managed.status().counts["facts"] == 1
+
+
+@pytest.mark.slow
+def test_an_import_counts_the_merges_of_one_sources_ids(managed):
+    titles = [("Q1", "Oslo"), ("Q2", "Oslo"), ("Q3", "Bergen")]
+    assert managed.load("titles", titles, importer=True).merged == 1

@@ -95,3 +95,12 @@ def test_a_turkish_run_of_an_older_release_still_links(graph):
     store_as_release_0_1(graph, "a", *(page(f"Not {n}", "İzmir>Kent", "Irmak>Akarsu") for n in range(8)))
     graph.train("mpme", dim=8, epochs=1)
     assert [each.title for each in graph.link("ve İzmir ile Irmak", min_score=0)] == ["Kent", "Akarsu"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "anchor"), [("İZMİR", "İzmir"), ("IRMAK", "Irmak"), ("A’b", "A'b"), ("A'b", "A’b")]
+)
+def test_a_ready_query_finds_a_phrase_however_it_is_typed(graph, typed, anchor):
+    store(graph, "source", page("Sayfa", f"{anchor}>Hedef"))
+    assert [row["title"] for row in graph.query("senses", phrase=typed)] == ["Hedef"]
+    assert graph.query("senses_picture", phrase=typed)

@@ -43,3 +43,13 @@ def test_the_report_says_what_was_left_out_and_warns_across_files(graph, write):
         InputError, match=r"holds nothing .* Left out: triples, which `load triples` takes \(1\)"
     ):
         graph.load("names", write("4", FACT))
+
+
+def test_a_merge_of_two_ids_of_one_source_is_counted(graph, write):
+    titles = [("Q1", "Bonnie"), ("Q2", "Clyde"), ("Q3", "Oslo"), ("Q4", "Oslo"), ("Q5", "Oslo")]
+    report = graph.load("titles", titles, source="wikidata")
+    assert report.merged == 2 and 'Q3 and Q4 as "Oslo"' in report.warnings[0]
+    assert graph.load("titles", titles, source="wikidata").merged == 0
+    assert graph.load("titles", [("/m/01", "Bonnie")], source="freebase").merged == 0
+    report = graph.load("redirects", write("redirects", "Bonnie\tPair\nClyde\tPair\n"), replace=True)
+    assert report.merged == 1 and 'Q1 and Q2 as "Pair"' in report.warnings[0]

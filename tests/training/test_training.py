@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError
+from sensegraph import DivergedError, NoVectorError, TrainingError, UsageError, WriteError
 from sensegraph.core.vectors import unpack_keys
 from sensegraph.graph import run_state, runs
 from tests import samples, servers
 from tests.embeddings.test_gpu import CUDA
+from tests.full_disk import file_size_limit
 from tests.samples import QUICK
 
 TRANSFER = {"dim": 8, "epochs": 3, "workers": 1}
@@ -155,3 +156,10 @@ def test_a_bad_setting_is_refused(graph, write, settings):
     graph.load("triples", write("f.tsv", "a\tlikes\tb\n"))
     with pytest.raises(UsageError, match=next(iter(settings))):
         graph.train("transfer", **settings)
+
+
+def test_a_token_cache_that_cannot_be_written_is_named(loaded):
+    loaded.train("mpme", dim=8, epochs=1)  # Numba's cache is written now.
+    with file_size_limit(1000), pytest.raises(WriteError, match=r"token cache in .*cache .*File too large"):
+        loaded.train("mpme", dim=8, epochs=1)
+    assert not [path for path in (loaded.home / "cache").rglob("*") if path.is_file()]

@@ -68,7 +68,7 @@ class TokenCache:
         self.words = IdMap()
         self._entities, self._later_mentions = entities, later_mentions
         self._tokenize = BulkTokenizer(
-            lambda token: self.words[token.lower()] if tokenizer.is_word(token) else -1
+            lambda token: self.words[tokenizer.lower(token)] if tokenizer.is_word(token) else -1
         )
         sizes, kinds = [], []
         for kind, articles in _shard_articles(texts, changed):

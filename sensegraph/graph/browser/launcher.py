@@ -14,6 +14,7 @@ import psutil
 from sensegraph import cypher
 from sensegraph.core.ports import is_listening
 from sensegraph.errors import QueryError
+from sensegraph.graph import lookup
 from sensegraph.graph.browser import assets, guide
 from sensegraph.graph.database import Database
 from sensegraph.graph.senses import senses
@@ -62,7 +63,8 @@ def _examples(database: Database, phrase: str | None) -> guide.Examples:
     if len(names) < 2:
         names += [row["name"] for row in database.rows("lookup/examples", name=names[0] if names else None)]
     usual = guide.Examples()
-    return guide.Examples(tokenizer.mention(phrase or usual.phrase), *[*names, *usual[1:]][:2])
+    text = tokenizer.mention(phrase or usual.phrase, lookup.language(database))
+    return guide.Examples(text, *[*names, *usual[1:]][:2])
 
 
 def _own_address(database: Database) -> str:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from sensegraph.core.output_files import replacing
 from sensegraph.core.ports import is_free
 from sensegraph.errors import ServerError
 from sensegraph.results import Credentials
@@ -39,18 +40,10 @@ class Address:
             ) from error
 
     def write(self, path: Path) -> None:
-        write_private(path, json.dumps(asdict(self)) + "\n")
+        with replacing(path, mode=0o600) as (file,):
+            file.write(json.dumps(asdict(self)).encode() + b"\n")
 
     def credentials(self) -> Credentials:
         login = quote(f"bolt://neo4j@127.0.0.1:{self.bolt}", safe="")
         browser = f"http://127.0.0.1:{self.http}/browser/?dbms={login}"
         return Credentials(f"bolt://127.0.0.1:{self.bolt}", browser, "neo4j", self.password, "neo4j")
-
-
-def write_private(path: Path, text: str) -> None:
-    """Writes a file atomically, and so that only its owner can ever read it."""
-    part = path.with_name(path.name + ".part")
-    part.unlink(missing_ok=True)
-    part.touch(mode=0o600)
-    part.write_text(text)
-    part.replace(path)

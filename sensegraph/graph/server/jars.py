@@ -13,6 +13,7 @@ from urllib.request import urlopen
 import platformdirs
 from filelock import FileLock
 
+from sensegraph.core.output_files import naming_failures
 from sensegraph.core.progress import log, progress
 from sensegraph.errors import ServerError
 
@@ -25,9 +26,11 @@ def fetch_jars(lock: Path = LOCK) -> list[Path]:
     """Returns the paths of all the jars, after downloading any that are missing or damaged."""
     cache = Path(os.environ.get("SENSEGRAPH_CACHE") or platformdirs.user_cache_dir("sensegraph"))
     folder = cache.absolute() / "jars"
-    folder.mkdir(parents=True, exist_ok=True)
     sums = {path: digest for digest, path in map(str.split, lock.read_text().splitlines())}
-    with FileLock(folder / "download.lock"):
+    with (
+        naming_failures(folder, "SENSEGRAPH_CACHE names another folder."),
+        FileLock(folder / "download.lock"),
+    ):
         missing = {path: digest for path, digest in sums.items() if _sha256(folder / path) != digest}
         if missing:
             log.info("Downloading %d of Neo4j's jars into %s", len(missing), folder)

@@ -1,33 +1,38 @@
-"""Starts, stops and empties the managed server."""
+"""Starts, stops, revives and empties the managed server."""
 
-import os
+import secrets
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 import psutil
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from sensegraph.core.output_files import naming_failures, replacing
 from sensegraph.core.ports import is_free, is_listening
 from sensegraph.core.progress import log
-from sensegraph.errors import ServerError, UsageError
-from sensegraph.graph.browser import assets
+from sensegraph.errors import SensegraphError, ServerError, UsageError
+from sensegraph.graph import failures
 from sensegraph.graph.database import Database
-from sensegraph.graph.server.address import Address, write_private
-from sensegraph.graph.server.java import find_java
+from sensegraph.graph.server import admin_tool, java, processes
+from sensegraph.graph.server.address import Address
 from sensegraph.results import Credentials
 
 CONFIGURATION = Path(__file__).with_name("neo4j.conf")
-OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 MOST_HEAP = 31 << 10
 """The largest heap, in megabytes. Above it, the JVM's pointers double in size."""
 SECONDS_TO_START = 600
-SECONDS_TO_STOP = 300
+RESTORING = "restoring"
+"""The start of the name of the temporary Neo4j home into which a dump is loaded."""
+
+
+class ServerFailedError(ServerError):
+    """The server has failed, and a restart did not help."""
 
 
 class ManagedServer:
@@ -37,15 +42,17 @@ class ManagedServer:
         self.folder = home.resolve() / "neo4j"
         self.address_file = self.folder / "server.json"
         self._pid_file = self.folder / "server.pid"
+        """Exists from a start to the next stop. If it is there and the server is not, the server has died."""
         self._stopping = self.folder / "server.stopping"
         """Exists during a stop. If it is found later, the command that waited for the stop was killed."""
+        self._data_id = self.folder / "data.id"
+        """Is written anew whenever the data is replaced or deleted as a whole."""
         self._console = self.folder / "console.log"
-        self._home_argument = f"--home-dir={self.folder}"
+        self.trial_home = self.folder / "trial"
+        """The home of a second server, which tries out restored or imported data before it is served."""
         self.replaced_data = self.folder / "data.replaced"
-        """Holds the old data during a restore or an import. While it exists, that is unfinished."""
+        """Holds the old data while the new takes its place. While it exists, that is unfinished."""
         self._file_lock = FileLock(self.folder / "server.lock")
-        self.stops = 0
-        """How often this object has stopped the server. A connection does not outlive a stop."""
 
     def credentials(self) -> Credentials | None:
         """Returns the server's login, or None if it has never been started."""
@@ -54,45 +61,64 @@ class ManagedServer:
     def is_running(self) -> bool:
         return self._process() is not None
 
+    def is_started(self) -> bool:
+        """Returns whether the server was started and not stopped since. It is quicker than `is_running`."""
+        return self._pid_file.exists() and not self._stopping.exists()
+
+    def identity(self) -> tuple[str, str]:
+        """Returns a value that changes with the server's login, and when its data is replaced as a whole."""
+        return _text(self.address_file), _text(self._data_id)
+
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Credentials:
         """Starts the server unless it is running, and waits until it answers. Given ports are kept."""
         restoring = self._file_lock.is_locked
         with self.lock():
-            if self._stopping.exists():
+            process = self._process()
+            if self._stopping.exists() or (process and self._has_moved(process)):
                 self._terminate()
             if not restoring:
-                self.undo_restore()  # An earlier restore or import may have been killed.
-            kept = self._address()
+                self.undo_restore()
+            kept = self.address()
             address = replace(kept, bolt=bolt_port or kept.bolt, http=http_port or kept.http)
             if address.bolt == address.http or not all(0 < p < 65536 for p in (address.bolt, address.http)):
                 raise UsageError("Bolt and HTTP need two different ports, from 1 to 65535.")
             process = self._process()
             if process and address != kept:
                 raise ServerError("Neo4j is running on other ports. Run `sensegraph stop` first.")
-            self._await(process or self._launch(address), address)
+            with naming_failures(self.folder):
+                process = process or self._launch(address)
+                if self._pid() != process.pid:
+                    self._pid_file.write_text(str(process.pid))
+            self._await(process, address)
             return address.credentials()
 
     def connect(self) -> Database:
-        """Starts the server if it is not running, and opens a connection that the caller must close."""
-        return Database(
-            self.start(),
-            if_down="Run `sensegraph start`, and then the command again.",
-            if_refused=f"If you changed the password, put the new one in {self.address_file}.",
-        )
+        """Starts the server if it is not running, and opens a connection that the caller must close.
+
+        The connection restarts the server if that fails. It writes nothing once the data has been replaced.
+        """
+        login, data_id = self.start(), _text(self._data_id)
+
+        def check_same_data(_: object) -> None:
+            if _text(self._data_id) != data_id:
+                raise ServerError("The graph was restored or reset while this command ran. Run it again.")
+
+        return self._database(login, self._revive).guarded(check_same_data)
 
     def stop(self) -> None:
         if self.folder.exists():
             with self.lock():
                 self._terminate()
+                self.undo_restore()
 
     def reset(self) -> None:
         """Stops the server and deletes its data. The ports and the password stay, if they can be read."""
         if self.folder.exists():
             with self.lock():
-                self._terminate()
-                self.undo_restore()
+                self.stop()
                 with suppress(FileNotFoundError):
                     shutil.rmtree(self.folder / "data")
+                self._renew_data_id()
                 try:
                     self.credentials()
                 except ServerError:
@@ -100,75 +126,73 @@ class ManagedServer:
 
     def lock(self) -> FileLock:
         """Returns the lock that a process takes to start, stop or first use the server. It is re-entrant."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with naming_failures(self.folder):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self._file_lock
 
     @contextmanager
-    def stopped(self, restart: bool = True) -> Iterator[None]:
-        """Keeps the server stopped and locked for the length of a `with` block."""
+    def stopped(self) -> Iterator[None]:
+        """Keeps the server stopped and locked for the length of a `with` block, and then starts it."""
         with self.lock():
             self._terminate()
             try:
                 yield
-            finally:
-                if restart:
+            except Exception:
+                with suppress(SensegraphError):  # The first error is the one to report.
                     self.start()
+                raise
+            self.start()
 
-    def set_data_aside(self) -> None:
-        """Moves the data folder to `replaced_data`, from where `undo_restore` can bring it back."""
-        self._address().write(self.address_file)
-        (self.folder / "data").mkdir(exist_ok=True)
-        (self.folder / "data").rename(self.replaced_data)
+    def replace_data(self, new: Path) -> None:
+        """Puts another data folder in the place of the stopped server's, and the old one beside where it was.
+
+        If this is cut off, `undo_restore` brings the old data back.
+        """
+        data = self.folder / "data"
+        self._renew_data_id()
+        data.mkdir(exist_ok=True)
+        data.rename(self.replaced_data)
+        new.rename(data)
+        self.replaced_data.rename(new.with_name(self.replaced_data.name))
 
     def undo_restore(self) -> None:
-        """Puts the old data back if a restore or an import is unfinished."""
+        """Clears away what a restore or an import left behind when it was killed, and warns of that."""
+        homes = [each for each in (self.trial_home, *self.folder.glob(f"{RESTORING}-*")) if each.exists()]
+        new_data = (home / each for home in homes for each in ("data", "neo4j/data"))
+        is_undone = any(each.exists() for each in (self.replaced_data, *new_data))
         if self.replaced_data.exists():
             self._terminate()
             shutil.rmtree(self.folder / "data", ignore_errors=True)
             self.replaced_data.rename(self.folder / "data")
+        for home in homes:
+            delete_home(home)
+        if is_undone:
+            log.warning(
+                "A restore or an import was cut off. It is undone, and the graph is as it was before."
+            )
+
+    def undo_killed_restore(self) -> None:
+        """Calls `undo_restore`, unless another command holds the lock and so may still be restoring."""
+        if self.folder.exists():
+            with suppress(Timeout, OSError), self._file_lock.acquire(blocking=False):
+                self.undo_restore()
 
     def admin(
-        self, arguments: list[str], purpose: str, home: Path | None = None, **streams: IO[bytes]
+        self,
+        arguments: list[str],
+        purpose: str,
+        home: Path | None = None,
+        stdin: IO[bytes] | None = None,
+        stdout: IO[bytes] | None = None,
     ) -> None:
         """Runs `neo4j-admin` on this server's folder, or on another Neo4j `home`.
 
         If it fails, the error reads "Neo4j could not" and then `purpose`.
         """
-        home = home or self.folder
-        # The arguments go in a private file, since every user of the machine can read a command line.
-        listed = home / "admin.arguments"
-        write_private(listed, " ".join(f'"{each}"' for each in ("org.neo4j.cli.AdminTool", *arguments)))
-        try:
-            done = subprocess.run(
-                [*self._java(), f"@{listed.name}"],
-                cwd=home,
-                env=os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
-                stdin=streams.get("stdin", subprocess.DEVNULL),
-                stdout=streams.get("stdout", subprocess.PIPE),
-                stderr=subprocess.PIPE,
-                check=False,
-            )
-        finally:
-            listed.unlink()
-        if done.returncode:
-            output = ((done.stdout or b"") + done.stderr).decode(errors="replace").strip().splitlines()
-            raise ServerError("\n".join([f"Neo4j could not {purpose}:", *output[-5:]]))
+        admin_tool.run(home or self.folder, arguments, purpose, stdin, stdout)
 
-    def _java(self) -> list[str]:
-        """Returns the start of a Java command line that has Neo4j on its class path."""
-        # Imported here: a command that finds the server running should not pay for an HTTP client.
-        from sensegraph.graph.server.jars import fetch_jars
-
-        program, jars = find_java(), fetch_jars()
-        assets.unpack(self.folder, jars)
-        return [
-            program,
-            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
-            "-cp",
-            os.pathsep.join(map(str, [assets.class_folder(self.folder), *jars])),
-        ]
-
-    def _address(self) -> Address:
+    def address(self) -> Address:
+        """Returns the server's ports and password, which are chosen now if it has never been started."""
         if self.address_file.exists():
             return Address.read(self.address_file)
         if (self.folder / "data").exists():
@@ -178,25 +202,72 @@ class ManagedServer:
             )
         return Address.choose()
 
+    def _database(self, login: Credentials, revive: Callable[[], None] | None = None) -> Database:
+        if_refused = f"If you changed the password, put the new one in {self.address_file}."
+        return Database(login, "Run `sensegraph start`, and then the command again.", if_refused, revive)
+
+    def _revive(self) -> None:
+        """Restarts the server if it has died or its database has failed, but not if it was stopped."""
+        if not self.folder.exists():
+            return
+        with self.lock():
+            if not self.is_started():
+                return
+            if self.is_running():
+                if not (failure := self._failure()):
+                    return
+                log.warning("Restarting Neo4j, whose database has failed: %s", failure)
+                self._terminate()
+            else:
+                log.warning("Restarting Neo4j, which has died. %s may say why.", self._console)
+            try:
+                self.start()
+            except SensegraphError as error:
+                raise ServerFailedError(f"Neo4j failed, and does not start again. {error}") from error
+            if failure := self._failure():
+                raise ServerFailedError(
+                    f"Neo4j cannot open its database, even after a restart: {failure}. Check that the "
+                    f"disk has room, and run the command again. {self.folder / 'logs'} has the details."
+                )
+
+    def _failure(self) -> str | None:
+        """Returns why the database of the running server has failed, or None if it has not."""
+        login = self.address().credentials()
+        try:
+            with closing(self._database(login)) as database, database.session() as session:
+                session.rows("schema/ping")
+        except SensegraphError as error:
+            if failures.needs_restart(error.__cause__):
+                system = self._database(replace(login, database="system"))
+                with closing(system), suppress(SensegraphError):
+                    return str(system.value("schema/failure", name=login.database) or error)
+                return str(error)
+        return None
+
+    def _renew_data_id(self) -> None:
+        with replacing(self._data_id) as (file,):
+            file.write(secrets.token_hex(8).encode())
+
+    def _pid(self) -> int | None:
+        return int(text) if (text := _text(self._pid_file).strip()).isdecimal() else None
+
     def _process(self) -> psutil.Process | None:
-        """Returns the server's process, or None. Pids are reused, so its command line is checked too."""
-        with suppress(OSError, ValueError, psutil.Error):
-            process = psutil.Process(int(self._pid_file.read_text()))
-            if self._home_argument in process.cmdline():
-                return process
-        found = (
-            p for p in psutil.process_iter(["cmdline"]) if self._home_argument in (p.info["cmdline"] or ())
-        )
-        return next(found, None)
+        return processes.server_of(self.folder, self._pid())
+
+    def _has_moved(self, process: psutil.Process) -> bool:
+        """Returns whether the home has moved since this server started. It still uses the old path."""
+        started_in = processes.started_in(process)
+        return started_in is not None and not (started_in.exists() and started_in.samefile(self.folder))
 
     def _launch(self, address: Address) -> psutil.Process:
+        processes.kill_all_in(self.folder)  # A killed backup's `neo4j-admin` may still hold the database.
         for flag, port in (("--bolt-port", address.bolt), ("--http-port", address.http)):
             if not is_free(port):
                 raise ServerError(
                     f"Port {port} is taken by another program. Stop that program, "
                     f"or move Neo4j with `sensegraph start {flag} PORT`."
                 )
-        java = self._java()
+        command = java.command(self.folder, with_browser=True)
         log.info("Starting Neo4j in %s", self.folder)
         address.write(self.address_file)
         megabytes = _memory() >> 20
@@ -208,24 +279,24 @@ class ManagedServer:
         if not (self.folder / "data/dbms/auth.ini").exists():
             self.admin(["dbms", "set-initial-password", address.password], "set its password")
         options = [f"-Xmx{min(max(megabytes // 4, 1024), MOST_HEAP)}m", "-XX:+UseParallelGC"]
-        entry = ["org.neo4j.server.CommunityEntryPoint", self._home_argument, "--config-dir=conf"]
+        entry = [processes.SERVER, f"{processes.HOME_OPTION}{self.folder}", "--config-dir=conf"]
         with self._console.open("wb") as console:
-            process = psutil.Popen(
-                [*java, *options, *entry, "--console-mode"],
+            return psutil.Popen(
+                [*command, *options, *entry, "--console-mode"],
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=console,
                 stderr=console,
                 start_new_session=True,
+                # On Windows, a hidden console of its own lets the server outlive ours, and be asked to stop.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-        self._pid_file.write_text(str(process.pid))
-        return process
 
     def _await(self, process: psutil.Process, address: Address) -> None:
         """Waits until the HTTP port is open, which happens after Bolt and the databases are ready."""
         deadline = time.monotonic() + SECONDS_TO_START
         while not is_listening(address.http):
-            if not _is_alive(process):
+            if not processes.is_alive(process):
                 tail = "\n".join(self._console.read_text(errors="replace").splitlines()[-15:])
                 raise ServerError(f"Neo4j stopped while starting. The end of {self._console}:\n{tail}")
             if time.monotonic() > deadline:
@@ -233,20 +304,30 @@ class ManagedServer:
             time.sleep(0.1)
 
     def _terminate(self) -> None:
-        self.stops += 1
         if process := self._process():
-            log.info("Stopping Neo4j")
+            has_moved = self._has_moved(process)
+            log.info("Stopping Neo4j%s", ", whose home has been moved" if has_moved else "")
             with suppress(OSError):  # A full disk is no reason to keep running.
                 self._stopping.touch()
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-            deadline = time.monotonic() + SECONDS_TO_STOP
-            while _is_alive(process):
-                if time.monotonic() > deadline:
-                    raise ServerError(f"Neo4j (pid {process.pid}) is still stopping. Wait, or kill it.")
-                time.sleep(0.1)
+            # In a clean stop, a moved server would write files to the old path. Its log of transactions, from
+            # which it recovers, is open and has moved with the home.
+            processes.end(process, cleanly=not has_moved)
         self._pid_file.unlink(missing_ok=True)
         self._stopping.unlink(missing_ok=True)
+
+
+def delete_home(home: Path) -> None:
+    """Deletes a temporary home, after killing whatever a killed command left running in it."""
+    for folder in (home, home / "neo4j"):
+        processes.kill_all_in(folder)
+    shutil.rmtree(home, ignore_errors=True)
+
+
+def _text(path: Path) -> str:
+    """Returns what a small file holds, or "" if it cannot be read."""
+    with suppress(OSError, ValueError):
+        return path.read_text()
+    return ""
 
 
 def _memory() -> int:
@@ -254,14 +335,3 @@ def _memory() -> int:
     with suppress(OSError, ValueError):
         return min(psutil.virtual_memory().total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return psutil.virtual_memory().total
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    """Returns whether any thread of the process is still running.
-
-    A process shows as a zombie once its first thread has ended, but its ports stay open until the last has.
-    """
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-    except psutil.NoSuchProcess:
-        return False

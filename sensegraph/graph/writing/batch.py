@@ -7,7 +7,7 @@ from sensegraph.core import keys
 from sensegraph.core.records import Article, Link, Page, Record, Sentence, Triple
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.transaction import write_transaction
+from sensegraph.graph.writing.transaction import WriteTransaction, in_transaction
 
 BATCH_WEIGHT = 20_000
 """The total `weight` of the records in a batch."""
@@ -21,9 +21,16 @@ def weight(record: Record) -> int:
 
 
 def write_batch(
-    database: Database, records: Sequence[Record], source: str, overwrite: Container[str] = ()
+    database: Database,
+    records: Sequence[Record],
+    source: str,
+    overwrite: Container[str] = (),
+    merged: set[str] | None = None,
 ) -> int:
-    """Writes the records, and returns how many changed the graph. `pages.write` explains `overwrite`."""
+    """Writes the records, and returns how many changed the graph.
+
+    `pages.write` explains `overwrite`. The transaction's `merged` identifiers are added to `merged`.
+    """
     links = set()
     facts = defaultdict(set)
     for record in records:
@@ -31,13 +38,20 @@ def write_batch(
             links.add(edges.claim(source, keys.of_title(record.title), keys.of_title(record.target)))
         elif isinstance(record, Triple):
             facts[record.relation].add(edges.claim(source, record.head, record.tail))
-    with write_transaction(database) as tx:
-        return (
-            pages.write(tx, [record for record in records if isinstance(record, Page)], source, overwrite)
-            + identifiers.write(
-                tx, [record for record in records if isinstance(record, identifiers.Description)], source
-            )
-            + edges.add_links(tx, links)
-            + edges.add_facts(tx, facts)
-            + sentences.write(tx, [record for record in records if isinstance(record, Sentence)], source)
+    incoming = [record for record in records if isinstance(record, Page)]
+    descriptions = [record for record in records if isinstance(record, identifiers.Description)]
+    texts = [record for record in records if isinstance(record, Sentence)]
+
+    def write(tx: WriteTransaction) -> int:
+        added = (
+            tx.counted(Article, pages.write(tx, incoming, source, overwrite))
+            + identifiers.write(tx, descriptions, source)
+            + tx.counted(Link, edges.add_links(tx, links))
+            + tx.counted(Triple, edges.add_facts(tx, facts))
+            + tx.counted(Sentence, sentences.write(tx, texts, source))
         )
+        if merged is not None:
+            merged.update(tx.merged)
+        return added
+
+    return in_transaction(database, write)

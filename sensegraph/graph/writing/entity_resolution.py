@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from sensegraph.core import keys
+from sensegraph.graph import changes
 from sensegraph.graph.writing import edges, mentions, sentences
 from sensegraph.graph.writing.transaction import WriteTransaction
 
@@ -68,6 +69,12 @@ def repoint(tx: WriteTransaction, changed: Pointers) -> None:
         identifiers=[[key, node] for key, node in loose.items() if not keys.title_in(key)],
     )
     statements.rows("load/describe", entities=_descriptions(root_of, kept))
+    # The trainers know an entity by its id, which changes if it is split, gets another root or gets a mid.
+    if any(root_of[root] != root for _, root, _, _ in members) or any(
+        key in old_nodes or (keys.is_mid(key) and node in involved) for key, node in moved.items()
+    ):
+        tx.changed.update(changes.ALL_KINDS)
+    tx.merged.update(_of_several(root_of, {root_of[key] for key in moved}))
     tx.reassign(moved)
     tx.unclassified.update(kept.values())
     if vacated := list({old_nodes[key] for key in moved if key in old_nodes}):
@@ -75,6 +82,15 @@ def repoint(tx: WriteTransaction, changed: Pointers) -> None:
         sentences.reattach(tx, vacated)
         mentions.reattach(tx, vacated)
         tx.maybe_orphaned.update(vacated, blank)
+
+
+def _of_several(root_of: dict[str, str], roots: set[str]) -> list[str]:
+    """Returns one identifier for each of these roots that has several."""
+    identifiers = defaultdict(list)
+    for key, root in root_of.items():
+        if root in roots and not keys.title_in(key):
+            identifiers[root].append(key)
+    return [found[0] for found in identifiers.values() if len(found) > 1]
 
 
 def _descriptions(root_of: dict[str, str], nodes: dict[str, str]) -> list[list[str | None]]:

@@ -1,13 +1,14 @@
 """Removes a source's records from the graph. As in a load, each batch is one transaction."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges, identifiers, pages, sentences
-from sensegraph.graph.writing.transaction import WriteTransaction, write_transaction
+from sensegraph.graph.writing.transaction import WriteTransaction, in_transaction
 
 RecordKey = tuple[str, ...]
 """Identifies a record among those of its type and source. A page or a name needs only its title or id."""
@@ -54,23 +55,13 @@ def sources(database: Database, types: Iterable[RecordType] = IN_A_BATCH) -> lis
 def retract(database: Database, type: RecordType, source: str, records: Iterable[RecordKey]) -> None:
     """Removes the records with these keys, which are of one type and from one source."""
     for batch in batches(records, IN_A_BATCH[type]):
-        with write_transaction(database) as tx:
-            firsts = [record[0] for record in batch]
-            if type in (Article, Redirect):
-                pages.retract(tx, firsts, source)
-            elif type in identifiers.FIELDS:
-                identifiers.retract(tx, firsts, identifiers.FIELDS[type], source)
-            elif type is Sentence:
-                sentences.retract(tx, batch)
-            else:
-                edges.retract(tx, [(each[0], each[1] if type is Triple else "") for each in batch])
+        in_transaction(database, partial(_retract, type, source, batch))
 
 
 def remove_pages(database: Database, titles: Iterable[str], source: str | None) -> Iterator[tuple[str, bool]]:
     """Removes one source's pages, or all sources' if it is None. Yields (title, whether it was there)."""
     for batch in batches(titles, IN_A_BATCH[Article]):
-        with write_transaction(database) as tx:
-            found = pages.retract(tx, batch, source)
+        found = in_transaction(database, partial(_retract_pages, source, batch))
         yield from ((title, title in found) for title in batch)
 
 
@@ -79,13 +70,7 @@ def remove_facts(
 ) -> Iterator[tuple[Triple, bool]]:
     """Removes facts as `remove_pages` does pages. A fact is found by any of its entities' keys."""
     for batch in batches(triples, IN_A_BATCH[Triple]):
-        with write_transaction(database) as tx:
-            claims = [
-                [(claim, triple.relation) for claim in found if source in (None, claim.partition("\t")[0])]
-                for triple, found in zip(batch, _claims(tx, batch), strict=True)
-            ]
-            edges.retract(tx, [each for found in claims for each in found])
-        yield from zip(batch, map(bool, claims), strict=True)
+        yield from zip(batch, in_transaction(database, partial(_retract_facts, source, batch)), strict=True)
 
 
 def prune_relations(database: Database) -> None:
@@ -95,6 +80,37 @@ def prune_relations(database: Database) -> None:
 def prune_mined(database: Database) -> None:
     """Removes the mined sentences that their article no longer holds."""
     retract(database, Sentence, "", map(tuple, database.rows("provenance/outdated_sentences")))
+
+
+def _retract(type: RecordType, source: str, batch: list[RecordKey], tx: WriteTransaction) -> None:
+    firsts = [record[0] for record in batch]
+    if type in (Article, Redirect):
+        pages.retract(tx, firsts, source)
+    elif type in identifiers.FIELDS:
+        identifiers.retract(tx, firsts, identifiers.FIELDS[type], source)
+    elif type is Sentence:
+        sentences.retract(tx, batch)
+    else:
+        edges.retract(tx, [(each[0], each[1] if type is Triple else "") for each in batch])
+    tx.counted(type, len(batch))
+
+
+def _retract_pages(source: str | None, titles: list[str], tx: WriteTransaction) -> set[str]:
+    """Returns the titles that had a page."""
+    found = pages.retract(tx, titles, source)
+    tx.counted(Article, len(found))
+    return found
+
+
+def _retract_facts(source: str | None, triples: list[Triple], tx: WriteTransaction) -> list[bool]:
+    """Returns for each triple whether it was there."""
+    claims = [
+        [(claim, triple.relation) for claim in found if source in (None, claim.partition("\t")[0])]
+        for triple, found in zip(triples, _claims(tx, triples), strict=True)
+    ]
+    edges.retract(tx, [each for found in claims for each in found])
+    tx.counted(Triple, sum(map(len, claims)))
+    return list(map(bool, claims))
 
 
 def _claims(tx: WriteTransaction, triples: Sequence[Triple]) -> list[list[str]]:

@@ -6,6 +6,7 @@ A pair of entities has one `SENTENCE` edge for each text and pattern. It lists i
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from sensegraph.core.batching import batches
@@ -13,7 +14,7 @@ from sensegraph.core.records import Sentence
 from sensegraph.core.spill import disk_set
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import edges
-from sensegraph.graph.writing.transaction import WriteTransaction, write_transaction
+from sensegraph.graph.writing.transaction import WriteTransaction, in_transaction
 
 BATCH_SIZE = 5000
 SentenceGroup = tuple[str, str, list[float] | None, set[str]]
@@ -31,6 +32,7 @@ def write(tx: WriteTransaction, sentences: Iterable[Sentence], source: str) -> i
 def retract(tx: WriteTransaction, rows: list[tuple[str, ...]]) -> None:
     """Removes claims from their sentences. Each row is (text, pattern, claim)."""
     tx.maybe_orphaned.update(tx.statements.value("load/retract_sentences", rows=rows))
+    tx.counted(Sentence, len(rows))
 
 
 def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
@@ -45,14 +47,12 @@ def replace_mined(database: Database, sentences: Iterable[Sentence], source: str
     with disk_set() as kept, disk_set() as outdated:
         for batch in batches(sentences, BATCH_SIZE):
             kept.update((each.text, each.pattern, claim(each, source)) for each in batch)
-            with write_transaction(database) as tx:
-                added += write(tx, batch, source)
+            added += in_transaction(database, partial(_write_mined, batch, source))
         outdated.update(
             row for row in map(tuple, database.stream("stream/mined_sentences")) if row not in kept
         )
         for rows in batches(outdated, BATCH_SIZE):
-            with write_transaction(database) as tx:
-                retract(tx, rows)
+            in_transaction(database, partial(retract, rows=rows))
         return added, len(outdated)
 
 
@@ -60,6 +60,10 @@ def claim(sentence: Sentence, source: str) -> str:
     """Returns a sentence's claim. A mined sentence has its article's title as a fourth field."""
     fields = edges.claim(source, sentence.subject, sentence.object)
     return f"{fields}\t{sentence.article}" if sentence.article else fields
+
+
+def _write_mined(sentences: list[Sentence], source: str, tx: WriteTransaction) -> int:
+    return tx.counted(Sentence, write(tx, sentences, source))
 
 
 def _add(tx: WriteTransaction, groups: list[SentenceGroup]) -> int:

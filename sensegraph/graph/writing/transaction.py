@@ -1,10 +1,22 @@
 """A write transaction that knows which entity node each key belongs to."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from sensegraph.core import entity_kinds, keys
+from sensegraph.core.records import Article, Link, Record, Sentence, Triple
+from sensegraph.graph import changes
 from sensegraph.graph.database import Database, Statements
+
+T = TypeVar("T")
+
+TRAINED_ON: dict[type[Record], tuple[str, ...]] = {
+    Article: ("articles", "links"),
+    Link: ("links",),
+    Triple: ("facts",),
+    Sentence: ("sentences",),
+}
+"""The kinds of training data that each type of record is. Other types matter only if they merge entities."""
 
 
 class WriteTransaction:
@@ -19,7 +31,17 @@ class WriteTransaction:
         """Entities that lost something. At the end, those that have nothing left are deleted."""
         self.unclassified: set[str] = set()
         """Entities whose `kind` may have changed. It is worked out again at the end."""
+        self.merged: set[str] = set()
+        """An identifier of each entity that took in other keys, and now has several identifiers."""
+        self.changed: set[str] = set()
+        """The kinds of training data that have changed. They are noted on the runs at the end."""
         self._nodes: dict[str, str] = {}
+
+    def counted(self, type: type[Record], count: int) -> int:
+        """Takes note that this many records of a type were added or removed, and returns the count."""
+        if count:
+            self.changed.update(TRAINED_ON.get(type, ()))
+        return count
 
     def locate(self, wanted: Iterable[str]) -> dict[str, str]:
         """Returns the node of each key that has one."""
@@ -54,14 +76,18 @@ class WriteTransaction:
         self._nodes.update(nodes)
 
 
-@contextmanager
-def write_transaction(database: Database) -> Iterator[WriteTransaction]:
-    """Opens a transaction. Before it commits, it updates entities' kinds and deletes orphaned entities."""
-    with database.writing() as statements:
-        tx = WriteTransaction(statements)
-        yield tx
+def in_transaction(database: Database, work: Callable[[WriteTransaction], T]) -> T:
+    """Calls `work` in a transaction, which at its end updates entities' kinds and deletes orphaned ones."""
+
+    def whole(statements: Statements) -> T:
+        result = work(tx := WriteTransaction(statements))
         if tx.unclassified:
             titles = list(entity_kinds.TITLES.items())
             statements.rows("load/classify", nodes=list(tx.unclassified), titles=titles)
         if tx.maybe_orphaned:
             statements.rows("load/prune", nodes=list(tx.maybe_orphaned))
+        if tx.changed:
+            changes.note(statements, tx.changed)
+        return result
+
+    return database.in_transaction(whole)

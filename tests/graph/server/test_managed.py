@@ -17,6 +17,7 @@ import sensegraph
 from sensegraph import ServerError
 from sensegraph.cli import main
 from sensegraph.graph.server.jars import fetch_jars
+from sensegraph.graph.server.java import find_java
 
 
 def servers_in(home):
@@ -52,8 +53,7 @@ def test_the_life_of_a_server(managed):
     managed.query("CREATE (:Kept)")
     process.kill()
     process.wait()
-    with pytest.raises(ServerError, match="sensegraph start"):
-        managed.query("RETURN 1")
+    assert managed.query("RETURN 1 AS one") == [{"one": 1}]
     assert managed.start().bolt == first["bolt"]
     assert managed.credentials() == login
 
@@ -94,6 +94,18 @@ def test_a_missing_or_wrong_java_says_what_to_install(managed, tmp_path, monkeyp
         (tmp_path / "bin/java").chmod(0o755)
     with pytest.raises(ServerError, match=f"{message}.*Install Java 17"):
         managed.start()
+
+
+@pytest.mark.parametrize(
+    ("version", "warned"), [("17.0.15", False), ("21", False), ("19", True), ("25.0.1", True)]
+)
+def test_a_java_that_neo4j_does_not_support_gets_one_warning(tmp_path, monkeypatch, caplog, version, warned):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/java").write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")
+    (tmp_path / "bin/java").chmod(0o755)
+    assert find_java() == find_java() == str(tmp_path / "bin/java")
+    assert caplog.text.count("supports only Java 17 and 21") == warned
 
 
 def test_a_broken_download_is_refused_and_a_damaged_jar_fetched_again(tmp_path, write, monkeypatch):

@@ -1,0 +1,2 @@
+// Succeeds if the database answers.
+RETURN 1

@@ -1,0 +1,74 @@
+"""Turns the driver's errors into ours, which say what to do next, and tells which are worth another try."""
+
+import ssl
+from collections.abc import Iterator
+
+from neo4j import exceptions
+
+from sensegraph.errors import QueryError, SensegraphError, ServerError
+from sensegraph.results import Credentials
+
+DriverFailure = exceptions.Neo4jError | exceptions.DriverError
+PANIC = "needs to be restarted"
+"""What Neo4j answers to every query once it has failed to write to its own files."""
+NOT_STORED = (
+    "Neo.DatabaseError.Transaction.TransactionLogError",
+    "Neo.DatabaseError.Transaction.TransactionCommitFailed",
+)
+UNAVAILABLE = "Neo.TransientError.General.DatabaseUnavailable"
+
+
+def explained(error: DriverFailure, login: Credentials, if_down: str, if_refused: str) -> SensegraphError:
+    """Returns our error for one of the driver's. `Database` describes `if_down` and `if_refused`."""
+    server = f"Neo4j at {login.bolt}"
+    if isinstance(error, exceptions.AuthError):
+        return ServerError(f'{server} refused the login "{login.username}". {if_refused}')
+    if isinstance(error, exceptions.Neo4jError):
+        if error.code == "Neo.ClientError.Security.AuthenticationRateLimit":
+            return ServerError(f"{server}: {error.message} {if_refused}")
+        if error.code == "Neo.ClientError.Database.DatabaseNotFound":
+            return ServerError(f"{server}: {error.message} Check NEO4J_DATABASE.")
+        if error.code == "Neo.ClientError.Statement.AccessMode":
+            return QueryError("The query was refused, because it writes and was run as read-only.")
+        if error.code in NOT_STORED:
+            return QueryError(f"{server} could not store a write. Is its disk full? {error.message}")
+        return QueryError(f"Neo4j: {error.message}")
+    if isinstance(refusal := _tls_error(error), ssl.SSLCertVerificationError):
+        return ServerError(
+            f"The certificate of {server} is not trusted: {refusal.verify_message}. Name the file of its "
+            "authority in SSL_CERT_FILE or, to accept any certificate, use +ssc in place of +s in NEO4J_URI."
+        )
+    if refusal:
+        return ServerError(
+            f"{server} did not agree to an encrypted connection: {refusal.reason or refusal}. "
+            "If it has no certificate, leave +s or +ssc out of NEO4J_URI."
+        )
+    return ServerError(f"Neo4j does not answer at {login.bolt}. {if_down}")
+
+
+def is_passing(error: BaseException | None) -> bool:
+    """Returns whether one of the driver's errors may pass, as a lost connection or a leader change does."""
+    if isinstance(error, exceptions.Neo4jError):
+        # Neo4j calls a lack of memory transient, but the same query would need as much again.
+        return error.is_retryable() and "Memory" not in str(error.code)
+    is_lost = isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired)
+    return is_lost and not isinstance(_tls_error(error), ssl.SSLCertVerificationError)
+
+
+def needs_restart(error: BaseException | None) -> bool:
+    """Returns whether one of the driver's errors says that the server runs but its database does not."""
+    return isinstance(error, exceptions.Neo4jError) and (
+        error.code == UNAVAILABLE or PANIC in str(error.message)
+    )
+
+
+def _tls_error(error: BaseException | None) -> ssl.SSLError | None:
+    return next((each for each in _causes(error) if isinstance(each, ssl.SSLError)), None)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        if isinstance(error, BaseExceptionGroup):
+            yield from (cause for each in error.exceptions for cause in _causes(each))
+        error = error.__cause__
