@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.processes import running
 from benchmarks.scale import measure_and_print
-from sensegraph.loaders.vocabularies import FREEBASE
+from sensegraph.loaders.rdf.vocabularies import FREEBASE
 
 FACTS, LITERALS = 4, 35
 

@@ -14,6 +14,8 @@ from sensegraph.text import patterns
 
 DOC2VEC = "doc2vec"
 DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
+_ENCODING = threading.Lock()
+"""Lets one thread encode at a time, since a call changes doc2vec's random state or a model's tokenizer."""
 
 
 class Encoder(Protocol):
@@ -49,8 +51,6 @@ class Doc2Vec:
         self.state, self.dim = {name: state[name] for name in state if name.startswith("doc2vec_")}, DIM
         words = unpack_keys(state["doc2vec_words"])
         self._model = _doc2vec(0)
-        self._lock = threading.Lock()
-        """Guards the model's random state, which each text seeds anew."""
         self._model.build_vocab_from_freq(dict(zip(words, state["doc2vec_counts"].tolist(), strict=True)))
         self._model.syn1neg[[self._model.wv.key_to_index[word] for word in words]] = state["doc2vec_output"]
 
@@ -85,7 +85,7 @@ class Doc2Vec:
         )
 
     def __call__(self, texts: Sequence[str]) -> Array:
-        with self._lock:
+        with _ENCODING:
             return unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
 
     def knows(self, word: str) -> bool:
@@ -125,8 +125,6 @@ class Pretrained:
 
     def __init__(self, name: str) -> None:
         self.state: dict[str, Array] = {}
-        self._lock = threading.Lock()
-        """Guards the model's tokenizer, which only one thread may use at a time."""
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
@@ -145,7 +143,7 @@ class Pretrained:
 
     def __call__(self, texts: Sequence[str]) -> Array:
         worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]
-        with self._lock:
+        with _ENCODING:
             return unit(self._model.encode(worded, show_progress_bar=False))
 
     def knows(self, word: str) -> bool:

@@ -12,9 +12,9 @@ from sensegraph.loaders import (
     rdf,
     sentences_jsonl,
     tables,
-    wikidata_json,
 )
 from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.rdf import wikidata_json
 from sensegraph.loaders.rows import InputRows
 
 RECORDS: dict[str, type[Record]] = {

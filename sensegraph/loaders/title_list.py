@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from sensegraph.core import keys
-from sensegraph.loaders import delimited, dispatch, json_array, mediawiki_xml
+from sensegraph.loaders import dispatch, json_array, mediawiki_xml
 from sensegraph.loaders.files import COMMENTS, InputFile
 from sensegraph.loaders.json_lines import field
 from sensegraph.loaders.objects import Objects
+from sensegraph.loaders.tables import delimited
 
 HEADINGS = ("title", "titles")
 

@@ -23,6 +23,9 @@ def test_the_whole_loop_prints_json(graph, run, write, own_server_environment):
         "added": 24,
         "skipped": 0,
         "bad": 0,
+        "left_out": {},
+        "merged": 0,
+        "warnings": [],
     }
     trained = printed("train", "mpme", "--dim", 16, "--epochs", 2, "--no-later-mentions")
     assert (trained["settings"]["dim"], trained["settings"]["later_mentions"]) == (16, False)

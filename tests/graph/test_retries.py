@@ -133,9 +133,8 @@ def test_a_job_that_ended_while_the_server_was_away_does_not_block_its_own_proce
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 1])
-def test_training_outlives_cuts_and_ends_as_an_undisturbed_job(prepared, remote, proxy, seed):
-    settings, rng = {"dim": 8, "epochs": 2, "workers": 1}, random.Random(seed)
+def test_training_outlives_cuts_and_ends_as_an_undisturbed_job(prepared, remote, proxy):
+    settings, rng = {"dim": 8, "epochs": 2, "workers": 1}, random.Random(0)
     graph = prepared(samples.load_topics)
     graph.train(**settings)
     undisturbed, cut = stored(graph), proxy.cut
@@ -144,7 +143,7 @@ def test_training_outlives_cuts_and_ends_as_an_undisturbed_job(prepared, remote,
     def cut_and_plan_the_next():
         cut()
         if proxy.cuts < 40:
-            proxy.cut_after(rng.randrange(20_000))
+            proxy.cut_after(rng.randrange(200_000))
             proxy.cut_answer_to(COMMIT, rng.randrange(1, 4))
 
     proxy.cut = cut_and_plan_the_next

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensegraph.loaders import inline_templates, wikitext
+from sensegraph.loaders import wikitext
 from sensegraph.loaders.mediawiki_site import site_of
+from sensegraph.loaders.wikitext import inline_templates
 
 
 def parse(marked, language="en"):

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from sensegraph import InputError
 from sensegraph.core.records import Mediator, Name, Title, Triple
-from sensegraph.loaders import files, omissions, rdf
+from sensegraph.loaders import files, rdf
 from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.rdf import omissions
 
 PREFIXES = {
     "ex": "http://example.org/",

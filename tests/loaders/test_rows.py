@@ -148,7 +148,8 @@ def test_bad_parquet_is_explained(saved, write):
 def test_reading_text_and_tuples_needs_neither_pyarrow_nor_pandas(write):
     script = f"""import sys
 sys.modules.update(pyarrow=None, pandas=None)
-from sensegraph.loaders import dispatch, rows
+from sensegraph.loaders import dispatch
+from sensegraph.loaders import rows
 for each in rows.inputs([{str(write("t", "a r b"))!r}, [(1, 2, 3)]]):
     print(len(list(dispatch.read("triples", each))))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "1"]

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from sensegraph import InputError
 from sensegraph.core.records import Name, Title, Triple
-from sensegraph.loaders import files, omissions, wikidata_json
+from sensegraph.loaders import files
 from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.rdf import omissions, wikidata_json
 
 
 def statement(value, rank="normal"):

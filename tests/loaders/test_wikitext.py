@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.wikitext import ENGLISH, agreement, pages
-from sensegraph.loaders import infoboxes, wikitext
+from sensegraph.loaders import wikitext
 from sensegraph.loaders.mediawiki_site import Site, site_of
+from sensegraph.loaders.wikitext import infoboxes
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ def new_tokenizer(trained, monkeypatch):
 )
 def test_a_run_of_another_tokenizer_is_refused(new_tokenizer, model, use):
     before, runs = stored(new_tokenizer), new_tokenizer.runs()
-    with pytest.raises(IncompatibleRunError, match=f"version 2 .* version 3.*`sensegraph train {model}`"):
+    versions = f"version {tokenizer.VERSION - 1} .* version {tokenizer.VERSION}"
+    with pytest.raises(IncompatibleRunError, match=f"{versions}.*`sensegraph train {model}`"):
         use(new_tokenizer)
     assert (stored(new_tokenizer), new_tokenizer.runs()) == (before, runs)
 

@@ -34,9 +34,10 @@ def command(home: Path, with_browser: bool = False) -> list[str]:
         assets.unpack(home, jars)
         jars = [assets.class_folder(home), *jars]
     # The class path goes in a file, since Windows allows a command line only 32,767 characters.
-    write_arguments(home / "java.arguments", ["-cp", os.pathsep.join(map(str, jars))])
+    listed = "server.classpath" if with_browser else "admin.classpath"
+    write_arguments(home / listed, ["-cp", os.pathsep.join(map(str, jars))])
     opened = (f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES)
-    return [program, *opened, "@java.arguments"]
+    return [program, *opened, f"@{listed}"]
 
 
 def write_arguments(path: Path, arguments: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import pyoxigraph
 
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.statements import Statement
+from sensegraph.loaders.rdf.statements import Statement
 
 _TERM = r"(?:<[^<>\s]*>|_:\S+)"
 _LINE = re.compile(rf'{_TERM}\s*<[^<>\s]*>\s*(?:{_TERM}|".*"[^"\s]*)(?:\s*{_TERM})?\s*\.(?:\s*#.*)?')

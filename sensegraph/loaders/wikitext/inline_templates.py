@@ -7,10 +7,10 @@ the words and links that the author wrote, and leaves out what the template woul
 import re
 from functools import lru_cache, partial
 
-from sensegraph.loaders import inline_quantities as quantities
 from sensegraph.loaders.mediawiki_prefixes import LANGUAGES
-from sensegraph.loaders.wikitext_blocks import GAP
-from sensegraph.loaders.wikitext_templates import Arguments, Template
+from sensegraph.loaders.wikitext import inline_quantities as quantities
+from sensegraph.loaders.wikitext.blocks import GAP
+from sensegraph.loaders.wikitext.templates import Arguments, Template
 
 _NO_TITLE = re.compile(r"[\[\]|\x7f]")
 _SHIP_PREFIXES = "HMS HMAS HMCS HMNZS MS MV RMS SMS SS USAT USCGC USNS USS".split()

@@ -13,9 +13,10 @@ from functools import cache, lru_cache, partial
 
 from sensegraph.core.entity_kinds import DISAMBIGUATION
 from sensegraph.core.records import Anchor
-from sensegraph.loaders import inline_templates, page_kinds, wikitext_templates, wikitext_variants
-from sensegraph.loaders import wikitext_blocks as blocks
 from sensegraph.loaders.mediawiki_site import Site
+from sensegraph.loaders.wikitext import blocks, inline_templates, page_kinds
+from sensegraph.loaders.wikitext import templates as wikitext_templates
+from sensegraph.loaders.wikitext import variants as wikitext_variants
 
 _MARKS = re.compile("[\x01-\x03\x7f]")
 _ANCHOR = re.compile("\x01([0-9]+)\x03([^\x01-\x03]*+)\x02|\x01[0-9]*\x03?|[\x02\x03]")

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from sensegraph.core.records import Name, Title
 from sensegraph.core.spill import temporary_database
-from sensegraph.loaders import omissions
 from sensegraph.loaders.languages import BEST
+from sensegraph.loaders.rdf import omissions
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sensegraph.loaders.wikitext_templates import Arguments
+from sensegraph.loaders.wikitext.templates import Arguments
 
 _MONTHS = "January February March April May June July August September October November December".split()
 _NUMBER = re.compile(r"[-−+]?[0-9.][0-9.,+/e-]*")

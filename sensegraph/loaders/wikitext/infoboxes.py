@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from sensegraph.loaders import wikitext_blocks as blocks
 from sensegraph.loaders.mediawiki_site import Site
-from sensegraph.loaders.wikitext import links_of
+from sensegraph.loaders.wikitext import blocks
+from sensegraph.loaders.wikitext.parser import links_of
 
 _TOKEN = re.compile(
     r"\{\{(\s*+infobox)?|\}\}|\[\[([^\[\]{}|\n]*+)|\]\]|\|(?:([^\[\]{}|=]*+)=)?", re.IGNORECASE

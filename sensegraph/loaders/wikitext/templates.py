@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from sensegraph.loaders.wikitext_blocks import GAP
+from sensegraph.loaders.wikitext.blocks import GAP
 
 MAX_NESTING = 20
 """How many levels of inline templates are expanded. Each copies its text once, and a deeper one is lost."""

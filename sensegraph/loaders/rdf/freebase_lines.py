@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sensegraph.loaders import n_triples, omissions
-from sensegraph.loaders.statements import Statement, joined_surrogates
-from sensegraph.loaders.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, role_of
+from sensegraph.loaders.rdf import n_triples, omissions
+from sensegraph.loaders.rdf.statements import Statement, joined_surrogates
+from sensegraph.loaders.rdf.vocabularies import FREEBASE, FREEBASE_KEY, OWL, RDF, RDFS, role_of
 
 _TERM = r"<[^<>\s]*+>|[\w-]*+:\S*"
 _LINE = re.compile(

@@ -10,10 +10,11 @@ from typing import Generic, TypeVar
 from sensegraph.core import keys
 from sensegraph.core.records import Link, Name, Redirect, Title, Triple
 from sensegraph.errors import InputError
-from sensegraph.loaders import delimited, headers, layout, rows
+from sensegraph.loaders import rows
 from sensegraph.loaders.files import COMMENTS, BadLine, Block, Doubt, InputFile, LeftOut
-from sensegraph.loaders.layout import Layout
 from sensegraph.loaders.rows import InputRows
+from sensegraph.loaders.tables import delimited, headers, layout
+from sensegraph.loaders.tables.layout import Layout
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from sensegraph.loaders import freebase_lines, n_triples, omissions, turtle
-from sensegraph.loaders.deferred import Deferred, resolved
 from sensegraph.loaders.files import NOT_TEXT, BadLine, Block, InputFile, LeftOut, is_text, try_parse
-from sensegraph.loaders.statements import RdfRecord, Statement, Vocabulary
+from sensegraph.loaders.rdf import freebase_lines, n_triples, omissions, turtle
+from sensegraph.loaders.rdf.deferred import Deferred, resolved
+from sensegraph.loaders.rdf.statements import RdfRecord, Statement, Vocabulary
 
 Syntax = Callable[[str, str, Counter[str]], Iterator[Statement]]
 """A parser for a format that has one statement on each line. It counts the statements that it skips."""

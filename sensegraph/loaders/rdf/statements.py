@@ -9,11 +9,11 @@ from operator import itemgetter
 
 from sensegraph.core import keys
 from sensegraph.core.records import Mediator, Name, Title, Triple
-from sensegraph.loaders import omissions
-from sensegraph.loaders.deferred import Deferred, FallbackName, RedirectBadge, Sitelink
 from sensegraph.loaders.languages import BEST, Rank, rank, wikis
 from sensegraph.loaders.mediawiki_site import site_of
-from sensegraph.loaders.vocabularies import (
+from sensegraph.loaders.rdf import omissions
+from sensegraph.loaders.rdf.deferred import Deferred, FallbackName, RedirectBadge, Sitelink
+from sensegraph.loaders.rdf.vocabularies import (
     FREEBASE,
     ITEMS,
     WIKIDATA,
@@ -24,7 +24,7 @@ from sensegraph.loaders.vocabularies import (
     relation_of,
     role_of,
 )
-from sensegraph.loaders.wikidata_json import REDIRECT_BADGES
+from sensegraph.loaders.rdf.wikidata_json import REDIRECT_BADGES
 
 Statement = tuple[str, str, str, str | None]
 """(subject, predicate, object, language). The language is "" for a plain literal, and None for a node."""

@@ -9,10 +9,10 @@ from typing import Any
 import pyoxigraph
 
 from sensegraph.errors import InputError
-from sensegraph.loaders import n_triples
-from sensegraph.loaders.deferred import Deferred
 from sensegraph.loaders.files import InputFile
-from sensegraph.loaders.statements import RdfRecord, Statement, Vocabulary
+from sensegraph.loaders.rdf import n_triples
+from sensegraph.loaders.rdf.deferred import Deferred
+from sensegraph.loaders.rdf.statements import RdfRecord, Statement, Vocabulary
 
 _DIRECTIVE = re.compile(r"@(prefix|base)\s|(?i:PREFIX\s+[\w-]*:\s*<|BASE\s+<[^<>\s]*>\s*$)|BASE\s+<")
 _ANONYMOUS = re.compile(r"_:[0-9a-f]{24,32}")
