@@ -16,9 +16,9 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 PARAMETER = re.compile(r"\$(\w+)")
 OPENING_COMMENTS = re.compile(r"\A(?://.*\n)*")
-VECTOR_SEARCH = "db.index.vector.query"
-"""The procedures that search a vector index. From Neo4j 2026.04 on they are deprecated in Cypher 25, for a
-clause that 5.26 lacks. Cypher 5 has them on every server, so `text` asks for that language where they occur.
+INDEX_SEARCH = "db.index."
+"""The procedures that search a vector or full-text index. Cypher 25 deprecates them for a clause that Neo4j
+5.26 lacks. Cypher 5 has them on every server, so `text` asks for that language where they occur.
 """
 
 
@@ -26,7 +26,7 @@ clause that 5.26 lacks. Cypher 5 has them on every server, so `text` asks for th
 def text(name: str) -> str:
     """Returns the text of a query, which is named by its path in this folder, such as "lease/read"."""
     written = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
-    return OPENING_COMMENTS.sub(r"\g<0>CYPHER 5\n", written) if VECTOR_SEARCH in written else written
+    return OPENING_COMMENTS.sub(r"\g<0>CYPHER 5\n", written) if INDEX_SEARCH in written else written
 
 
 def shipped() -> list[str]:

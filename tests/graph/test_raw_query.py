@@ -50,6 +50,6 @@ def test_a_parameter_in_a_string_or_a_comment_is_not_used(text, uses):
     assert uses_parameter(text, "x") == uses
 
 
-@pytest.mark.parametrize("name", ["nearest", "sense_words", "sense_entities", "lookup/nearest"])
-def test_a_vector_search_asks_for_the_language_in_which_it_is_not_deprecated(name):
+@pytest.mark.parametrize("name", ["nearest", "sense_words", "sense_entities", "search", "lookup/nearest"])
+def test_an_index_search_asks_for_the_language_in_which_it_is_not_deprecated(name):
     assert next(line for line in cypher.text(name).splitlines() if not line.startswith("//")) == "CYPHER 5"
