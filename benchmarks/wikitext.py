@@ -19,6 +19,7 @@ from benchmarks.processes import best_cpu_seconds
 from sensegraph.loaders import wikitext
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.mediawiki_dump import Dump, RawPage
+from sensegraph.loaders.wikitext.parser import links_of
 
 ENGLISH = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 NOT_PROSE = {"ref", "references", "table", "gallery", "imagemap", "timeline", "includeonly"}
@@ -61,7 +62,7 @@ def speed(parse: Callable[[RawPage], object], texts: list[RawPage]) -> float:
     """Returns megabytes a second in the best of three runs, each of which starts with no titles cached."""
 
     def parse_all() -> None:
-        wikitext.links_of.cache_clear()
+        links_of.cache_clear()
         for page in texts:
             parse(page)
 
