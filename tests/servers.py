@@ -8,7 +8,7 @@ import pytest
 
 import sensegraph
 from sensegraph import Credentials
-from sensegraph.graph.server import managed as managed_server
+from sensegraph.graph.server import startup
 
 JVM_OPTIONS = (
     # The tests' servers do not live long enough to repay the optimising compiler.
@@ -53,9 +53,9 @@ def container(stack):
 
 
 def managed(home):
-    (configuration := home / "shared.conf").write_text(managed_server.CONFIGURATION.read_text() + KEEP_PLANS)
+    (configuration := home / "shared.conf").write_text(startup.CONFIGURATION.read_text() + KEEP_PLANS)
     with sensegraph.Graph(home) as graph, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(managed_server, "CONFIGURATION", configuration)
+        patch.setattr(startup, "CONFIGURATION", configuration)
         graph.start()
         return graph.credentials()
 

@@ -24,8 +24,9 @@ from sensegraph.ingest.provenance import checked_source
 from sensegraph.ingest.triple_filter import TripleFilter
 from sensegraph.loaders import dispatch, rows
 from sensegraph.loaders.documents import read_documents
-from sensegraph.loaders.files import BadLineError, Input, InputFile
+from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import holds_json
+from sensegraph.loaders.outcomes import BadLineError, Input
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from sensegraph.core import keys
 from sensegraph.core.records import Page, Redirect, Title, Triple
 from sensegraph.errors import InputError
 from sensegraph.loaders import json_array, mediawiki_pages
-from sensegraph.loaders.files import InputFile, LeftOut, try_parse
+from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import field, fields_of, parse
 from sensegraph.loaders.mediawiki_dump import OTHER_NAMESPACES, WITHOUT_TEXT, RawPage
 from sensegraph.loaders.mediawiki_site import Site, site_of
+from sensegraph.loaders.outcomes import LeftOut, try_parse
 
 T = TypeVar("T")
 Fields = dict[str, Any]

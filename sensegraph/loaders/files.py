@@ -1,11 +1,10 @@
-"""Reads an input file as text, decompressing it if need be, and reports bad lines by their number."""
+"""Reads an input file as numbered lines of text, decompressing it if need be."""
 
 import io
 import json
 import os
 import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -14,7 +13,8 @@ from typing import IO, Any, NamedTuple, TypeVar
 
 from sensegraph.errors import InputError
 from sensegraph.loaders import compression
-from sensegraph.loaders.sources import InputSource, Origin, input_source
+from sensegraph.loaders.outcomes import BadLine, BadLineError, Doubt, Input, LeftOut, try_parse
+from sensegraph.loaders.sources import InputSource, input_source
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -23,7 +23,6 @@ MAX_LINE_LENGTH = 32_000_000
 SAMPLE_LENGTH, BLOCK_LENGTH = 1 << 16, 1 << 20
 NOT_TEXT = "this is not UTF-8 text; save the file as UTF-8"
 COMMENTS = "comment lines"
-LINES_SHOWN = 5
 PARQUET = b"PAR1\x15"
 """How a Parquet file starts. The last byte tells it from a table whose first id is the gene PAR1."""
 OTHER_FORMATS = {
@@ -33,33 +32,6 @@ OTHER_FORMATS = {
     PARQUET: "a compressed or archived Parquet file. Unpack it first",
 }
 """What to say of a file that is not read, by the bytes that it starts with."""
-
-
-class BadLineError(InputError):
-    """One line is bad, and the rest of the file can be read without it."""
-
-
-class BadLine(NamedTuple):
-    """What a parser yields in place of a record when it cannot parse a line."""
-
-    line: int
-    reason: str
-
-
-class LeftOut(NamedTuple):
-    """What a parser yields to count the things that it understood and made no record of."""
-
-    reason: str
-    """A short phrase in the plural, such as "names in other languages"."""
-    number: int = 1
-
-
-class Doubt(NamedTuple):
-    """What a parser yields to warn of a line that it read one way, and that may be meant another."""
-
-    line: int
-    warning: str
-    """A sentence about all such lines. The file's name and the lines' numbers are put before it."""
 
 
 class Block(NamedTuple):
@@ -76,61 +48,6 @@ class Block(NamedTuple):
         for number, line in enumerate(self.text.split("\n"), self.first_line):
             if (start := line.lstrip()[:1]) and not (comments and start == "#"):
                 yield number, line
-
-
-class Input:
-    """Something that records are read from. It keeps count of what its reader rejects and leaves out."""
-
-    path: Origin
-    unit = "line"
-    """What messages call its numbered parts: "line" or "row"."""
-
-    def __init__(self, on_bad_line: Callable[[BadLineError], None] | None) -> None:
-        """`on_bad_line` is called with the error of each bad line. Without it, the first one is raised."""
-        self.position = 0
-        """How many bytes the latest reader has consumed, counted before decompression."""
-        self.left_out: Counter[str] = Counter()
-        """How many things the reader made no record of, by reason."""
-        self.warnings: list[str] = []
-        """Whole sentences about what was read as it is written but may not be meant."""
-        self._on_bad_line = on_bad_line
-        self._doubts: dict[str, tuple[int, int, str]] = {}
-
-    def parsed(self, lines: Iterable[tuple[int, T]], parse: Callable[[T], U | None]) -> Iterator[U]:
-        """Yields the record of each numbered line, parsing in this process.
-
-        `parse` returns None for a line that holds no record, and raises ValueError for a bad one.
-        """
-        return self.accepted(try_parse(lines, lambda line: _some(parse(line))))
-
-    def accepted(self, outcomes: Iterable[U | BadLine | LeftOut | Doubt]) -> Iterator[U]:
-        """Yields the records among a parser's outcomes, rejects the bad lines, and counts the rest."""
-        for outcome in outcomes:
-            if not isinstance(outcome, (BadLine, LeftOut, Doubt)):
-                yield outcome
-            elif isinstance(outcome, BadLine):
-                self.reject(*outcome)
-            elif isinstance(outcome, LeftOut):
-                self.left_out[outcome.reason] += outcome.number
-            else:
-                self.doubt(*outcome)
-
-    def reject(self, number: int, reason: str) -> None:
-        """Reports a bad line to `on_bad_line`, or raises BadLineError if there is no such handler."""
-        error = BadLineError(f"{self.path} {self.unit} {number}: {reason}.")
-        if self._on_bad_line is None:
-            raise error
-        self._on_bad_line(error)
-
-    def doubt(self, number: int, warning: str) -> None:
-        """Adds a line to those that the warning is about. The first few are named, and the rest counted."""
-        place, count, shown = self._doubts.get(warning, (len(self.warnings), 0, ""))
-        if (count := count + 1) <= LINES_SHOWN:
-            shown += f", {number}" if shown else str(number)
-        self._doubts[warning] = place, count, shown
-        more = f" and {count - LINES_SHOWN:,} more" if count > LINES_SHOWN else ""
-        lines = f"{self.unit}{'s' if count > 1 else ''} {shown}{more}"
-        self.warnings[place : place + 1] = [f"{self.path} {lines}: {warning}"]
 
 
 class InputFile(Input):
@@ -252,15 +169,6 @@ class InputFile(Input):
             ) from error
 
 
-def try_parse(lines: Iterable[tuple[int, T]], parse: Callable[[T], Iterable[U]]) -> Iterator[U | BadLine]:
-    """Yields the records of each numbered line, or a `BadLine` where `parse` raises ValueError."""
-    for number, line in lines:
-        try:
-            yield from list(parse(line))
-        except ValueError as error:
-            yield BadLine(number, str(error))
-
-
 def is_text(text: str) -> bool:
     """Returns whether the text is free of surrogates, which stand for bytes that could not be decoded."""
     try:
@@ -290,10 +198,6 @@ def _parse_block(parse: Callable[[str], Iterable[U]], block: Block) -> Iterator[
 
 def _listed(parse: Callable[[T], Iterable[U]], chunk: T) -> list[U]:
     return list(parse(chunk))
-
-
-def _some(record: U | None) -> list[U]:
-    return [] if record is None else [record]
 
 
 class _CountingReader(io.RawIOBase):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sensegraph.core import keys
 from sensegraph.core.records import Article, Page, Redirect, Triple
 from sensegraph.loaders import wikitext
-from sensegraph.loaders.files import LeftOut
 from sensegraph.loaders.mediawiki_dump import RawPage
+from sensegraph.loaders.outcomes import LeftOut
 from sensegraph.loaders.wikitext import infoboxes
 
 # Each language has its own word after the `#`. So any word counts on a page with a <redirect> element, and

@@ -7,8 +7,9 @@ from typing import TypeVar
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Page, Triple
 from sensegraph.loaders import mediawiki_pages
-from sensegraph.loaders.files import BLOCK_LENGTH, BadLine, InputFile, LeftOut, try_parse
+from sensegraph.loaders.files import BLOCK_LENGTH, InputFile
 from sensegraph.loaders.mediawiki_dump import Dump, RawPage
+from sensegraph.loaders.outcomes import BadLine, LeftOut, try_parse
 
 T = TypeVar("T")
 

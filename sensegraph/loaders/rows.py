@@ -9,7 +9,8 @@ from typing import Any
 
 from sensegraph.errors import UsageError
 from sensegraph.loaders import parquet
-from sensegraph.loaders.files import BadLineError, Input, InputFile
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.outcomes import BadLineError, Input
 from sensegraph.loaders.parquet import Names
 
 SOURCE = "python"

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 import sensegraph
 from sensegraph import UnknownNameError
 from sensegraph.graph.browser import guide
-from sensegraph.graph.server import managed as server
+from sensegraph.graph.server import startup
 from tests import samples
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -135,9 +135,9 @@ def test_quotes_and_markup_stay_text(managed, page):
 def test_on_the_users_own_server_two_commands_load_the_style_and_the_guide(managed, page, tmp_path):
     """The server is restarted with Neo4j's own Browser settings."""
     plain = tmp_path / "neo4j.conf"
-    plain.write_text(server.CONFIGURATION.read_text().partition("browser.remote")[0])
+    plain.write_text(startup.CONFIGURATION.read_text().partition("browser.remote")[0])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(server, "CONFIGURATION", plain)
+        patch.setattr(startup, "CONFIGURATION", plain)
         managed.stop()
         managed.start()
     page.route(

@@ -13,7 +13,11 @@ from sensegraph.graph.server import java, processes
 
 
 def run(
-    home: Path, arguments: list[str], purpose: str, stdin: IO[bytes] | None, stdout: IO[bytes] | None
+    home: Path,
+    arguments: list[str],
+    purpose: str,
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
 ) -> None:
     """Runs the tool on a Neo4j home. `ManagedServer.admin` describes the other arguments."""
     # The arguments go in a private file, since every user of the machine can read a command line.

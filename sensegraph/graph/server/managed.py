@@ -2,8 +2,6 @@
 
 import secrets
 import shutil
-import subprocess
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -14,19 +12,14 @@ import psutil
 from filelock import FileLock, Timeout
 
 from sensegraph.core.output_files import naming_failures, replacing
-from sensegraph.core.ports import is_free, is_listening
 from sensegraph.core.progress import log
 from sensegraph.errors import SensegraphError, ServerError, UsageError
 from sensegraph.graph import failures
 from sensegraph.graph.database import Database
-from sensegraph.graph.server import admin_tool, java, processes
+from sensegraph.graph.server import admin_tool, processes, startup
 from sensegraph.graph.server.address import Address
 from sensegraph.results import Credentials
 
-CONFIGURATION = Path(__file__).with_name("neo4j.conf")
-MOST_HEAP = 31 << 10
-"""The largest heap, in megabytes. Above it, the JVM's pointers double in size."""
-SECONDS_TO_START = 600
 RESTORING = "restoring"
 """The start of the name of the temporary Neo4j home into which a dump is loaded."""
 
@@ -47,7 +40,6 @@ class ManagedServer:
         """Exists during a stop. If it is found later, the command that waited for the stop was killed."""
         self._data_id = self.folder / "data.id"
         """Is written anew whenever the data is replaced or deleted as a whole."""
-        self._console = self.folder / "console.log"
         self.trial_home = self.folder / "trial"
         """The home of a second server, which tries out restored or imported data before it is served."""
         self.replaced_data = self.folder / "data.replaced"
@@ -86,10 +78,10 @@ class ManagedServer:
             if process and address != kept:
                 raise ServerError("Neo4j is running on other ports. Run `sensegraph stop` first.")
             with naming_failures(self.folder):
-                process = process or self._launch(address)
+                process = process or startup.launch(self.folder, address, self.address_file)
                 if self._pid() != process.pid:
                     self._pid_file.write_text(str(process.pid))
-            self._await(process, address)
+            startup.wait_until_ready(process, self.folder, address)
             return address.credentials()
 
     def connect(self) -> Database:
@@ -219,7 +211,9 @@ class ManagedServer:
                 log.warning("Restarting Neo4j, whose database has failed: %s", failure)
                 self._terminate()
             else:
-                log.warning("Restarting Neo4j, which has died. %s may say why.", self._console)
+                log.warning(
+                    "Restarting Neo4j, which has died. %s may say why.", self.folder / startup.CONSOLE
+                )
             try:
                 self.start()
             except SensegraphError as error:
@@ -259,50 +253,6 @@ class ManagedServer:
         started_in = processes.started_in(process)
         return started_in is not None and not (started_in.exists() and started_in.samefile(self.folder))
 
-    def _launch(self, address: Address) -> psutil.Process:
-        processes.kill_all_in(self.folder)  # A killed backup's `neo4j-admin` may still hold the database.
-        for flag, port in (("--bolt-port", address.bolt), ("--http-port", address.http)):
-            if not is_free(port):
-                raise ServerError(
-                    f"Port {port} is taken by another program. Stop that program, "
-                    f"or move Neo4j with `sensegraph start {flag} PORT`."
-                )
-        command = java.command(self.folder, with_browser=True)
-        log.info("Starting Neo4j in %s", self.folder)
-        address.write(self.address_file)
-        megabytes = _memory() >> 20
-        for name in ("conf", "web"):
-            (self.folder / name).mkdir(exist_ok=True)
-        (self.folder / "conf/neo4j.conf").write_text(
-            CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 4)
-        )
-        if not (self.folder / "data/dbms/auth.ini").exists():
-            self.admin(["dbms", "set-initial-password", address.password], "set its password")
-        options = [f"-Xmx{min(max(megabytes // 4, 1024), MOST_HEAP)}m", "-XX:+UseParallelGC"]
-        entry = [processes.SERVER, f"{processes.HOME_OPTION}{self.folder}", "--config-dir=conf"]
-        with self._console.open("wb") as console:
-            return psutil.Popen(
-                [*command, *options, *entry, "--console-mode"],
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=console,
-                stderr=console,
-                start_new_session=True,
-                # On Windows, a hidden console of its own lets the server outlive ours, and be asked to stop.
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-
-    def _await(self, process: psutil.Process, address: Address) -> None:
-        """Waits until the HTTP port is open, which happens after Bolt and the databases are ready."""
-        deadline = time.monotonic() + SECONDS_TO_START
-        while not is_listening(address.http):
-            if not processes.is_alive(process):
-                tail = "\n".join(self._console.read_text(errors="replace").splitlines()[-15:])
-                raise ServerError(f"Neo4j stopped while starting. The end of {self._console}:\n{tail}")
-            if time.monotonic() > deadline:
-                raise ServerError(f"Neo4j is still starting. Read {self._console}, and try again.")
-            time.sleep(0.1)
-
     def _terminate(self) -> None:
         if process := self._process():
             has_moved = self._has_moved(process)
@@ -328,10 +278,3 @@ def _text(path: Path) -> str:
     with suppress(OSError, ValueError):
         return path.read_text()
     return ""
-
-
-def _memory() -> int:
-    """Returns the machine's memory in bytes, or the container's limit if that is lower."""
-    with suppress(OSError, ValueError):
-        return min(psutil.virtual_memory().total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return psutil.virtual_memory().total

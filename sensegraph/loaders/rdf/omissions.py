@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from sensegraph.core.records import Name
-from sensegraph.loaders.files import InputFile, LeftOut
+from sensegraph.loaders.files import InputFile
+from sensegraph.loaders.outcomes import LeftOut
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from sensegraph.loaders.files import NOT_TEXT, BadLine, Block, InputFile, LeftOut, is_text, try_parse
+from sensegraph.loaders.files import NOT_TEXT, Block, InputFile, is_text
+from sensegraph.loaders.outcomes import BadLine, LeftOut, try_parse
 from sensegraph.loaders.rdf import freebase_lines, n_triples, omissions, turtle
 from sensegraph.loaders.rdf.deferred import Deferred, resolved
 from sensegraph.loaders.rdf.statements import RdfRecord, Statement, Vocabulary

@@ -13,9 +13,10 @@ from typing import Any
 from sensegraph.core import keys
 from sensegraph.core.records import Name, Title, Triple
 from sensegraph.errors import InputError
-from sensegraph.loaders.files import MAX_LINE_LENGTH, NOT_TEXT, BadLine, Block, InputFile, LeftOut, is_text
+from sensegraph.loaders.files import MAX_LINE_LENGTH, NOT_TEXT, Block, InputFile, is_text
 from sensegraph.loaders.languages import rank, wikis
 from sensegraph.loaders.mediawiki_site import site_of
+from sensegraph.loaders.outcomes import BadLine, LeftOut
 from sensegraph.loaders.rdf import omissions
 
 EntityRecord = Triple | Name | Title

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from sensegraph.errors import InputError
-from sensegraph.loaders.files import COMMENTS, Block, Input
+from sensegraph.loaders.files import COMMENTS, Block
+from sensegraph.loaders.outcomes import Input
 from sensegraph.loaders.tables import delimited, headers
 
 SAMPLE_ROWS = 50

@@ -11,7 +11,8 @@ from sensegraph.core import keys
 from sensegraph.core.records import Link, Name, Redirect, Title, Triple
 from sensegraph.errors import InputError
 from sensegraph.loaders import rows
-from sensegraph.loaders.files import COMMENTS, BadLine, Block, Doubt, InputFile, LeftOut
+from sensegraph.loaders.files import COMMENTS, Block, InputFile
+from sensegraph.loaders.outcomes import BadLine, Doubt, LeftOut
 from sensegraph.loaders.rows import InputRows
 from sensegraph.loaders.tables import delimited, headers, layout
 from sensegraph.loaders.tables.layout import Layout
