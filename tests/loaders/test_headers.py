@@ -28,6 +28,10 @@ FACT = ("Oslo", "in", "Norway")
         "#,head,relation,tail\n1,Oslo,in,Norway",
         "#city,link,country\nOslo,in,Norway",
         "Cities, 2020\nhead,relation,tail\nOslo,in,Norway\nHead,Relation,Tail",
+        "head,relation,tail,note\nOslo,in,Norway,see\tthe atlas",
+        "Cities\nhead;relation;tail;note\nOslo;in;Norway;see\tthe atlas",
+        'Cities\nhead,relation,tail,note\nOslo,in,Norway,"see\tthe atlas"',
+        "head, relation, tail\nhead\trelation\ttail\nOslo\tin\tNorway",
     ],
 )
 def test_the_usual_headers_are_understood(write, content):

@@ -26,18 +26,22 @@ class Layout(NamedTuple):
 
 
 def separator(kind: str, start: Block) -> str:
-    """Guesses the separator. One tab settles it, since titles often hold commas but never a tab."""
+    """Guesses the separator.
+
+    Without a header to go by, one tab settles it, since titles often hold commas but never a tab.
+    """
     lines = [line for _, line in islice(start.lines(), SAMPLE_ROWS)]
     lines = lines or [line for _, line in islice(start.lines(comments=False), SAMPLE_ROWS)]
     width = len(headers.titles(kind))
     has_tabs = any("\t" in line.strip() for line in lines)
-    if has_tabs and not any('"' in line for line in lines):
-        return "\t"
     text = Block(1, "\n".join(lines))
     samples = {each: [row[1] for row in delimited.rows(text, each)] for each in f"\t{SEPARATORS} "}
-    for each in f"\t{SEPARATORS}":  # A tab inside a quoted cell does not make a file with a header TSV.
-        if any(headers.named(kind, row) for row in samples[each][: 1 if has_tabs else None]):
-            return each
+    for each in f"\t{SEPARATORS}":
+        for header, *below in (samples[each][at:] for at in range(len(samples[each]))):
+            # A tab in a cell does not make the file TSV, if the rows are split as their header is.
+            is_split = not has_tabs or 2 * sum(len(row) >= width for row in below) > len(below)
+            if is_split and headers.named(kind, header):
+                return each
     if has_tabs:
         return "\t"
     fits = Counter({each: sum(len(row) == width for row in samples[each]) for each in SEPARATORS})
