@@ -1071,9 +1071,5 @@ def _path(file: FilePath | None) -> Path | None:
 
 
 def _paths(*files: Files) -> list[Path]:
-    return [Path(file).expanduser() for file in _listed(*files)]
-
-
-def _listed(*files: Files) -> list[FilePath]:
     groups = ([each] if isinstance(each, str | os.PathLike) else each for each in files)
-    return [file for group in groups for file in group]
+    return [Path(file).expanduser() for group in groups for file in group]

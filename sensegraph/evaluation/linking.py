@@ -31,7 +31,8 @@ def evaluate_linking(
         raise UsageError(f"The method {method} learns nothing. Leave out --train, or --method.")
     documents, training_documents = read_labelled(paths), read_labelled(train)
     linker = connect()
-    ids = AliasTable(linker.database).ids(target for each in documents for target in each.targets)
+    alias_table = AliasTable(linker.database, linker.language)
+    ids = alias_table.ids(target for each in documents for target in each.targets)
     if not ids and not any(map(_lists_a_target, documents)):
         example = next(target for each in documents for target in each.targets)
         raise InputError(

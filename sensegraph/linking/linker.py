@@ -101,6 +101,9 @@ class Linker:
 
     def vocabulary(self, alias_table: AliasTable, passages: Sequence[Passage]) -> Vocabulary:
         """Reads the vectors of the words in the passages and in their candidates' titles."""
+        tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
+        if not tokens:
+            return Vocabulary({}, 0)
         names = {
             each.profile.entity.title or each.profile.entity.name
             for passage in passages
@@ -109,9 +112,6 @@ class Linker:
         }
         texts = " ".join(names), *(in_sight(each)[1] for each in passages)
         words = {word for text in texts for word in tokenizer.words(text, self.language)}
-        tokens = self.vectors.metrics.get("tokens", 0) if self.vectors else 0
-        if not tokens:
-            return Vocabulary({}, 0)
         # Before version 3 of the tokenizer, a run's words had two code points for İ.
         dotted = (text[start:end] for text in texts if "İ" in text for start, end in tokenizer.spans(text))
         former = {word.lower(): tokenizer.lower(word, self.language) for word in dotted if "İ" in word}

@@ -17,7 +17,7 @@ from sensegraph.core.settings import Settings
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.registry import linking_model
 from sensegraph.errors import TrainingError
-from sensegraph.graph import lookup, runs, streaming
+from sensegraph.graph import runs, streaming
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT, ranker
@@ -80,8 +80,9 @@ def learn(
 ) -> tuple[ranker.Ranker, dict[str, float]]:
     """Trains a ranker without storing it, and returns it with its metrics."""
     started = time.monotonic()
-    labelled_aliases = _labelled_aliases(examples, lookup.language(database))
-    rows = list(_feature_matrices(database, examples, labelled_aliases))
+    linker = Linker(database, ranker.Ranker())
+    labelled_aliases = _labelled_aliases(examples, linker.language)
+    rows = list(_feature_matrices(linker, examples, labelled_aliases))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
@@ -136,13 +137,13 @@ def _labelled_aliases(examples: Iterable[TrainingExample], language: str) -> dic
 
 
 def _feature_matrices(
-    database: Database, examples: Sequence[TrainingExample], labelled_aliases: LabelledAliases
+    linker: Linker, examples: Sequence[TrainingExample], labelled_aliases: LabelledAliases
 ) -> Iterator[tuple[FeatureMatrix, Array, int]]:
     """Yields each passage's feature matrix, the labels of its rows and its fold.
 
     A passage gets labelled aliases only from the other folds, so that its own labels add no candidates.
     """
-    alias_table, linker = AliasTable(database), Linker(database, ranker.Ranker())
+    alias_table = AliasTable(linker.database, linker.language)
     folded = [(example, at * FOLDS // len(examples)) for at, example in enumerate(examples)]
     others = [
         _labelled_aliases((example for example, its in folded if its != fold), linker.language)

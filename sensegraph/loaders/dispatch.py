@@ -1,6 +1,6 @@
 """Chooses the reader for a file, from the kind of data asked for and from how the file begins."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
 from sensegraph.errors import InputError
@@ -29,6 +29,14 @@ RECORDS: dict[str, type[Record]] = {
 """The type of record that each kind of `load` is mainly about."""
 
 XML, RDF, WIKIDATA, ENTERPRISE = "XML", "RDF", "Wikidata's JSON", "Wikimedia Enterprise's JSON"
+_PAGE_READERS: dict[tuple[str, str], Callable[[InputFile], Iterator[Record]]] = {
+    (XML, "wikipedia"): mediawiki_xml.read_pages,
+    (XML, "triples"): mediawiki_xml.read_infobox_triples,
+    (ENTERPRISE, "wikipedia"): enterprise_json.read_pages,
+    (ENTERPRISE, "triples"): enterprise_json.read_infobox_triples,
+    (ENTERPRISE, "titles"): enterprise_json.read_titles,
+}
+"""The reader for each kind of `load` that a dump of wiki pages can serve."""
 
 
 def read(kind: str, file: InputFile | InputRows, language: str = "en") -> Iterator[Record]:
@@ -77,15 +85,8 @@ def _is_json(file: InputFile) -> bool:
 
 def _read_dump(kind: str, file: InputFile, format: str, language: str) -> Iterator[Record]:
     if format in (XML, ENTERPRISE):
-        is_xml = format == XML
-        if kind == "wikipedia":
-            return (mediawiki_xml.read_pages if is_xml else enterprise_json.read_pages)(file)
-        if kind == "triples":
-            return (mediawiki_xml.read_infobox_triples if is_xml else enterprise_json.read_infobox_triples)(
-                file
-            )
-        if kind == "titles" and not is_xml:
-            return enterprise_json.read_titles(file)
+        if reader := _PAGE_READERS.get((format, kind)):
+            return reader(file)
         raise _wrong_kind(file, format, kind, "wikipedia")
     if kind not in ("triples", "names", "titles"):
         raise _wrong_kind(file, format, kind, "triples")
