@@ -6,8 +6,8 @@ import numpy as np
 
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
+from sensegraph.embeddings.jit import compiled
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.jit import compiled
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
 
 

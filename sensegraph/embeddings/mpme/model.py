@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.mpme.cpu.simd import SIMD_WIDTH
+from sensegraph.embeddings.simd import SIMD_WIDTH
 
 
 class Mpme(nn.Module):

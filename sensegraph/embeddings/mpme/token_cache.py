@@ -12,7 +12,7 @@ from sensegraph.core import keys
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Text
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.mpme.jit import compiled
+from sensegraph.embeddings.jit import compiled
 from sensegraph.text import tokenizer
 from sensegraph.text.bulk_tokenizer import BulkTokenizer
 from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie

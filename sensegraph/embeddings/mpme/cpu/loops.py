@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sensegraph.core.vectors import Array
+from sensegraph.embeddings.jit import compiled, inlined
 from sensegraph.embeddings.mpme.cpu.sgns import mean_step, prefetch_row, scratch, skip_gram_step
-from sensegraph.embeddings.mpme.jit import compiled, inlined
 from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)

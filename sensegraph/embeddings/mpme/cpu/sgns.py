@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sensegraph.embeddings.mpme.cpu.simd import (
+from sensegraph.embeddings.jit import compiled, inlined
+from sensegraph.embeddings.simd import (
     SIMD_WIDTH,
     add,
     div,
@@ -23,7 +24,6 @@ from sensegraph.embeddings.mpme.cpu.simd import (
     splat,
     store,
 )
-from sensegraph.embeddings.mpme.jit import compiled, inlined
 
 BLOCK = 6
 """How many targets are held in registers at once: a word and the usual five negatives."""

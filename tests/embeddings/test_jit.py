@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sensegraph.embeddings.mpme import jit
+from sensegraph.embeddings import jit
 
 pytestmark = pytest.mark.slow
 
