@@ -362,6 +362,7 @@ class Graph:
         *,
         config: FilePath | None = ...,
         gate: bool = ...,
+        linker: bool = ...,
         distributed: bool = ...,
         **settings: Unpack[TrainingSettings],
     ) -> list[Run]: ...
@@ -372,6 +373,7 @@ class Graph:
         *files: Files,
         config: FilePath | None = ...,
         gate: bool = ...,
+        linker: bool = ...,
         distributed: bool = ...,
         **settings: Unpack[TrainingSettings],
     ) -> Run: ...
@@ -381,6 +383,7 @@ class Graph:
         *files: Files,
         config: FilePath | None = None,
         gate: bool = False,
+        linker: bool = True,
         distributed: bool = False,
         **settings: Unpack[TrainingSettings],
     ) -> Run | list[Run]:
@@ -395,6 +398,8 @@ class Graph:
             *files: For "linker" only: files of labelled documents to learn from.
             gate: Whether to keep out a run that is clearly worse than the live one.
             config: A TOML file of settings. Keyword arguments override it.
+            linker: Whether to train the linker after new word vectors. If not, `link` uses the earlier ranker
+                or a fixed formula until `train("linker")` is called.
             distributed: Whether to train together with the other processes that torchrun started. All of them
                 must make the same call.
             **settings: Training settings, such as `dim` and `epochs`, as `TrainingSettings` lists them. Each
@@ -421,10 +426,12 @@ class Graph:
         if model == "linker":
             if config or gate or distributed:
                 raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
+            if not linker:
+                raise UsageError("`train linker --no-linker` would train nothing. Leave out --no-linker.")
             return job.train_linker(self._loaded, _paths(*files), settings)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
-        request = TrainingRequest("train", plan(model, settings, _path(config)), gate)
+        request = TrainingRequest("train", plan(model, settings, _path(config)), gate, linker=linker)
         done = job.run(self._graph, request, self.home / "cache", distributed)
         return done[0] if model else done
 
@@ -435,6 +442,7 @@ class Graph:
         force: bool = False,
         gate: bool = True,
         config: FilePath | None = None,
+        linker: bool = True,
         distributed: bool = False,
         **settings: Unpack[TrainingSettings],
     ) -> list[Run]:
@@ -447,6 +455,8 @@ class Graph:
             force: Whether to train a model even if its data has not changed.
             gate: Whether to keep out a run that is clearly worse than the live one.
             config: A TOML file of settings. Keyword arguments override it.
+            linker: Whether to train the linker after new word vectors. If not, `link` uses the earlier ranker
+                or a fixed formula until `train("linker")` is called.
             distributed: Whether to train together with the other processes that torchrun started. All of them
                 must make the same call.
             **settings: Training settings, as `TrainingSettings` lists them. The others are taken from the
@@ -476,7 +486,7 @@ class Graph:
         from sensegraph.training.config import TrainingRequest, plan
 
         _check_model(model, MODELS)
-        request = TrainingRequest("refresh", plan(model, settings, _path(config)), gate, force)
+        request = TrainingRequest("refresh", plan(model, settings, _path(config)), gate, force, linker)
         return job.run(self._graph, request, self.home / "cache", distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:

@@ -20,6 +20,12 @@ ANY_MODEL = click.Choice([*MODELS, "linker"])
 EXAMPLE_MODEL = next(iter(MODELS))
 GATE = "Keep out a run that is clearly worse than the live one."
 config_option = click.option("--config", metavar="FILE", help="A TOML file of settings. Flags override it.")
+linker_option = click.option(
+    "--linker/--no-linker",
+    default=True,
+    show_default=True,
+    help="Train the linker after new word vectors, or leave it to a later `train linker`.",
+)
 distributed_option = click.option(
     "--distributed/--no-distributed",
     default=lambda: "TORCHELASTIC_RUN_ID" in os.environ and os.environ.get("WORLD_SIZE", "1") != "1",
@@ -52,13 +58,14 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.argument("files", nargs=-1)
 @config_option
 @click.option("--gate/--no-gate", default=False, show_default=True, help=GATE)
+@linker_option
 @distributed_option
 @setting_flags
 def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
     """Train a model, or all of them, from scratch, and write the vectors into the graph.
 
-    The linker is trained along with the word vectors. Name it to train it again on its own, or on FILES of
-    labelled documents.
+    The linker is trained along with the word vectors. Name it to train it on its own, as after --no-linker,
+    or on FILES of labelled documents.
     A trained model keeps its dimension. Only --dim changes it, which interrupts readers.
     """
     with _quiet_unless_rank_0(settings["distributed"]):
@@ -70,6 +77,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
 @click.option("--force", is_flag=True, help="Train even if nothing is new.")
 @config_option
 @click.option("--gate/--no-gate", default=True, show_default=True, help=GATE)
+@linker_option
 @distributed_option
 @setting_flags
 def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:

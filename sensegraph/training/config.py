@@ -27,6 +27,8 @@ class TrainingRequest:
     gated: bool
     force: bool = True
     """Whether to train a model even if its data has not changed."""
+    linker: bool = True
+    """Whether to train the linker if it is due. A job is resumed whatever this is."""
 
 
 def plan(model: str | None, flags: Mapping[str, Any], config: Path | None) -> dict[str, Given]:

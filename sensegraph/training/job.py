@@ -24,6 +24,9 @@ def run(
     connect: Callable[[], Database], request: TrainingRequest, cache: Path, distributed: bool
 ) -> list[Run]:
     """Carries out the request, and returns the runs that it made. Every rank of a job calls this."""
+    if not request.linker and linking_model() not in request.given:
+        command = " ".join([request.command, *request.given])
+        raise UsageError(f"`{command}` never trains the linker. Leave out --no-linker.")
     with coordinator.process_group(distributed) as ranks:
         if distributed:
             request = replace(request, given=coordinator.with_workers(request.given))
@@ -66,7 +69,8 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
         raise TrainingError(f"The graph holds no {lacking} to train on. Add some with `sensegraph load`.")
     if lacking:
         log.info("Training only %s: the graph holds no %s", " and ".join(models), lacking)
-    intent = json.dumps(asdict(request), sort_keys=True, default=str)
+    asked = {name: value for name, value in asdict(request).items() if name != "linker"}
+    intent = json.dumps(asked, sort_keys=True, default=str)
     with lease.hold(database, request.command, intent) as held:
         coordinator.check_same_graph(ranks, database)
         promotion.finish(held.database)
@@ -79,17 +83,17 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
             if made := pipeline.run():
                 done.append(made)
             if model == linking_model():
-                _update_linker(held.database, Settings(pipeline.settings.seed, pipeline.settings.workers))
+                settings = Settings(pipeline.settings.seed, pipeline.settings.workers)
+                _update_linker(held.database, settings, request.linker)
         return done
 
 
-def _update_linker(database: Database, settings: Settings) -> None:
+def _update_linker(database: Database, settings: Settings, wanted: bool) -> None:
     """Trains the linker if the vectors that it reads were trained from scratch after it was.
 
     The linker's features are cosines. A refresh keeps those on the same scale, so it needs no new linker.
+    If a linker is due but not `wanted`, the user is told how to train it later.
     """
-    from sensegraph.linking.train import train
-
     vectors, linker = runs.live(database, linking_model()), runs.live(database, "linker")
     if not (vectors and vectors.metrics.get("held_out")):
         return
@@ -98,6 +102,14 @@ def _update_linker(database: Database, settings: Settings) -> None:
     if linker and linker.settings["files"]:
         log.info("The linker keeps what it learnt from %s", ", ".join(linker.settings["files"]))
         return
+    if not wanted:
+        log.info(
+            "Skipping the linker. Until you run `sensegraph train linker`, `link` uses %s",
+            f"the ranker of {linker.id}" if linker else "a fixed formula",
+        )
+        return
+    from sensegraph.linking.train import train
+
     log.info("Training linker")
     try:
         train(database, settings)

@@ -15,12 +15,14 @@ from sensegraph import InputError, NoVectorError, TrainingError, UsageError
 from sensegraph.core.records import Document
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.writing.articles import is_held_out
+from sensegraph.linking import ranker
 from sensegraph.linking.candidates import CandidateGenerator
 from sensegraph.linking.train import held_out
 from tests import samples
 from tests.samples import TOPICS, article, sentence
 
 PAGES = {"Planet": 260, "Metal": 140, "River": 100}
+QUICK = {"dim": 24, "epochs": 8, "workers": 1, "sample": 0}
 
 
 def page(topic, number):
@@ -43,7 +45,7 @@ def linked(graph, text, *arguments, **options):
     return [(each.text, each.title) for each in graph.link(text, *arguments, **options)]
 
 
-def train(graph, folder):
+def load(graph, folder):
     stars = [(f"Star{n} ({topic})", f"Home of {topic}") for topic in TOPICS for n in range(4)]
     for kind, content in {
         "wikipedia": "".join(page(topic, n) for topic, count in PAGES.items() for n in range(count)),
@@ -57,12 +59,15 @@ def train(graph, folder):
     }.items():
         (folder / kind).write_text(content)
         graph.load(kind, folder / kind)
-    graph.train(dim=24, epochs=8, workers=1, sample=0)
+
+
+def train(graph, _):
+    graph.train(**QUICK)
 
 
 @pytest.fixture
 def world(prepared):
-    return prepared(train)
+    return prepared(load, train)
 
 
 class TestATrainedGraph:
@@ -213,7 +218,7 @@ class TestATrainedGraph:
         assert (world.evaluate("linking", test), world.status()) == (before, state)
 
         run = world.train("linker", train)
-        world.train("mpme", dim=24, epochs=8, workers=1, sample=0)
+        world.train("mpme", **QUICK)
         assert run in world.status().runs
         assert linked(world, "Report 1: the orbit club Star0 met The Boss.") == [
             ("Star0", "Star0 (River)"),
@@ -221,6 +226,46 @@ class TestATrainedGraph:
         ]
         assert world.train("linker").settings["files"] == []
         assert world.evaluate("linking", test)["micro_p@1"] == before["micro_p@1"]
+
+
+class TestLeavingTheRankerForLater:
+    METAL = f"The {TOPICS['Metal']} Star1 {TOPICS['Metal']}."
+
+    def test_the_formula_links_until_train_linker_is_run(self, prepared, run):
+        graph = prepared(load)
+        result = run("train", "mpme", "--no-linker", *(f"--{name}={value}" for name, value in QUICK.items()))
+        assert "Until you run `sensegraph train linker`, `link` uses a fixed formula" in result.stderr
+        assert graph.runs("linker") == []
+        [by_formula] = graph.link(self.METAL)
+        graph.train("linker", workers=1)
+        [by_ranker] = graph.link(self.METAL)
+        assert by_formula.title == by_ranker.title == "Star1 (Metal)"
+        assert by_formula.score != by_ranker.score
+
+    def test_the_earlier_ranker_links_until_a_refresh_without_the_flag(self, world, run):
+        [earlier] = world.runs("linker")
+        assert "Skipping the linker" not in run("refresh", "--no-linker").stderr
+        world.train("mpme", linker=False, **QUICK)
+        assert f"uses the ranker of {earlier.id}" in run("refresh", "--no-linker").stderr
+        assert world.runs("linker") == [earlier]
+        assert linked(world, self.METAL) == [("Star1", "Star1 (Metal)")]
+        world.refresh()
+        assert [each.status for each in world.runs("linker")] == ["live", "previous"]
+
+    def test_a_job_cut_off_in_the_ranker_is_resumed_with_the_flag(self, prepared, monkeypatch):
+        def interrupt(*_):
+            raise KeyboardInterrupt
+
+        graph = prepared(load)
+        monkeypatch.setattr(ranker, "fit", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            graph.train("mpme", **QUICK)
+        assert graph.runs() == [graph.train("mpme", linker=False, **QUICK)] == graph.runs()
+
+    @pytest.mark.parametrize("command", ["train linker", "train transfer", "refresh transfer"])
+    def test_the_flag_is_refused_where_it_means_nothing(self, run, command):
+        result = run(*command.split(), "--no-linker")
+        assert result.exit_code == 2 and "Leave out --no-linker" in result.stderr
 
 
 def test_an_article_without_its_own_counts_looks_as_it_would_before_it_was_loaded(graph, write):
