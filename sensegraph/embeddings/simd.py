@@ -2,21 +2,22 @@
 
 Numba can vectorise a loop by itself, but cannot keep six rows in registers across it. Each intrinsic here
 returns its signature and a function that generates its LLVM code. Its first parameter is Numba's typing
-context, which callers do not pass.
+context, which callers do not pass. The `emit_` functions generate code for other intrinsics to use.
 """
 
 import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from sensegraph.core.vectors import Array
+
 SIMD_WIDTH = 16
-MAX_EXPONENT = 14.0
-"""`exp` clamps its argument to this, so that the product of six results still fits in a float32."""
-_VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
+VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
 _INDEX = ir.IntType(32)
 _INDEXES = ir.VectorType(_INDEX, SIMD_WIDTH)
 
@@ -27,15 +28,30 @@ class _SimdVector(types.Type):  # type: ignore[misc]
 
 
 _simd = _SimdVector()
-register_model(_SimdVector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_SimdVector)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+
+
+def aligned_zeros(rows: int, columns: int) -> Array:
+    """Returns a table of zeros whose rows are padded to whole vectors, and start on cache lines.
+
+    NumPy allocates it because NumPy asks for huge pages, without which most rows would miss the TLB too.
+    """
+    width = -(-columns // SIMD_WIDTH) * SIMD_WIDTH
+    buffer = np.zeros(rows * width + SIMD_WIDTH, np.float32)
+    return buffer[-(buffer.ctypes.data // 4) % SIMD_WIDTH :][: rows * width].reshape(rows, width)
+
+
+def emit_address(context: Any, builder: Any, kind: Any, value: Any, indices: Any) -> Any:
+    """Generates a pointer to the vector that starts at the given indices of an array of Numba type `kind`."""
+    array = context.make_array(kind)(context, builder, value)
+    item = cgutils.get_item_pointer(context, builder, kind, array, indices)
+    return builder.bitcast(item, VECTOR.as_pointer())
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """Generates a pointer to the vector that starts at the given indices of an array."""
+    """Generates the pointer for an intrinsic whose first arguments are an array and its indices."""
     kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, arguments[0])
-    item = cgutils.get_item_pointer(context, builder, kind, array, arguments[1 : 1 + kind.ndim])
-    return builder.bitcast(item, _VECTOR.as_pointer())
+    return emit_address(context, builder, kind, arguments[0], arguments[1 : 1 + kind.ndim])
 
 
 def _call(builder: Any, name: str, result: Any, arguments: Any, **options: Any) -> Any:
@@ -44,8 +60,19 @@ def _call(builder: Any, name: str, result: Any, arguments: Any, **options: Any) 
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments, **options)
 
 
-def _fma(builder: Any, *arguments: Any) -> Any:
-    return _call(builder, f"llvm.fmuladd.v{SIMD_WIDTH}f32", _VECTOR, arguments)
+def emit_fma(builder: Any, *arguments: Any) -> Any:
+    return _call(builder, f"llvm.fmuladd.v{SIMD_WIDTH}f32", VECTOR, arguments)
+
+
+def emit_splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(VECTOR(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, _INDEXES(None))
+
+
+def _reduce(builder: Any, operation: str, *operands: Any) -> Any:
+    """Generates code that combines a vector's elements, in any order."""
+    name = f"llvm.vector.reduce.{operation}.v{SIMD_WIDTH}f32"
+    return _call(builder, name, ir.FloatType(), operands, fastmath=["reassoc"])
 
 
 @intrinsic
@@ -83,18 +110,14 @@ def add(_: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
 def splat(_: Any, value: Any) -> Any:
     """Returns a vector whose elements all equal the given number."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], _INDEX(0))
-        return builder.shuffle_vector(first, first, _INDEXES(None))
-
-    return _simd(types.float32), generate
+    return _simd(types.float32), lambda _, builder, __, arguments: emit_splat(builder, *arguments)
 
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Returns a · b + c, element by element."""
 
-    return _simd(_simd, _simd, _simd), lambda _, builder, __, arguments: _fma(builder, *arguments)
+    return _simd(_simd, _simd, _simd), lambda _, builder, __, arguments: emit_fma(builder, *arguments)
 
 
 @intrinsic
@@ -108,23 +131,31 @@ def div(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def exp(_: Any, value: Any) -> Any:
-    """Returns eˣ of each element to six digits, after clamping it to ±`MAX_EXPONENT`."""
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _simd(_simd, _simd), generate
+
+
+@intrinsic
+def exp(_: Any, value: Any, limit: Any) -> Any:
+    """Returns eˣ of each element to six digits, after clamping it to ±`limit`, which must be under 87."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        x = arguments[0]
-        for comparison, bound in (("<", _VECTOR(MAX_EXPONENT)), (">", _VECTOR(-MAX_EXPONENT))):
+        x, limits = arguments[0], emit_splat(builder, arguments[1])
+        for comparison, bound in (("<", limits), (">", builder.fneg(limits))):
             x = builder.select(builder.fcmp_ordered(comparison, x, bound), x, bound)
         # eˣ = 2ⁿ · eᶠ. Adding 1.5 · 2²³ rounds to n, and leaves it in the lowest bits.
-        rounded = builder.fadd(builder.fmul(x, _VECTOR(1 / math.log(2))), _VECTOR(1.5 * 2**23))
-        f = _fma(builder, builder.fsub(rounded, _VECTOR(1.5 * 2**23)), _VECTOR(-math.log(2)), x)
-        series = _VECTOR(1 / math.factorial(6))
+        rounded = builder.fadd(builder.fmul(x, VECTOR(1 / math.log(2))), VECTOR(1.5 * 2**23))
+        f = emit_fma(builder, builder.fsub(rounded, VECTOR(1.5 * 2**23)), VECTOR(-math.log(2)), x)
+        series = VECTOR(1 / math.factorial(6))
         for power in reversed(range(6)):
-            series = _fma(builder, series, f, _VECTOR(1 / math.factorial(power)))
+            series = emit_fma(builder, series, f, VECTOR(1 / math.factorial(power)))
         exponent = builder.shl(builder.bitcast(rounded, _INDEXES), _INDEXES(23))
-        return builder.bitcast(builder.add(builder.bitcast(series, _INDEXES), exponent), _VECTOR)
+        return builder.bitcast(builder.add(builder.bitcast(series, _INDEXES), exponent), VECTOR)
 
-    return _simd(_simd), generate
+    return _simd(_simd, types.float32), generate
 
 
 @intrinsic
@@ -153,17 +184,23 @@ def horizontal_sums(_: Any, values: Any) -> Any:
 def product(_: Any, value: Any) -> Any:
     """Returns the product of a vector's elements."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        operands = [ir.FloatType()(1), arguments[0]]
-        return _call(
-            builder,
-            f"llvm.vector.reduce.fmul.v{SIMD_WIDTH}f32",
-            ir.FloatType(),
-            operands,
-            fastmath=["reassoc"],
-        )
+    one = ir.FloatType()(1)
+    return types.float32(_simd), lambda _, builder, __, arguments: _reduce(builder, "fmul", one, *arguments)
 
-    return types.float32(_simd), generate
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """Returns the sum of a vector's elements."""
+
+    zero = ir.FloatType()(0)
+    return types.float32(_simd), lambda _, builder, __, arguments: _reduce(builder, "fadd", zero, *arguments)
+
+
+@intrinsic
+def largest(_: Any, value: Any) -> Any:
+    """Returns the largest of a vector's elements."""
+
+    return types.float32(_simd), lambda _, builder, __, arguments: _reduce(builder, "fmax", *arguments)
 
 
 @intrinsic

@@ -17,7 +17,7 @@ from sensegraph.embeddings.mpme.token_cache import Shard
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE, hidden_relation
 from sensegraph.embeddings.transfer.optimizer import Optimizer
 from sensegraph.embeddings.transfer.settings import TransferSettings
-from sensegraph.embeddings.transfer.train_loop import SentenceBatch, Sentences, TrainLoop
+from sensegraph.embeddings.transfer.torch_descent import SentenceBatch, Sentences, TorchDescent
 from tests.embeddings.mpme.test_sgns import RATE, assert_tensors, descended, random_model, sampling
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
@@ -131,10 +131,8 @@ def test_a_step_of_mpme_reads_nothing_from_the_device(mean_rate):
 def test_a_step_of_transfer_reads_nothing_from_the_device(given):
     generator, pairs = torch.Generator(), torch.zeros(3, 2, dtype=torch.long)
     paths = torch.tensor([[0, NO_HOP]])
-    sentences = Sentences(
-        hidden_relation(5, 6, 4), pairs, pairs, torch.zeros(1, 5), paths, pairs, torch.ones(3)
-    )
-    fitting = TrainLoop(
+    sentences = Sentences(hidden_relation(5, 6, 4), pairs, pairs, torch.zeros(1, 5), paths, pairs)
+    fitting = TorchDescent(
         TransE(6, 1, 4, generator).to("meta"), sentences, generator, TransferSettings(**given)
     )
     rows = torch.zeros(3, 3, dtype=torch.long, device="meta")

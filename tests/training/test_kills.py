@@ -7,6 +7,7 @@ import pytest
 
 from sensegraph import BusyError
 from sensegraph.embeddings.mpme import trainer as mpme_trainer
+from sensegraph.embeddings.transfer import sentence_data
 from sensegraph.embeddings.transfer import trainer as transfer_trainer
 from sensegraph.graph import lease
 from sensegraph.training import checkpoints
@@ -17,7 +18,13 @@ from tests.watching import assert_settled, neighbours_of, reader, stored
 PROCESSES = multiprocessing.get_context("forkserver")
 # Each job would take seconds to import these. PyTorch's optimisers import its compiler on first use.
 PROCESSES.set_forkserver_preload(
-    [mpme_trainer.__name__, transfer_trainer.__name__, "gensim.models", "torch._dynamo"]
+    [
+        mpme_trainer.__name__,
+        transfer_trainer.__name__,
+        sentence_data.__name__,
+        "gensim.models",
+        "torch._dynamo",
+    ]
 )
 
 

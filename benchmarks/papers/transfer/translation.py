@@ -14,9 +14,11 @@ from sensegraph.core.scoring import energy_matrix
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.transfer.model import TransE, hidden_relation
-from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
+from sensegraph.embeddings.transfer.sentence_data import SentenceData
+from sensegraph.embeddings.transfer.sentence_streams import SentenceStreams
 from sensegraph.embeddings.transfer.settings import TransferSettings
-from sensegraph.embeddings.transfer.train_loop import TrainLoop
+from sensegraph.embeddings.transfer.torch_descent import TorchDescent
+from sensegraph.embeddings.transfer.train_loop import fit
 
 
 class Translations:
@@ -39,8 +41,8 @@ class Translations:
             generator = torch.Generator().manual_seed(settings.seed)
             model = TransE(len(dataset.entities), len(dataset.relations), settings.dim, generator)
             network = hidden_relation(self._sentences.encoded.shape[1], settings.hidden, settings.dim)
-            loop = TrainLoop(model, self._sentences._replace(network=network), generator, settings)
-            loop.run(torch.from_numpy(dataset.edges), None, epochs)
+            descent = TorchDescent(model, self._sentences._replace(network=network), generator, settings)
+            fit(descent, dataset.edges, None, np.ones(len(self._sentences.pairs), bool), settings, epochs)
         return [partial(self._scores, network, tables) for tables in epochs.kept]
 
     @torch.no_grad()

@@ -4,13 +4,12 @@ The losses here are the reference. Training uses the faster steps of `cpu/sgns.p
 are tested against them.
 """
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from sensegraph.core.vectors import Array
-from sensegraph.embeddings.simd import SIMD_WIDTH
+from sensegraph.embeddings.simd import aligned_zeros
 
 
 class Mpme(nn.Module):
@@ -22,8 +21,8 @@ class Mpme(nn.Module):
     def __init__(self, words: int, senses: int, entities: int, dim: int, seed: int) -> None:
         super().__init__()
         # Rows are padded to whole vector registers. The padding is zero, and so is its gradient.
-        width = -(-dim // SIMD_WIDTH) * SIMD_WIDTH
-        self._padded = [_zeros(rows, width) for rows in (words + senses, words, entities, entities)]
+        sizes = words + senses, words, entities, entities
+        self._padded = [torch.from_numpy(aligned_zeros(rows, dim)) for rows in sizes]
         tables = [nn.Parameter(table[:, :dim]) for table in self._padded]
         self.text, self.word_output, self.entity, self.entity_output = tables
         generator = torch.Generator().manual_seed(seed)
@@ -49,17 +48,6 @@ class Mpme(nn.Module):
     def mention_loss(self, context: Tensor, targets: Tensor) -> Tensor:
         """The mean of an anchor's context words and its sense predicts its entity."""
         return _negative_sampling(self.text[context].mean(dim=0, keepdim=True), self.entity, targets)
-
-
-def _zeros(rows: int, width: int) -> Tensor:
-    """Returns a table of zeros that starts on a cache line.
-
-    NumPy allocates it because NumPy asks for huge pages, without which most rows would miss the TLB too.
-    """
-    buffer = np.zeros(rows * width + SIMD_WIDTH, np.float32)
-    return torch.from_numpy(
-        buffer[-(buffer.ctypes.data // 4) % SIMD_WIDTH :][: rows * width].reshape(rows, width)
-    )
 
 
 def _negative_sampling(inputs: Tensor, outputs: Tensor, targets: Tensor) -> Tensor:

@@ -47,7 +47,7 @@ class TransE(nn.Module):
         return self.relations(paths.clamp(min=0)) * (paths != NO_HOP)[..., None]
 
     @torch.no_grad()
-    def normalise(self, moved: Tensor | slice = slice(None)) -> None:
+    def normalise(self, moved: Tensor) -> None:
         """Scales every relation, and the `moved` entities, to length 1."""
         self.entity[moved] = normalize(self.entity[moved])
         self.relation.copy_(normalize(self.relation))

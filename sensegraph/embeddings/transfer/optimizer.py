@@ -3,10 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from sensegraph.embeddings.transfer.kernel import EPSILON
 from sensegraph.embeddings.transfer.model import TransE
 from sensegraph.embeddings.transfer.settings import TransferSettings
-
-EPSILON = 1e-10
 
 
 class Optimizer:

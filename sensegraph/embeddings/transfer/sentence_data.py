@@ -1,41 +1,31 @@
 """Prepares the sentences' patterns and paths for training, and trains the path ranker afterwards."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 
 from sensegraph.core import fingerprints
 from sensegraph.core.progress import log
-from sensegraph.core.records import MAX_HOPS, Known, Route, Sentence
+from sensegraph.core.records import MAX_HOPS, Known
 from sensegraph.core.vectors import Array, Vectors, pack_keys
 from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker import train
 from sensegraph.embeddings.path_ranker.features import KnowledgeGraph, relation_rows
 from sensegraph.embeddings.path_ranker.model import Tables
 from sensegraph.embeddings.transfer.model import NO_HOP, hidden_relation
+from sensegraph.embeddings.transfer.sentence_streams import Pair, SentenceStreams
 from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.state import check_encoder, has_network
-from sensegraph.embeddings.transfer.train_loop import Sentences
+from sensegraph.embeddings.transfer.torch_descent import Sentences
 from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import DivergedError
 from sensegraph.text import patterns
 
-Pair = tuple[str, str]
-
-
-class SentenceStreams(NamedTuple):
-    """What the sentence and path models train on. `paths` finds the relation paths of pairs of entities."""
-
-    sentences: Iterable[Sentence]
-    entities: Iterable[Known]
-    paths: Callable[[Sequence[Pair]], Mapping[Pair, list[Route]]]
-
 
 class SentenceData:
-    """Fits the encoder, encodes the patterns and finds the paths. `data` holds the result for `TrainLoop`."""
+    """Fits the encoder, encodes the patterns and finds the paths. `data` holds the result for the descent."""
 
     def __init__(
         self,
@@ -81,10 +71,11 @@ class SentenceData:
             "sentences_with_paths": sum(each[:2] in found for each in sentences),
             "path_seconds": round(time.monotonic() - started, 1),
         }
-        new = np.ones(len(sentences), bool)
+        self.new = np.ones(len(sentences), bool)
+        """Whether each sentence is new, and so is trained on in every epoch."""
         if start and has_network(start.state):
             check_encoder(start.state, settings.encoder, self.encoder.dim)
-            new = start.lacks("sentences", fingerprints.of_sentences(sentences))
+            self.new = start.lacks("sentences", fingerprints.of_sentences(sentences))
         self.data = Sentences(
             hidden_relation(self._encoded.values.shape[1], settings.hidden, settings.dim),
             torch.tensor([each[:2] for each in self._sentences]),
@@ -92,7 +83,6 @@ class SentenceData:
             torch.from_numpy(self._encoded.values),
             torch.tensor(paths),
             torch.tensor([ranges.get((each.subject, each.object), (0, 0)) for each in sentences]),
-            torch.from_numpy(new),
         )
 
     @torch.no_grad()

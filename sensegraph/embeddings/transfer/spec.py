@@ -8,6 +8,7 @@ from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.spec import Feed, ModelSpec, Trained, TrainingContext
 from sensegraph.embeddings.transfer import gate
+from sensegraph.embeddings.transfer.sentence_streams import SentenceStreams
 from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.state import has_network, of_hidden, vectors
 
@@ -20,7 +21,6 @@ _space = partial(Space, NAME, metric="euclidean", nearest_query="nearest")
 
 
 def _train(context: TrainingContext, settings: TransferSettings) -> Trained:
-    from sensegraph.embeddings.transfer.sentence_data import SentenceStreams
     from sensegraph.embeddings.transfer.trainer import train
 
     feed = context.feed

@@ -1,24 +1,27 @@
 """Trains TRANSFER on streams of facts, sentences and paths. Without sentences it is TransE."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Facts, Sentence
 from sensegraph.core.vectors import Array, pack_keys
-from sensegraph.embeddings import devices
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.spec import Trained
-from sensegraph.embeddings.transfer.model import TransE
-from sensegraph.embeddings.transfer.sentence_data import SentenceData, SentenceStreams
+from sensegraph.embeddings.transfer.kernel_descent import KernelDescent, has_kernel
+from sensegraph.embeddings.transfer.sentence_streams import SentenceStreams
 from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.state import of_hidden, vectors
-from sensegraph.embeddings.transfer.train_loop import TrainLoop
+from sensegraph.embeddings.transfer.train_loop import Descent, fit
 from sensegraph.embeddings.transfer.warm_start import WarmStart
 from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
+
+if TYPE_CHECKING:
+    from sensegraph.embeddings.transfer.sentence_data import SentenceData
 
 
 def train(
@@ -49,7 +52,10 @@ def train(
         IncompatibleRunError: The encoder's dimension differs from that of the run to start from.
         DivergedError: A loss is not finite, or is far beyond that of an untrained model.
     """
-    device = devices.checked(settings.device, ranks.world_size > 1)
+    if settings.device != "cpu":
+        from sensegraph.embeddings import devices
+
+        devices.checked(settings.device, ranks.world_size > 1)  # It is refused before the graph is read.
     sentences = (
         sorted(ranks.all_gather_rows(streams.sentences, lambda row: Sentence(*row))) if streams else []
     )
@@ -68,39 +74,62 @@ def train(
     if from_live and gated:
         withheld, probes = from_live.probes()
         in_training[withheld], state = False, state | probes
-    with devices.reproducible(settings.seed, settings.workers):
-        generator = torch.Generator().manual_seed(settings.seed)
-        model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
-        sentence_data = None
-        if streams and any(each.subject != each.object for each in sentences):
-            sentence_data = SentenceData(
-                streams._replace(sentences=sentences), entities, relations, settings, start
-            )
-            ranks.broadcast([sentence_data.data.encoded.numpy()])
+    if streams and any(each.subject != each.object for each in sentences):
+        streams = streams._replace(sentences=sentences)
+    else:
+        streams = None
+    with _descent(entities, relations, streams, settings, start, ranks) as (descent, sentence_data):
         started = time.monotonic()
-        loop = TrainLoop(
-            model,
-            sentence_data.data if sentence_data else None,
-            torch.Generator(device).manual_seed(settings.seed),
-            settings,
-            ranks,
-        )
-        new = None
+        trained_on, new = examples[np.tile(in_training, 2)], None
         if from_live and start:
-            from_live.start(tables := loop.tables(), examples[np.tile(in_training, 2)])
-            loop.load_tables(tables)
-            new = torch.from_numpy(np.tile(from_live.new[in_training], 2))
-        metrics |= loop.run(torch.from_numpy(examples[np.tile(in_training, 2)]), new, checkpoints)
-        state |= loop.tables()
+            from_live.start(tables := descent.tables(), trained_on)
+            descent.load_tables(tables)
+            new = np.tile(from_live.new[in_training], 2)
+        new_sentences = sentence_data.new if sentence_data else np.zeros(0, bool)
+        metrics |= fit(descent, trained_on, new, new_sentences, settings, checkpoints, ranks)
+        state |= descent.tables()
         if from_live:
             from_live.rotate(state)
             if start:
                 from_live.revert_small_moves(state)
-            loop.load_tables(state)
+            descent.load_tables(state)
         if sentence_data and ranks.is_main:
             state |= of_hidden(sentence_data.hidden()) | sentence_data.fit_ranker(state, examples)
             metrics |= sentence_data.metrics
     return Trained(vectors(state), state, {**metrics, "fit_seconds": round(time.monotonic() - started, 1)})
+
+
+@contextmanager
+def _descent(
+    entities: list[str],
+    relations: list[str],
+    streams: SentenceStreams | None,
+    settings: TransferSettings,
+    start: LiveRun | None,
+    ranks: ProcessGroup,
+) -> Iterator[tuple[Descent, "SentenceData | None"]]:
+    """Yields an untrained model, and its sentences if it has any.
+
+    PyTorch takes seconds to import, so it is left out when the kernel can take every step.
+    """
+    if not streams and has_kernel(settings) and settings.device == "cpu" and ranks.world_size == 1:
+        yield KernelDescent.untrained(len(entities), len(relations), settings), None
+        return
+    import torch
+
+    from sensegraph.embeddings import devices
+    from sensegraph.embeddings.transfer.model import TransE
+    from sensegraph.embeddings.transfer.sentence_data import SentenceData
+    from sensegraph.embeddings.transfer.torch_descent import TorchDescent
+
+    device = devices.checked(settings.device, ranks.world_size > 1)
+    with devices.reproducible(settings.seed, settings.workers):
+        generator = torch.Generator().manual_seed(settings.seed)
+        model = TransE(len(entities), len(relations), settings.dim, generator).to(device)
+        sentence_data = SentenceData(streams, entities, relations, settings, start) if streams else None
+        if sentences := sentence_data.data if sentence_data else None:
+            ranks.broadcast([sentences.encoded.numpy()])
+        yield TorchDescent(model, sentences, torch.Generator(device), settings), sentence_data
 
 
 def numbered(facts: Iterable[Facts], sentences: Iterable[Sentence]) -> tuple[list[str], list[str], Array]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
 
 from sensegraph.core import fingerprints
 from sensegraph.core.vectors import Array, State
@@ -61,6 +60,8 @@ class WarmStart:
 
         A new entity starts at the mean of h + r, over the `examples` that lead to it from a known h and r.
         """
+        from scipy import sparse
+
         for name, table in tables.items():
             if (old := self._live.state.get(name)) is None:
                 continue

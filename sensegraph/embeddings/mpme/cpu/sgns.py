@@ -27,6 +27,8 @@ from sensegraph.embeddings.simd import (
 
 BLOCK = 6
 """How many targets are held in registers at once: a word and the usual five negatives."""
+MAX_EXPONENT = 14.0
+"""Scores are clamped to this, so that the product of six exponentials still fits in a float32."""
 
 
 @compiled
@@ -118,7 +120,7 @@ def _predict(
             store(errors, i, 0, horizontal_sums((sa, sb, sc, sd, se, sf)))
         signs = load(errors, len(errors) - 1, 0)
         for i in range(count):
-            exps = mul(exp(mul(load(errors, i, 0), mul(signs, splat(-1)))), mul(signs, signs))
+            exps = mul(exp(mul(load(errors, i, 0), mul(signs, splat(-1))), MAX_EXPONENT), mul(signs, signs))
             denominators = fma(exps, one, one)
             store(errors, i, 0, mul(div(exps, denominators), mul(signs, splat(rate))))
             pending *= product(denominators)
