@@ -16,7 +16,7 @@ from sensegraph.embeddings.mpme.cpu.loops import TEXT, CpuKernels, Sampling
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import NOISE_POWER
 from sensegraph.embeddings.mpme.settings import MpmeSettings
-from sensegraph.embeddings.mpme.token_cache import Shard
+from sensegraph.embeddings.mpme.shards import Shard
 
 TOKENS, SIDE = 1_000_000, 2048
 PRODUCTS = 3

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from sensegraph.core.records import Edges, Facts, Known, Outlinks, Route, Sentence, Text
+from sensegraph.core.records import Edges, Facts, Known, Outlinks, Route, Sentence
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, EmbeddingTable, State
 from sensegraph.embeddings.distributed.group import ProcessGroup
@@ -18,6 +18,7 @@ from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 
 if TYPE_CHECKING:
     from sensegraph.embeddings.path_ranker.predictor import Predictor
+    from sensegraph.text.segments import TokenizedArticle
 
 DataKind = Literal["articles", "links", "facts", "sentences"]
 Tables = Mapping[str, EmbeddingTable]
@@ -26,14 +27,14 @@ S = TypeVar("S", bound=VectorSettings)
 
 
 class Feed(Protocol):
-    """Streams the graph to a model. Each call reads the graph afresh.
+    """Streams the graph to a model.
 
     Among several ranks, the first four methods give each rank its own share. The methods that return a list
     or a mapping give all ranks the same, and so all ranks must call them together.
     """
 
-    def texts(self) -> Iterator[Text]:
-        """Yields the articles."""
+    def articles(self) -> Iterator["TokenizedArticle"]:
+        """Yields the articles as tokens, in order of title."""
 
     def outlinks(self) -> Iterator[Outlinks]:
         """Yields each entity that has outlinks, with their targets."""

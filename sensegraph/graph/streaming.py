@@ -1,11 +1,12 @@
 """Streams the graph to the trainers. Each call reads it afresh."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sensegraph.core import keys
+from sensegraph.core.batching import batches
 from sensegraph.core.progress import progress
 from sensegraph.core.records import Anchor, Article, Facts, Known, Outlinks, Sentence, Text
 from sensegraph.core.vectors import Array
@@ -24,6 +25,7 @@ class Share(NamedTuple):
 
 
 WHOLE = Share()
+ARTICLES_AT_ONCE = 200
 
 
 def counts(database: Database) -> dict[str, int]:
@@ -43,14 +45,14 @@ def renames(database: Database) -> dict[str, str]:
 
 
 def digests(database: Database) -> list[tuple[str, str, str]]:
-    """Returns (entity id, title, content hash) for each article."""
+    """Returns (entity id, title, content hash) for each article, in order of title."""
     return [(id, title, digest) for id, title, digest in database.stream("stream/digests")]
 
 
-def texts(database: Database, share: Share = WHOLE) -> Iterator[Text]:
+def texts(database: Database) -> Iterator[Text]:
     """Yields the articles in order of title, with their anchors' targets resolved to entity ids."""
     ids = aliases(database)
-    for *article, titles, language in _articles(database, share):
+    for *article, titles, language in _articles(database):
         yield Text._make([*article, [ids.get(title) or keys.of_title(title) for title in titles], language])
 
 
@@ -59,22 +61,34 @@ def articles(database: Database) -> Iterator[Article]:
 
     An article's language is its `mentionLanguage`.
     """
-    for _, title, text, *anchors, language in _articles(database, WHOLE):
+    for _, title, text, *anchors, language in _articles(database):
         yield Article(title, text, tuple(map(Anchor, *anchors)), (), language=language)
 
 
-def mentions(database: Database) -> tuple[list[str], Array]:
-    """Returns the text of every mention, and an array with a row for each.
+def articles_titled(database: Database, titles: Sequence[str]) -> Iterator[list[tuple[str, Article]]]:
+    """Yields batches of (digest, article), for each of these titles that has an article."""
 
-    A row is the mention's three `linkedIn` counts and then its three `foundIn` counts, or −1 throughout if it
-    has not been counted yet.
-    """
+    def record(digest: str, title: str, text: str, language: str, *links: Any) -> tuple[str, Article]:
+        targets = tuple(key.removeprefix(keys.TITLE_PREFIX) for key in links[0])
+        return digest, Article(title, text, tuple(map(Anchor, *links[1:])), targets, language=language)
+
+    for batch in batches(titles, ARTICLES_AT_ONCE):
+        yield [record(*row) for row in database.rows("stream/titled", titles=batch)]
+
+
+def mention_counts(database: Database) -> tuple[list[str], Array]:
+    """Returns the mentions that have been counted, and each one's `linkedIn` and then `foundIn` counts."""
     texts: list[str] = []
     counts = [np.empty((0, 6), np.int64)]
     while (page := database.rows("stream/mentions", after=texts[-1] if texts else "")[0])["texts"]:
         texts += page["texts"]
         counts.append(np.array(page["counts"]))
     return texts, np.concatenate(counts)
+
+
+def uncounted_mentions(database: Database) -> Iterator[str]:
+    """Yields the mentions that have no link probability yet."""
+    return (text for (text,) in database.stream("stream/uncounted_mentions"))
 
 
 def held_out(database: Database) -> list[str]:
@@ -104,9 +118,9 @@ def known(database: Database) -> Iterator[Known]:
     return map(Known._make, database.stream("stream/known"))
 
 
-def _articles(database: Database, share: Share) -> Iterator[tuple[Any, ...]]:
-    with progress("read articles", counts(database)["articles"] / share.ranks) as advance:
-        for row in database.stream("stream/texts", **share._asdict()):
+def _articles(database: Database) -> Iterator[tuple[Any, ...]]:
+    with progress("read articles", counts(database)["articles"]) as advance:
+        for row in database.stream("stream/texts"):
             yield row
             advance(1)
 

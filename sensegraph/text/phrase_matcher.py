@@ -70,7 +70,7 @@ def longest_matches(
     return sorted(kept)
 
 
-# The token cache compiles the three functions below with Numba, so they must use only what Numba supports.
+# MPME compiles the three functions below with Numba, so they must use only what Numba supports.
 
 
 def new_trie() -> Trie:

@@ -20,6 +20,7 @@ from sensegraph.errors import UsageError
 from sensegraph.graph import lease, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.results import Run
+from sensegraph.training.articles import Articles
 from sensegraph.training.config import Given
 from sensegraph.training.feed import GraphFeed
 
@@ -79,6 +80,7 @@ def follow(ranks: ProcessGroup, database: Database, given: Mapping[str, Given], 
             live = LiveRun(runs.read_state(database, run), streaming.renames(database), task["warm"])
         local = spec.settings.names("machine")
         own = {name: value for name, value in given.get(spec.name, {}).items() if name in local}
-        context = TrainingContext(GraphFeed(database, ranks), live, task["gated"], None, ranks, cache)
+        feed = GraphFeed(database, Articles(database, cache), ranks)
+        context = TrainingContext(feed, live, task["gated"], None, ranks, cache)
         spec.train(context, spec.settings(**task["settings"] | own))
     return [Run(**each) for each in task]

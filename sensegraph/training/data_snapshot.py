@@ -8,15 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from sensegraph.core import fingerprints
-from sensegraph.core.batching import batches
-from sensegraph.core.records import Facts, Outlinks
+from sensegraph.core.edge_list import EdgeList
 from sensegraph.core.vectors import Array, State
 from sensegraph.embeddings.spec import DataKind
 from sensegraph.embeddings.warm_start import SEEN
 from sensegraph.graph import streaming
 from sensegraph.graph.database import Database
-
-EDGES_AT_ONCE = 200_000
+from sensegraph.training.articles import Articles
 
 
 @dataclass(frozen=True)
@@ -28,13 +26,15 @@ class DataSnapshot:
     of its present version is in `articles`."""
     articles: list[str]
     """The entity that each fingerprint in `seen["articles"]` belongs to."""
+    edges: dict[str, EdgeList]
+    """The links or the facts themselves, so that the trainer need not read them again."""
 
     @classmethod
-    def of(cls, database: Database, kinds: Iterable[DataKind]) -> "DataSnapshot":
-        seen, articles = {}, []
+    def of(cls, database: Database, source: Articles, kinds: Iterable[DataKind]) -> "DataSnapshot":
+        seen, articles, edges = {}, [], {}
         for kind in kinds:
             if kind == "articles":
-                rows = streaming.digests(database)
+                rows = source.listed
                 versions = fingerprints.of_keys(digest for _, _, digest in rows)
                 order = np.argsort(versions)
                 seen["titles"] = np.sort(fingerprints.of_keys(title for _, title, _ in rows))
@@ -42,8 +42,11 @@ class DataSnapshot:
             elif kind == "sentences":
                 seen[kind] = np.sort(fingerprints.of_sentences(streaming.sentences(database)))
             else:
-                seen[kind] = _edges((streaming.facts if kind == "facts" else streaming.outlinks)(database))
-        return cls(seen, articles)
+                stream = streaming.facts if kind == "facts" else streaming.outlinks
+                cached = source.links() if kind == "links" else None
+                edges[kind] = EdgeList.of(stream(database)) if cached is None else cached
+                seen[kind] = edges[kind].fingerprints()
+        return cls(seen, articles, edges)
 
     @cached_property
     def digest(self) -> str:
@@ -70,12 +73,3 @@ class DataSnapshot:
         return changes
 
 
-def _edges(rows: Iterable[Outlinks | Facts]) -> Array:
-    """Fingerprints edges. Each row is a head, followed by lists that have one item for each of its edges."""
-    prints = [np.empty(0, np.uint64)]
-    for batch in batches(rows, EDGES_AT_ONCE, lambda row: len(row[1])):
-        heads, *columns = zip(*batch, strict=True)
-        fields = (fingerprints.of_keys(key for keys in column for key in keys) for column in columns)
-        repeated = np.repeat(fingerprints.of_keys(heads), list(map(len, columns[0])))
-        prints.append(fingerprints.joined(repeated, *fields))
-    return np.sort(np.concatenate(prints))

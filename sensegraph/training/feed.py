@@ -1,13 +1,16 @@
 """Streams the graph to a model, which never sees the database itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from sensegraph.core.edge_list import EdgeList
 from sensegraph.core.progress import counted
-from sensegraph.core.records import Facts, Known, Outlinks, Route, Sentence, Text
+from sensegraph.core.records import Facts, Known, Outlinks, Route, Sentence
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.linking import FEWEST_HELD_OUT
+from sensegraph.text.segments import TokenizedArticle
+from sensegraph.training.articles import Articles
 
 PATHS_OF_A_PAIR = 20
 
@@ -16,19 +19,33 @@ class GraphFeed:
     """The `Feed` that reads from Neo4j. `embeddings/spec.py` describes its methods."""
 
     def __init__(
-        self, database: Database, ranks: ProcessGroup = SINGLE_PROCESS, changed: Sequence[str] = ()
+        self,
+        database: Database,
+        articles: Articles,
+        ranks: ProcessGroup = SINGLE_PROCESS,
+        changed: Sequence[str] = (),
+        edges: Mapping[str, EdgeList] | None = None,
     ) -> None:
-        """Takes the result of `changed_articles` as `changed`, which only rank 0 needs to know."""
-        self._database, self._ranks, self._changed = database, ranks, changed
-        self._share = streaming.Share(ranks.rank, ranks.world_size)
+        """Takes the result of `changed_articles` as `changed`, which only rank 0 needs to know.
 
-    def texts(self) -> Iterator[Text]:
-        return streaming.texts(self._database, self._share)
+        `edges` holds the links or the facts if they have been read already. Several ranks read their shares
+        from the graph all the same.
+        """
+        self._database, self._articles, self._ranks, self._changed = database, articles, ranks, changed
+        self._share = streaming.Share(ranks.rank, ranks.world_size)
+        self._edges = edges if edges and ranks.world_size == 1 else {}
+
+    def articles(self) -> Iterator[TokenizedArticle]:
+        return iter(self._articles.tokenized(self._share))
 
     def outlinks(self) -> Iterator[Outlinks]:
+        if "links" in self._edges:
+            return map(Outlinks._make, self._edges["links"].rows())
         return streaming.outlinks(self._database, self._share)
 
     def facts(self) -> Iterator[Facts]:
+        if "facts" in self._edges:
+            return map(Facts._make, self._edges["facts"].rows())
         return streaming.facts(self._database, self._share)
 
     def sentences(self) -> Iterator[Sentence]:

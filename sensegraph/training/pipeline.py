@@ -21,6 +21,7 @@ from sensegraph.graph.lease import Lease
 from sensegraph.results import Run
 from sensegraph.text import tokenizer
 from sensegraph.training import config, coordinator, drift, gate, promotion
+from sensegraph.training.articles import Articles
 from sensegraph.training.checkpoints import CheckpointFile
 from sensegraph.training.data_snapshot import DataSnapshot
 from sensegraph.training.feed import GraphFeed
@@ -41,6 +42,7 @@ class Pipeline:
     ) -> None:
         self._job, self._database, self._request = lease.id, lease.database, request
         self._spec, self._has_data, self._cache, self._ranks = spec, has_data, cache, ranks
+        self._articles = Articles(lease.database, cache)
         self._live = live = runs.live(lease.database, spec.name)
         self._refreshing = request.command == "refresh"
         if live and self._refreshing:
@@ -57,15 +59,15 @@ class Pipeline:
     def run(self) -> Run | None:
         """Returns the job's run of this model, or None if a refresh finds nothing new to train on."""
         spec, live = self._spec, self._live
-        snapshot = DataSnapshot.of(self._database, (*spec.needs, *spec.also_reads))
+        snapshot = DataSnapshot.of(self._database, self._articles, (*spec.needs, *spec.also_reads))
         if live and live.report.get("inventory") == snapshot.digest:
             if live.report["job"] == self._job:
                 log.info("%s was finished before this job was cut off", live.id)
                 return live
             if not self._request.force:
                 # The data is what the run was trained on, but a part of it may have gone and come back bare.
-                restored = is_behind(self._database, live) and promotion.restore_vectors(self._database, live)
-                if restored:
+                behind = is_behind(self._database, live)
+                if restored := behind and promotion.restore_vectors(self._database, self._articles, live):
                     return replace(live, report=live.report | {"restored": restored})
                 log.info("Nothing new for %s", spec.name)
                 return None
@@ -88,7 +90,7 @@ class Pipeline:
         }
         if before:
             report |= {"replaces": before.id, "data": snapshot.changes(state)}
-            report |= self._compare(before, state, trained)
+            report |= self._compare(before, state, trained, snapshot)
             if live and live.warm:
                 report["since"] = promotion.since(before)
         passed = all(check["passed"] for check in report.get("gate", {}).values())
@@ -96,7 +98,9 @@ class Pipeline:
         started = time.monotonic()
         made = runs.record(database, self._spec.name, asdict(self.settings), trained.metrics, report, kept)
         checkpoints.delete()
-        return promotion.promote(database, made, trained.vectors, started) if passed else made
+        if not passed:
+            return made
+        return promotion.promote(database, self._articles, made, trained.vectors, started, is_new=True)
 
     def _starting_point(self) -> tuple[Mapping[str, Array], LiveRun | None]:
         """Returns the live run's state, and that run as the trainer is to see it, if it can use it."""
@@ -126,7 +130,8 @@ class Pipeline:
         if not self._has_data:
             return Trained(promotion.vectors(spec.name, {}, settings.dim), {}, {"entities": 0})
         changed = live.lacks("articles", snapshot.seen["articles"]) if live and snapshot.articles else ()
-        feed = GraphFeed(self._database, self._ranks, list(compress(snapshot.articles, changed)))
+        entities = list(compress(snapshot.articles, changed))
+        feed = GraphFeed(self._database, self._articles, self._ranks, entities, snapshot.edges)
         context = TrainingContext(feed, live, self._request.gated, checkpoints, self._ranks, self._cache)
         coordinator.assign(context, spec.name, settings)
         trained = spec.train(context, settings)
@@ -134,7 +139,7 @@ class Pipeline:
             raise DivergedError(spec.name, settings.epochs)
         return trained
 
-    def _compare(self, before: Run, state: Mapping[str, Array], trained: Trained) -> dict[str, Any]:
+    def _compare(self, before: Run, state: Mapping[str, Array], trained: Trained, snapshot: DataSnapshot) -> dict[str, Any]:
         """Returns the sections of the report that compare the new vectors with the live ones."""
         database, model = self._database, self._spec.name
         ids, stored = streaming.renames(database), promotion.vectors(model, state, before.settings["dim"])
@@ -145,7 +150,8 @@ class Pipeline:
         report = drift.report(database, old, promotion.by_space(model, trained.vectors))
         if self._request.gated:
             baseline = Baseline({str(space): table for space, table in old.items()}, before.metrics)
-            if (scores := self._spec.gate(GraphFeed(database), baseline, trained)) is not None:
+            feed = GraphFeed(database, self._articles, edges=snapshot.edges)
+            if (scores := self._spec.gate(feed, baseline, trained)) is not None:
                 report["gate"] = gate.checks(scores)
         return report
 

@@ -2,11 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import replace
-from itertools import takewhile
-from threading import Event
+from pathlib import Path
 
 import numpy as np
 
@@ -17,12 +14,13 @@ from sensegraph.embeddings.registry import MODELS, linking_model
 from sensegraph.embeddings.spec import Tables
 from sensegraph.embeddings.warm_start import SEEN
 from sensegraph.errors import TrainingError
-from sensegraph.graph import changes, publishing, runs, streaming
+from sensegraph.graph import changes, publishing, runs
 from sensegraph.graph.database import Database
 from sensegraph.graph.lease import Lease
 from sensegraph.graph.run_state import TOKENIZER_VERSION
-from sensegraph.linking import link_probability
 from sensegraph.results import Run
+from sensegraph.training import link_probabilities
+from sensegraph.training.articles import Articles
 from sensegraph.training.feed import GraphFeed
 
 
@@ -44,61 +42,60 @@ def by_space(model: str, tables: Tables) -> dict[Space, EmbeddingTable]:
     return {space: tables[str(space)] for space in MODELS[model].spaces}
 
 
-def promote(database: Database, run: Run, tables: Tables, started: float) -> Run:
-    """Writes a stored run's vectors back and makes it live. `started` is when its writing began."""
-    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
-        # Write-back keeps the server busy, so this process counts link probabilities in the meantime.
-        stack.callback((abandoned := Event()).set)
-        counting = thread.submit(_link_counts, database, abandoned) if run.model == linking_model() else None
+def promote(
+    database: Database, articles: Articles, run: Run, tables: Tables, started: float, is_new: bool = False
+) -> Run:
+    """Writes a stored run's vectors back and makes it live.
+
+    `started` is when its writing began, and `is_new` says that no earlier job has begun to publish it.
+    """
+    with link_probabilities.updating(database, articles, run, is_new) as update:
         publishing.publish(database, run, by_space(run.model, tables))
         seconds = {"write_seconds": round((written := time.monotonic()) - started, 1)}
-        if counting:
-            publishing.link_probabilities(database, *counting.result())
+        if update:
+            update()
             seconds["count_seconds"] = round(time.monotonic() - written, 1)
-    # A run that a rollback restores keeps the times of its first promotion.
-    return runs.go_live(database, replace(run, metrics=run.metrics | (seconds | run.metrics)))
+        # A run that a rollback restores keeps the times of its first promotion.
+        return runs.go_live(database, replace(run, metrics=run.metrics | (seconds | run.metrics)))
 
 
-def restore_vectors(database: Database, run: Run) -> int:
+def restore_vectors(database: Database, articles: Articles, run: Run) -> int:
     """Puts the live run's vectors back on data that was removed and loaded again, and returns how many."""
     log.info("Checking the vectors of %s", run.id)
-    restored = publishing.publish(database, run, by_space(run.model, _stored_vectors(database, run)))
-    if run.model == linking_model():
-        publishing.link_probabilities(database, *_link_counts(database, Event()))
+    tables = by_space(run.model, _stored_vectors(database, articles, run))
+    with link_probabilities.updating(database, articles, run, is_new=False) as update:
+        restored = publishing.publish(database, run, tables)
+        if update:
+            update()
     changes.clear(database, run)
     return restored
 
 
-def finish(database: Database) -> None:
+def finish(database: Database, cache: Path) -> None:
     """Promotes every run that is marked for publishing, going on from where an earlier job stopped."""
     runs.tidy(database)
     for run in (each for each in runs.every(database) if each.status == "publishing"):
         log.info("Publishing %s", run.id)
         if run.model in MODELS:
-            promote(database, run, _stored_vectors(database, run), time.monotonic())
+            articles = Articles(database, cache)
+            promote(database, articles, run, _stored_vectors(database, articles, run), time.monotonic())
         else:
             runs.go_live(database, run)
 
 
-def rollback(lease: Lease, model: str | None) -> list[Run]:
+def rollback(lease: Lease, model: str | None, cache: Path) -> list[Run]:
     """Rolls back one model, or the models that the last job trained. Returns the runs that are live again."""
     database = lease.database
-    finish(database)
+    finish(database, cache)
     if not runs.restored_by(database, lease.id):
         runs.restore(database, _previous(runs.every(database), model), lease.id)
-        finish(database)
+        finish(database, cache)
     return runs.restored_by(database, lease.id)
 
 
 def since(run: Run) -> str:
     """Returns when this run, or the run that it was refreshed from, was trained from scratch."""
     return str(run.report.get("since", run.created))
-
-
-def _link_counts(database: Database, abandoned: Event) -> tuple[list[str], Array, Array]:
-    mentions, stored = streaming.mentions(database)
-    articles = takewhile(lambda _: not abandoned.is_set(), streaming.articles(database))
-    return mentions, stored, np.hstack(link_probability.count(mentions, articles))
 
 
 def _previous(history: list[Run], model: str | None) -> list[Run]:
@@ -128,8 +125,8 @@ def _job(run: Run) -> str:
     return str(run.report.get("job", run.id))
 
 
-def _stored_vectors(database: Database, run: Run) -> Tables:
+def _stored_vectors(database: Database, articles: Articles, run: Run) -> Tables:
     state: Mapping[str, Array] = runs.read_state(database, run)
     if upgrade := MODELS[run.model].upgrade_state:
-        state = upgrade(state, run.settings, GraphFeed(database))
+        state = upgrade(state, run.settings, GraphFeed(database, articles))
     return vectors(run.model, state, run.settings["dim"])

@@ -13,7 +13,7 @@ from sensegraph.embeddings.mpme.cpu.loops import CpuKernels
 from sensegraph.embeddings.mpme.gpu import loops, sgns
 from sensegraph.embeddings.mpme.gpu.sgns import MOST_UPDATES, Table
 from sensegraph.embeddings.mpme.model import Mpme
-from sensegraph.embeddings.mpme.token_cache import Shard
+from sensegraph.embeddings.mpme.shards import Shard
 from sensegraph.embeddings.transfer.model import NO_HOP, TransE, hidden_relation
 from sensegraph.embeddings.transfer.optimizer import Optimizer
 from sensegraph.embeddings.transfer.settings import TransferSettings

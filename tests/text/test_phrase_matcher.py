@@ -10,7 +10,7 @@ import pytest
 
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Anchor, Article, Text
-from sensegraph.embeddings.mpme.token_cache import TokenCache
+from sensegraph.embeddings.mpme.shards import TokenCache
 from sensegraph.ingest.extraction import sentence_splitter
 from sensegraph.linking import link_probability
 from sensegraph.text.phrase_matcher import (

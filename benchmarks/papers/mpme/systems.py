@@ -20,7 +20,7 @@ from sensegraph.embeddings.mpme.cpu.loops import CpuKernels
 from sensegraph.embeddings.mpme.model import Mpme
 from sensegraph.embeddings.mpme.schedule import Schedule
 from sensegraph.embeddings.mpme.settings import MpmeSettings
-from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
+from sensegraph.embeddings.mpme.shards import END, ENTITY, START, WRITTEN
 from sensegraph.embeddings.mpme.train_loop import fit
 from sensegraph.embeddings.mpme.trainer import train
 

@@ -8,7 +8,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.jit import compiled
 from sensegraph.embeddings.mpme.corpus import Corpus
-from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, WRITTEN
+from sensegraph.embeddings.mpme.shards import END, ENTITY, START, WRITTEN
 
 
 def context_centres(corpus: Corpus, words: Array, window: int, ranks: ProcessGroup = SINGLE_PROCESS) -> Array:

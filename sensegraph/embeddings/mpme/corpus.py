@@ -1,4 +1,4 @@
-"""Builds what MPME trains on: the vocabularies, the token cache and the link graph."""
+"""Builds what MPME trains on: the vocabularies, the shards of text and the link graph."""
 
 from collections.abc import Container, Iterable
 from typing import IO
@@ -7,49 +7,49 @@ import numpy as np
 from scipy import sparse
 
 from sensegraph.core.id_map import IdMap
-from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.records import Outlinks
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
 from sensegraph.embeddings.mpme.settings import MpmeSettings
-from sensegraph.embeddings.mpme.token_cache import ENTITY, WRITTEN, TokenCache
-from sensegraph.text.tokenizer import lower_i
+from sensegraph.embeddings.mpme.shards import ENTITY, WRITTEN, ShardFile
+from sensegraph.text.segments import TokenizedArticle
 
 
 class Corpus:
     """The tokenized articles, the undirected link graph and the vocabularies of words, senses and entities.
 
-    The token cache numbers every word and entity, however rare. `word_rows`, `sense_rows` and `entity_rows`
+    The shards number every word and entity, however rare. `word_rows`, `sense_rows` and `entity_rows`
     map those numbers to rows of the model, or to −1 for what gets no vector.
 
-    Each rank is given its share of the texts, and all outlinks. The rows come out the same on all ranks.
+    Each rank is given its share of the articles, and all outlinks. The rows come out the same on all ranks.
     """
 
     def __init__(
         self,
-        texts: Iterable[Text],
+        articles: Iterable[TokenizedArticle],
         outlinks: Iterable[Outlinks],
-        cache_file: IO[bytes],
+        shard_file: IO[bytes],
         settings: MpmeSettings,
         changed: Container[str] = (),
         ranks: ProcessGroup = SINGLE_PROCESS,
     ) -> None:
         entities = IdMap()
-        cache = TokenCache(map(_with_lower_i, texts), cache_file, entities, settings.later_mentions, changed)
-        self.shards = cache.shards
+        written = ShardFile(articles, shard_file, entities, settings.later_mentions, changed)
+        self.shards = written.shards
 
-        occurrences = np.zeros(len(cache.words), np.int64)
+        occurrences = np.zeros(len(written.words), np.int64)
         anchors, mentions = np.zeros((2, len(entities)), np.int64)
         for shard in self.shards:
             np.add.at(occurrences, shard.tokens, 1)
             np.add.at(anchors, shard.anchors[:, ENTITY], shard.anchors[:, WRITTEN])
             np.add.at(mentions, shard.anchors[:, ENTITY], 1)
         if ranks.world_size > 1:
-            [occurrences] = _totals(cache.words, [occurrences], ranks)
+            [occurrences] = _totals(written.words, [occurrences], ranks)
             anchors, mentions = _totals(entities, [anchors, mentions], ranks)
         links = _undirected(outlinks, entities)
         anchors, mentions = np.pad([anchors, mentions], ((0, 0), (0, len(entities) - len(anchors))))
         self.tokens = int(occurrences.sum())
-        self.words, self.word_rows = cache.words.select(occurrences, settings.min_count)
+        self.words, self.word_rows = written.words.select(occurrences, settings.min_count)
         self.word_counts = _by_row(occurrences, self.word_rows)
         self.senses, self.sense_rows = entities.select(anchors * bool(self.words), settings.min_anchors)
         self.sense_counts = _by_row(mentions, self.sense_rows)
@@ -62,12 +62,6 @@ class Corpus:
         kept = _by_row(np.arange(len(entities)), self.entity_rows)
         self.links = links[kept][:, kept]
         self.links.sort_indices()
-
-
-def _with_lower_i(article: Text) -> Text:
-    """Applies the rules of letter case that depend on the article's language, which the token cache lacks."""
-    language = article.language
-    return article._replace(title=lower_i(article.title, language), text=lower_i(article.text, language))
 
 
 def _totals(id_map: IdMap, counts: list[Array], ranks: ProcessGroup) -> Array:

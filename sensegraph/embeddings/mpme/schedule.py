@@ -12,7 +12,7 @@ from sensegraph.embeddings.distributed.group import ProcessGroup
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.cpu.loops import LINKS_IN_A_STEP, Sampling
 from sensegraph.embeddings.mpme.settings import MpmeSettings
-from sensegraph.embeddings.mpme.token_cache import Shard
+from sensegraph.embeddings.mpme.shards import Shard
 from sensegraph.embeddings.warm_start import replayed
 
 GROUPS_IN_A_JOB = 5000

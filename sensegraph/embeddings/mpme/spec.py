@@ -33,9 +33,9 @@ _TEXT = _space(
 
 
 @contextmanager
-def _token_cache(folder: Path) -> Iterator[IO[bytes]]:
+def _shard_file(folder: Path) -> Iterator[IO[bytes]]:
     """Opens a file that has no name, so that the system frees it even if this process is killed."""
-    with naming_failures(f"The token cache in {folder}", "Free some space there, and run the command again."):
+    with naming_failures(f"A temporary file in {folder}", "Free some space there, and run the command again."):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder) as file:
             yield file
@@ -45,11 +45,11 @@ def _train(context: TrainingContext, settings: MpmeSettings) -> Trained:
     from sensegraph.embeddings.mpme.trainer import train
 
     feed = context.feed
-    with _token_cache(context.cache) as token_cache:
+    with _shard_file(context.cache) as shard_file:
         return train(
-            feed.texts(),
+            feed.articles(),
             feed.outlinks(),
-            token_cache,
+            shard_file,
             settings,
             set(feed.held_out_articles() if settings.hold_out else ()),
             live=context.live,

@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from sensegraph.core.records import Outlinks, Text
+from sensegraph.core.records import Outlinks
 from sensegraph.core.vectors import pack_keys
 from sensegraph.embeddings import devices
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
@@ -20,12 +20,13 @@ from sensegraph.embeddings.mpme.warm_start import WarmStart
 from sensegraph.embeddings.spec import Trained
 from sensegraph.embeddings.warm_start import Checkpoints, LiveRun
 from sensegraph.errors import TrainingError
+from sensegraph.text.segments import TokenizedArticle
 
 
 def train(
-    texts: Iterable[Text],
+    articles: Iterable[TokenizedArticle],
     outlinks: Iterable[Outlinks],
-    cache_file: IO[bytes],
+    shard_file: IO[bytes],
     settings: MpmeSettings,
     held_out: Collection[str] = (),
     *,
@@ -37,9 +38,9 @@ def train(
     """Trains MPME, and returns its vectors, its state and its metrics.
 
     Args:
-        texts: This rank's share of the articles.
+        articles: This rank's share of the articles.
         outlinks: This rank's share of the outlinks.
-        cache_file: An empty file, open for reading and writing, to hold the token cache.
+        shard_file: An empty file, open for reading and writing, to hold the shards of text.
         settings: The model's settings.
         held_out: The entities whose articles are left out of training. Their outlinks serve only to fold in
             their own vectors afterwards.
@@ -65,9 +66,9 @@ def train(
                 yield links
 
     corpus = Corpus(
-        (text for text in texts if text.entity not in held_out),
+        (article for article in articles if article.entity not in held_out),
         training_outlinks(),
-        cache_file,
+        shard_file,
         settings,
         changed,
         ranks,

@@ -11,7 +11,7 @@ import numpy as np
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.jit import compiled, inlined
 from sensegraph.embeddings.mpme.cpu.sgns import mean_step, prefetch_row, scratch, skip_gram_step
-from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
+from sensegraph.embeddings.mpme.shards import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)
 LINKS_IN_A_STEP = 8

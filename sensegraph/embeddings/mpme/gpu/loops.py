@@ -10,7 +10,7 @@ from torch import Tensor
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.mpme.cpu.loops import LINK, LINKS_IN_A_STEP, MENTION, TEXT, Sampling
 from sensegraph.embeddings.mpme.gpu.sgns import Table, step
-from sensegraph.embeddings.mpme.token_cache import END, ENTITY, START, Shard
+from sensegraph.embeddings.mpme.shards import END, ENTITY, START, Shard
 
 NO_ROW = -1
 WINDOWS_IN_A_STEP = 8192

@@ -1,21 +1,20 @@
-"""Keeps the articles on disk as word numbers, so that the text is read from the graph only once."""
+"""Turns tokenised articles into what MPME's kernels read: words alone, and anchors that name entities."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import IO, Any
 
 import numpy as np
 from numba.extending import register_jitable
 
-from sensegraph.core import keys
 from sensegraph.core.id_map import IdMap
-from sensegraph.core.records import Text
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.jit import compiled
-from sensegraph.text import tokenizer
-from sensegraph.text.bulk_tokenizer import BulkTokenizer
+from sensegraph.text import segments, tokenizer
 from sensegraph.text.phrase_matcher import add_phrase, later_mentions, new_trie
+from sensegraph.text.segments import CASE_BITS, Segment, TokenizedArticle
 
 START, END, ENTITY, WRITTEN = range(4)
 """The columns of an anchor's row: its range of tokens, its target, and whether an editor wrote the link.
@@ -51,15 +50,15 @@ class Shard:
         )
 
 
-class TokenCache:
-    """Tokenises the articles into `file`, and offers them as memory-mapped `shards`.
+class ShardFile:
+    """Writes the articles into `file`, and offers them as memory-mapped `shards`.
 
     Words are numbered by `words` and entities by `entities`. Rare ones are still included.
     """
 
     def __init__(
         self,
-        texts: Iterable[Text],
+        articles: Iterable[TokenizedArticle],
         file: IO[bytes],
         entities: IdMap,
         later_mentions: bool,
@@ -67,15 +66,13 @@ class TokenCache:
     ) -> None:
         self.words = IdMap()
         self._entities, self._later_mentions = entities, later_mentions
-        self._tokenize = BulkTokenizer(
-            lambda token: self.words[tokenizer.lower(token)] if tokenizer.is_word(token) else -1
-        )
+        numbers_of = cache(self._numbers)
         sizes, kinds = [], []
-        for kind, articles in _shard_articles(texts, changed):
+        for kind, batch in _shard_articles(articles, changed):
             kinds.append(kind)
-            parts = self._shard(articles)
+            parts = _joined([self._article(each, *numbers_of(each.segment)) for each in batch])
             sizes += [part.size for part in parts]
-            file.writelines(part.astype(np.int32).tobytes() for part in parts)
+            file.writelines(part.astype(np.int32, copy=False).tobytes() for part in parts)
         file.flush()
         stored = np.asarray(np.memmap(file, np.int32, "r")) if sizes else np.empty(0, np.int32)
         parts = np.split(stored, np.cumsum(sizes, dtype=np.int64))
@@ -84,44 +81,64 @@ class TokenCache:
             for at in range(0, len(sizes), 3)
         ]
 
-    def _shard(self, articles: list[Text]) -> list[Array]:
-        """Returns the tokens, the article ends and the anchors of a shard of these articles."""
-        tokens, ends, anchors = [], [0], []
-        for article in articles:
-            numbers, found = self._article(article)
-            found[:, [START, END]] += ends[-1]
-            tokens.append(numbers)
-            anchors.append(found)
-            ends.append(ends[-1] + len(numbers))
-        return [np.concatenate(tokens), np.array(ends[1:]), np.concatenate(anchors)]
+    def _numbers(self, segment: Segment) -> tuple[Array, Array]:
+        """Returns our number for each of a segment's words and of its targets. A mark's number is −1."""
+        words = (self.words[each] if tokenizer.is_word(each) else -1 for each in segment.vocabulary())
+        return np.fromiter(words, np.int32), self._entities.numbers(segment.targets())
 
-    def _article(self, article: Text) -> tuple[Array, Array]:
+    def _article(self, article: TokenizedArticle, words: Array, entities: Array) -> tuple[Array, Array]:
         """Returns the article's word numbers and a row for each of its anchors."""
-        # Where anchors overlap, the earlier one keeps the words.
-        cuts = np.maximum.accumulate(np.array([article.starts, article.ends], np.int64).T.ravel())
-        numbers, starts = self._tokenize(article.text, cuts)
-        tokens, anchors = numbers[numbers >= 0].astype(np.int32), np.ones((len(article.targets), 4), np.int32)
-        anchors[:, [START, END]] = np.searchsorted(starts[numbers >= 0], cuts).reshape(-1, 2)
-        anchors[:, ENTITY] = self._entities.numbers(article.targets)
-        # An anchor with no words, at the very end, would lie in the next article.
-        anchors = anchors[anchors[:, START] < len(tokens)]
+        tokens, anchors = _without_marks(article.tokens, article.anchors, words, entities)
         if self._later_mentions:
-            title = self.words.numbers(tokenizer.words(keys.unqualified(article.title)))
-            anchors = _with_later_mentions(tokens, anchors, title, self._entities[article.entity])
+            subject = self._entities[article.entity]
+            anchors = _with_later_mentions(tokens, anchors, words.take(article.title), subject)
         return tokens, anchors
 
 
-def _shard_articles(texts: Iterable[Text], changed: Container[str]) -> Iterator[tuple[bool, list[Text]]]:
+def _joined(articles: list[tuple[Array, Array]]) -> list[Array]:
+    """Returns the tokens, the article ends and the anchors of a shard of these articles."""
+    tokens, anchors = zip(*articles, strict=True)
+    ends = np.cumsum(list(map(len, tokens)))
+    for found, start in zip(anchors[1:], ends, strict=False):
+        found[:, : END + 1] += start
+    return [np.concatenate(tokens), ends, np.concatenate(anchors)]
+
+
+def _shard_articles(
+    articles: Iterable[TokenizedArticle], changed: Container[str]
+) -> Iterator[tuple[bool, list[TokenizedArticle]]]:
     """Yields (changed, articles) for each shard. Changed and unchanged articles never share one."""
-    waiting: dict[bool, list[Text]] = defaultdict(list)
+    waiting: dict[bool, list[TokenizedArticle]] = defaultdict(list)
     filled: Counter[bool] = Counter()
-    for text in texts:
-        waiting[kind := text.entity in changed].append(text)
-        filled[kind] += len(text.text)
+    for article in articles:
+        waiting[kind := article.entity in changed].append(article)
+        filled[kind] += article.characters
         if filled[kind] >= SHARD_CHARACTERS:
             del filled[kind]
             yield kind, waiting.pop(kind)
     yield from waiting.items()
+
+
+@compiled
+def _without_marks(tokens: Any, anchors: Any, words: Any, entities: Any) -> Any:
+    """Returns the numbers of an article's words, and its anchors with their ranges counted in words."""
+    numbers, before = np.empty(len(tokens) + 1, np.int32), np.zeros(len(tokens) + 1, np.int32)
+    count = 0
+    for at, token in enumerate(tokens):
+        numbers[count] = words[token >> CASE_BITS]
+        count += numbers[count] >= 0
+        before[at + 1] = count
+    rows = np.empty((len(anchors), 4), np.int32)
+    kept = end = 0
+    for anchor in anchors:
+        # Where anchors overlap, the earlier one keeps the words.
+        start = max(before[anchor[segments.START]], end)
+        end = max(before[anchor[segments.END]], start)
+        # An anchor with no words, at the very end, would lie in the next article.
+        if start < count:
+            rows[kept] = (start, end, entities[anchor[segments.TARGET]], 1)
+            kept += 1
+    return numbers[:count], rows[:kept]
 
 
 # This lets compiled code call these functions, which stay plain Python for their other callers.

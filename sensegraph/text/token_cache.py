@@ -1,0 +1,101 @@
+"""Keeps tokenised articles in the home, under their digests, so that a text is read and tokenised only once.
+
+The cache is a folder of segments. A segment is written whole and never changed, so any number of processes
+can use the folder at once. Whatever the cache lacks is read from the graph again.
+"""
+
+import shutil
+import zlib
+from collections import Counter
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from sensegraph.core import safetensors_format
+from sensegraph.core.output_files import naming_failures, replacing
+from sensegraph.core.records import Article
+from sensegraph.core.vectors import Array
+from sensegraph.text import tokenizer
+from sensegraph.text.segments import Segment, SegmentBuilder
+
+LAYOUT = 1
+"""Raise this whenever the arrays of a segment change. Files of another layout are deleted."""
+SEGMENT_SIZE = 1 << 24
+"""A segment is written once it holds this many numbers, which bounds the memory that it takes to build."""
+MOST_SMALL_SEGMENTS = 32
+"""Each load and each refresh may add a small segment. When there are more than this, they are made anew."""
+
+
+class TokenCache:
+    """The token cache in a home's `cache` folder."""
+
+    def __init__(self, cache: Path) -> None:
+        self._folder = cache / "tokens"
+        self._builder: SegmentBuilder | None = None
+        self._opened: dict[Path, Segment] = {}
+
+    def add(self, digest: str, article: Article) -> None:
+        """Tokenises an article whose language is its `mentionLanguage`. It is stored by the next `flush`."""
+        if self._builder is None:
+            self._builder = SegmentBuilder()
+        self._builder.add(digest, article)
+        if len(self._builder) >= SEGMENT_SIZE:
+            self.flush()
+
+    def flush(self) -> None:
+        """Writes the articles that were added since the last call. A failure raises WriteError."""
+        builder, self._builder = self._builder, None
+        if builder is None:
+            return
+        arrays, checksum = builder.arrays(), 0
+        for piece in safetensors_format.pieces(arrays):
+            checksum = zlib.crc32(piece, checksum)
+        with naming_failures(self._folder):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self._folder / _name(checksum)) as (file,):
+            file.writelines(safetensors_format.pieces(arrays))
+
+    def find(self, digests: Collection[str]) -> dict[str, tuple[Segment, int]]:
+        """Returns the segment and the row of each of these articles that the cache holds."""
+        for path in sorted(set(self._folder.glob("*.safetensors")) - self._opened.keys()):
+            if arrays := _read(path):
+                self._opened[path] = Segment(arrays)
+        return {
+            digest: (segment, row)
+            for segment in self._opened.values()
+            for row, digest in enumerate(segment.digests())
+            if digest in digests
+        }
+
+    def prune(self, digests: Collection[str]) -> None:
+        """Deletes the segments in which most articles are repeats, or are not among these."""
+        used = Counter(segment for segment, _ in self.find(digests).values())
+        small = [path for path, each in self._opened.items() if len(each.arrays["tokens"]) < SEGMENT_SIZE / 16]
+        for path, segment in list(self._opened.items()):
+            if 2 * used[segment] < len(segment.digests()) or (len(small) > MOST_SMALL_SEGMENTS and path in small):
+                del self._opened[path]
+                _delete(path)
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _name(checksum: int) -> str:
+    return f"{LAYOUT}-{tokenizer.VERSION}-{checksum:08x}.safetensors"
+
+
+def _read(path: Path) -> Mapping[str, Array] | None:
+    """Maps a segment into memory. One that is damaged, or is of another release, is deleted instead."""
+    with suppress(OSError, ValueError):
+        data = np.asarray(np.memmap(path, np.uint8, "r"))
+        if path.name == _name(zlib.crc32(data.data)):
+            return safetensors_format.arrays(data)
+    _delete(path)
+    return None
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):  # Windows refuses while another process has the file open.
+        path.unlink()

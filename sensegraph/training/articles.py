@@ -1,0 +1,87 @@
+"""Reads the graph's articles as tokens. Only those that the token cache lacks are read from the server."""
+
+import zlib
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from sensegraph.core import keys
+from sensegraph.core.batching import read_ahead
+from sensegraph.core.edge_list import EdgeList
+from sensegraph.core.id_map import IdMap
+from sensegraph.core.progress import progress
+from sensegraph.graph import streaming
+from sensegraph.graph.database import Database
+from sensegraph.text.segments import Segment, TokenizedArticle
+from sensegraph.text.token_cache import TokenCache
+
+
+class Articles:
+    """The articles that the graph held when they were first asked for."""
+
+    def __init__(self, database: Database, cache: Path) -> None:
+        self._database, self._tokens = database, TokenCache(cache)
+        self.cache = cache
+
+    @cached_property
+    def listed(self) -> list[tuple[str, str, str]]:
+        """Each article's entity id, title and digest, in order of title."""
+        return streaming.digests(self._database)
+
+    def tokenized(self, share: streaming.Share = streaming.WHOLE) -> list[TokenizedArticle]:
+        """Returns a rank's share of the articles, in order of title."""
+        own = [row for row in self.listed if zlib.crc32(row[1].encode()) % share.ranks == share.rank]
+        if missing := [title for _, title, _ in own if title not in self._found]:
+            self._read(missing)
+        ids = self._aliases
+
+        @cache
+        def resolved(segment: Segment) -> Segment:
+            return replace(segment, entity_of=lambda title: ids.get(title) or keys.of_title(title))
+
+        # An article is still missing if it was removed after it was listed.
+        places = ((entity, *self._found[title]) for entity, title, _ in own if title in self._found)
+        return [TokenizedArticle(entity, resolved(segment), row) for entity, segment, row in places]
+
+    def links(self) -> EdgeList | None:
+        """Returns all the graph's links if the token cache knows them, and otherwise None.
+
+        Every outlink of an article is a link in the graph. So if there are as many of one as of the other,
+        they are the same.
+        """
+        if len(self._found) < len(self.listed):
+            return None
+        entities, heads, tails = IdMap(), [], []
+        numbers_of = cache(lambda segment: entities.numbers(segment.targets()))
+        for article in self.tokenized():
+            own = entities[article.entity]
+            targets = np.unique(numbers_of(article.segment).take(article.outlinks))
+            if len(targets := targets[targets != own]):
+                heads.append(own)
+                tails.append(targets)
+        links = EdgeList.of_numbers(list(entities), heads, [tails])
+        return links if len(links) == streaming.counts(self._database)["links"] else None
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return streaming.aliases(self._database)
+
+    @cached_property
+    def _found(self) -> dict[str, tuple[Segment, int]]:
+        """The segment and the row of each article that is in the token cache, by title."""
+        titles = {digest: title for _, title, digest in self.listed}
+        self._tokens.prune(titles)
+        return {titles[digest]: place for digest, place in self._tokens.find(titles).items()}
+
+    def _read(self, wanted: list[str]) -> None:
+        titles = {}
+        with progress("read articles", len(wanted)) as advance:
+            for batch in read_ahead(streaming.articles_titled(self._database, wanted)):
+                for digest, article in batch:
+                    self._tokens.add(digest, article)
+                    titles[digest] = article.title
+                advance(len(batch))
+        self._tokens.flush()
+        self._found.update((titles[digest], place) for digest, place in self._tokens.find(titles).items())

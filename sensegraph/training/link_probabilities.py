@@ -1,0 +1,106 @@
+"""Keeps the mentions' link probabilities up to date.
+
+A link probability is the share of the articles that contain a mention's phrase in which it is a link. Only
+ counts that changed are written. To know which did, the home remembers what it wrote last, and otherwise
+the graph is read.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from sensegraph.core.output_files import replacing
+from sensegraph.core.vectors import Array, pack_keys, unpack_keys
+from sensegraph.embeddings.registry import linking_model
+from sensegraph.graph import publishing, runs, streaming
+from sensegraph.graph.database import Database
+from sensegraph.results import Run
+from sensegraph.text.segments import TokenizedArticle
+from sensegraph.training.articles import Articles
+
+FILE = "link-counts.npz"
+UNCOUNTED = -1
+History = list[tuple[str, str]]
+"""The id and the status of each run that may have written counts."""
+
+
+class LinkCounts(NamedTuple):
+    """Has a row for each mention: its three `linkedIn` counts, and then its three `foundIn` counts."""
+
+    mentions: list[str]
+    stored: Array
+    """The rows that the graph holds now."""
+    counts: Array
+
+
+@contextmanager
+def updating(
+    database: Database, articles: Articles, run: Run, is_new: bool
+) -> Iterator[Callable[[], None] | None]:
+    """Counts on another thread while the block publishes a run, and yields a function that writes the counts.
+
+    It yields None for a model that the linker does not read. `is_new` says that no earlier job has begun to
+    publish the run.
+    """
+    if run.model != linking_model():
+        yield None
+        return
+    tokenized, abandoned = articles.tokenized(), Event()
+    history = [each for each in _history(database, run) if not (is_new and each[0] == run.id)]
+    saved = articles.cache / FILE
+    with ThreadPoolExecutor(1) as thread:
+        counting = thread.submit(_count, database, tokenized, history, saved if is_new else None, abandoned)
+        try:
+            yield lambda: publishing.link_probabilities(database, *counting.result())
+        finally:
+            abandoned.set()
+    mentions, _, counts = counting.result()
+    with suppress(OSError), replacing(saved) as (file,):
+        np.savez(file, history=_digest(_history(database, run)), mentions=pack_keys(mentions), counts=counts)
+
+
+def _count(
+    database: Database, articles: list[TokenizedArticle], history: History, saved: Path | None, abandoned: Event
+) -> LinkCounts:
+    from sensegraph.embeddings import phrase_counts
+
+    mentions, linked, found = phrase_counts.count(articles, abandoned)
+    # An anchor may be longer than any phrase that is looked for, and so not be found.
+    counts = np.hstack([linked, np.maximum(linked, found)])
+    stored = np.full_like(counts, UNCOUNTED)
+    if history and not abandoned.is_set():
+        rows = {mention: row for row, mention in enumerate(mentions)}
+        remembered = _remembered(saved, history) if saved else None
+        texts, old = remembered or streaming.mention_counts(database)
+        at = np.array([rows.get(text, -1) for text in texts], np.int64)
+        stored[at[at >= 0]] = old[at >= 0]
+        if remembered:
+            # A mention that was removed and loaded again has lost its counts.
+            stored[[rows[text] for text in streaming.uncounted_mentions(database) if text in rows]] = UNCOUNTED
+    return LinkCounts(mentions, stored, counts)
+
+
+def _remembered(path: Path, history: History) -> tuple[list[str], Array] | None:
+    """Returns the saved counts, unless a run was published or rolled back since they were saved."""
+    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as saved:
+        if saved["history"] == _digest(history):
+            return unpack_keys(saved["mentions"]), saved["counts"]
+    return None
+
+
+def _history(database: Database, run: Run) -> History:
+    unpublished = ("rejected", "failed", "storing")
+    every = runs.every(database)
+    return [(each.id, each.status) for each in every if each.model == run.model and each.status not in unpublished]
+
+
+def _digest(history: History) -> str:
+    return hashlib.sha256(json.dumps(history).encode()).hexdigest()
