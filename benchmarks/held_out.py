@@ -31,6 +31,7 @@ from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.trainer import train
 from sensegraph.graph import streaming
 from sensegraph.graph.writing.articles import is_held_out
+from sensegraph.text.segments import tokenized
 
 FEWEST_INLINKS = 5
 """Only entities with this many inlinks are scored, so that all settings are scored on the same ones."""
@@ -98,7 +99,7 @@ def main() -> None:
             else nullcontext()
         )
         with links, tempfile.TemporaryFile() as cache:
-            trained = train(texts, outlinks, cache, MpmeSettings(**settings))
+            trained = train(tokenized(texts), outlinks, cache, MpmeSettings(**settings))
         spaces = {
             place: state.vectors(trained.state)[place] for place in ("Entity.embedding", "Sense.embedding")
         }

@@ -1,6 +1,7 @@
 """The Python API. Each command of the CLI is the method of `Graph` that has the same name."""
 
 import os
+import shutil
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -255,6 +256,7 @@ class Graph:
         self._refuse_own_server("reset")
         self.close()
         self._server.reset()
+        shutil.rmtree(self.home / "cache", ignore_errors=True)
         return self.status()
 
     def load(
@@ -428,7 +430,7 @@ class Graph:
                 raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
             if not linker:
                 raise UsageError("`train linker --no-linker` would train nothing. Leave out --no-linker.")
-            return job.train_linker(self._loaded, _paths(*files), settings)
+            return job.train_linker(self._loaded, _paths(*files), settings, self.home / "cache")
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
         request = TrainingRequest("train", plan(model, settings, _path(config)), gate, linker=linker)
@@ -531,7 +533,7 @@ class Graph:
 
         _check_model(model, [*MODELS, "linker"])
         with lease.hold(self._loaded(), "rollback", model or "") as held:
-            return rollback(held, model)
+            return rollback(held, model, self.home / "cache")
 
     def backup(self, file: FilePath, overwrite: bool = False) -> Backup:
         """Writes the managed database to a Neo4j dump. The server is down in the meantime.

@@ -25,6 +25,7 @@ from sensegraph.graph import lookup, streaming, vector_read
 from sensegraph.loaders.eval_sets import read_analogies, read_rankings
 from sensegraph.loaders.files import InputFile
 from sensegraph.text import tokenizer
+from sensegraph.text.segments import tokenized
 
 EPOCHS = 1, 5
 SETTINGS = MpmeSettings(epochs=EPOCHS[-1])
@@ -41,7 +42,7 @@ def text_loss(bench: Bench) -> Iterator[Row]:
             file.writelines(" ".join(words[at : at + 10_000]) + "\n" for at in range(0, len(words), 10_000))
     with tempfile.TemporaryFile() as cache:
         plain = (text._replace(starts=[], ends=[], targets=[]) for text in texts)
-        corpus = Corpus(plain, [], cache, replace(SETTINGS, later_mentions=False))
+        corpus = Corpus(tokenized(plain), [], cache, replace(SETTINGS, later_mentions=False))
     fit(corpus, replace(SETTINGS, epochs=1))  # Compiles the kernel, or loads it.
 
     def row(system: str, settings: MpmeSettings, seconds: float, words: Vectors) -> Row:

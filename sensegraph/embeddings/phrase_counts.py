@@ -26,7 +26,9 @@ _WHOLE, _PREFIX = 1, 2
 """The flags of a node of the trie: its tokens are a phrase, and they begin a longer phrase."""
 
 
-def count(articles: Sequence[TokenizedArticle], abandoned: Event | None = None) -> tuple[list[str], Array, Array]:
+def count(
+    articles: Sequence[TokenizedArticle], abandoned: Event | None = None
+) -> tuple[list[str], Array, Array]:
     """Returns the articles' mentions, how many articles link each, and how many contain it.
 
     Both counts are [mention, case]. An article contains a mention in any typography. A mention's phrase is
@@ -34,7 +36,7 @@ def count(articles: Sequence[TokenizedArticle], abandoned: Event | None = None) 
     `abandoned` is set, the function returns soon, with counts that are too low.
     """
     mentions, keys = IdMap(), IdMap()
-    keys[""]  # noqa: B018  # Number 0 pads the phrases, and is the node of a phrase that is never found.
+    keys[""]  # Number 0 pads the phrases, and is the node of a phrase that is never found.
 
     @cache
     def numbers_of(segment: Segment) -> tuple[Array, Array]:
@@ -107,7 +109,7 @@ def _build_trie(spelt: Any, keys: int, edges: Any) -> Any:
             flags[node] |= _PREFIX
             slot = _slot(edges, node, token)
             if not edges[slot, _CHILD]:
-                edges[slot] = (node, token, size)
+                edges[slot, _PARENT], edges[slot, _TOKEN], edges[slot, _CHILD] = node, token, size
                 size += 1
             node = edges[slot, _CHILD]
         nodes[row] = node

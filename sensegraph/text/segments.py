@@ -107,7 +107,7 @@ class SegmentBuilder:
         return len(self._tokens) + len(self._anchors) + len(self._outlinks)
 
     def add(self, digest: str, article: Article) -> None:
-        """Adds an article whose language is its `mentionLanguage`. No token reaches across an anchor's end."""
+        """Adds an article whose language is its `mentionLanguage`. Tokens are also cut at the anchors."""
         text, language = article.text, article.language
         starts, ends, targets = zip(*article.anchors, strict=True) if article.anchors else ((), (), ())
         cuts = np.array([starts, ends], np.int64).T
@@ -142,10 +142,7 @@ class SegmentBuilder:
             "outlinks": np.frombuffer(self._outlinks, np.int32),
             "titles": np.frombuffer(self._titles, np.int32),
             "offsets": np.array(self._offsets, np.int64),
-        } | {
-            name: np.frombuffer(json.dumps(list(each)).encode(), np.uint8)
-            for name, each in lists.items()
-        }
+        } | {name: np.frombuffer(json.dumps(list(each)).encode(), np.uint8) for name, each in lists.items()}
 
 
 def tokenized(texts: Iterable[Text]) -> list[TokenizedArticle]:

@@ -4,7 +4,6 @@ The cache is a folder of segments. A segment is written whole and never changed,
 can use the folder at once. Whatever the cache lacks is read from the graph again.
 """
 
-import shutil
 import zlib
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -72,14 +71,15 @@ class TokenCache:
     def prune(self, digests: Collection[str]) -> None:
         """Deletes the segments in which most articles are repeats, or are not among these."""
         used = Counter(segment for segment, _ in self.find(digests).values())
-        small = [path for path, each in self._opened.items() if len(each.arrays["tokens"]) < SEGMENT_SIZE / 16]
+        small = [
+            path for path, each in self._opened.items() if len(each.arrays["tokens"]) < SEGMENT_SIZE / 16
+        ]
         for path, segment in list(self._opened.items()):
-            if 2 * used[segment] < len(segment.digests()) or (len(small) > MOST_SMALL_SEGMENTS and path in small):
+            if 2 * used[segment] < len(segment.digests()) or (
+                len(small) > MOST_SMALL_SEGMENTS and path in small
+            ):
                 del self._opened[path]
                 _delete(path)
-
-    def clear(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def _name(checksum: int) -> str:

@@ -1,6 +1,7 @@
 """Reads the graph's articles as tokens. Only those that the token cache lacks are read from the server."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from sensegraph.core.batching import read_ahead
 from sensegraph.core.edge_list import EdgeList
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.progress import progress
+from sensegraph.errors import TrainingError
 from sensegraph.graph import streaming
 from sensegraph.graph.database import Database
 from sensegraph.text.segments import Segment, TokenizedArticle
@@ -24,16 +26,22 @@ class Articles:
     def __init__(self, database: Database, cache: Path) -> None:
         self._database, self._tokens = database, TokenCache(cache)
         self.cache = cache
+        self._found: dict[str, tuple[Segment, int]] = {}
+        """The segment and the row of each article that was found in the token cache, by title."""
 
     @cached_property
     def listed(self) -> list[tuple[str, str, str]]:
         """Each article's entity id, title and digest, in order of title."""
         return streaming.digests(self._database)
 
+    def prune(self) -> None:
+        """Frees the space that other articles take in the token cache."""
+        self._tokens.prune({digest for _, _, digest in self.listed})
+
     def tokenized(self, share: streaming.Share = streaming.WHOLE) -> list[TokenizedArticle]:
         """Returns a rank's share of the articles, in order of title."""
         own = [row for row in self.listed if zlib.crc32(row[1].encode()) % share.ranks == share.rank]
-        if missing := [title for _, title, _ in own if title not in self._found]:
+        if missing := self._missing(own):
             self._read(missing)
         ids = self._aliases
 
@@ -51,7 +59,7 @@ class Articles:
         Every outlink of an article is a link in the graph. So if there are as many of one as of the other,
         they are the same.
         """
-        if len(self._found) < len(self.listed):
+        if self._missing(self.listed):
             return None
         entities, heads, tails = IdMap(), [], []
         numbers_of = cache(lambda segment: entities.numbers(segment.targets()))
@@ -68,12 +76,15 @@ class Articles:
     def _aliases(self) -> dict[str, str]:
         return streaming.aliases(self._database)
 
-    @cached_property
-    def _found(self) -> dict[str, tuple[Segment, int]]:
-        """The segment and the row of each article that is in the token cache, by title."""
-        titles = {digest: title for _, title, digest in self.listed}
-        self._tokens.prune(titles)
-        return {titles[digest]: place for digest, place in self._tokens.find(titles).items()}
+    def _find(self, titles: Mapping[str, str]) -> None:
+        """Looks articles up in the token cache. `titles` has the title of each digest."""
+        self._found.update((titles[digest], place) for digest, place in self._tokens.find(titles).items())
+
+    def _missing(self, listed: list[tuple[str, str, str]]) -> list[str]:
+        """Returns the titles of those of the listed articles that the token cache lacks."""
+        if wanted := {digest: title for _, title, digest in listed if title not in self._found}:
+            self._find(wanted)
+        return [title for title in wanted.values() if title not in self._found]
 
     def _read(self, wanted: list[str]) -> None:
         titles = {}
@@ -84,4 +95,6 @@ class Articles:
                     titles[digest] = article.title
                 advance(len(batch))
         self._tokens.flush()
-        self._found.update((titles[digest], place) for digest, place in self._tokens.find(titles).items())
+        self._find(titles)
+        if not all(title in self._found for title in titles.values()):
+            raise TrainingError(f"The token cache in {self.cache} was deleted just now. Try again.")

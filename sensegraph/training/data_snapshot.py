@@ -34,6 +34,7 @@ class DataSnapshot:
         seen, articles, edges = {}, [], {}
         for kind in kinds:
             if kind == "articles":
+                source.prune()
                 rows = source.listed
                 versions = fingerprints.of_keys(digest for _, _, digest in rows)
                 order = np.argsort(versions)
@@ -71,5 +72,3 @@ class DataSnapshot:
         if titles := changes.pop("titles", None):
             changes["articles"] = titles | {"changed": changes["articles"]["added"] - titles["added"]}
         return changes
-
-

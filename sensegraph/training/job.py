@@ -38,7 +38,9 @@ def run(
     return done
 
 
-def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: Mapping[str, Any]) -> Run:
+def train_linker(
+    connect: Callable[[], Database], paths: Sequence[Path], given: Mapping[str, Any], cache: Path
+) -> Run:
     """Trains the linker alone, on the labelled documents in these files or else on held-out articles."""
     from sensegraph.linking.linker import Linker
     from sensegraph.linking.ranker import Ranker
@@ -48,7 +50,7 @@ def train_linker(connect: Callable[[], Database], paths: Sequence[Path], given: 
         raise UsageError(f"linker has no setting {unknown[0]}.")
     settings, documents = Settings.of(given), read_labelled(paths)
     with lease.hold(connect(), "train linker", "") as held:
-        promotion.finish(held.database)
+        promotion.finish(held.database, cache)
         Linker(held.database, Ranker()).checked()
         return train(held.database, settings, [path.name for path in paths], documents)
 
@@ -73,7 +75,7 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
     intent = json.dumps(asked, sort_keys=True, default=str)
     with lease.hold(database, request.command, intent) as held:
         coordinator.check_same_graph(ranks, database)
-        promotion.finish(held.database)
+        promotion.finish(held.database, cache)
         # All pipelines are made first, so that a bad setting is refused before anything is trained.
         pipelines = [
             Pipeline(held, request, MODELS[each], each in with_data, cache, ranks) for each in models

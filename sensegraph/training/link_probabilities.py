@@ -68,7 +68,11 @@ def updating(
 
 
 def _count(
-    database: Database, articles: list[TokenizedArticle], history: History, saved: Path | None, abandoned: Event
+    database: Database,
+    articles: list[TokenizedArticle],
+    history: History,
+    saved: Path | None,
+    abandoned: Event,
 ) -> LinkCounts:
     from sensegraph.embeddings import phrase_counts
 
@@ -84,7 +88,9 @@ def _count(
         stored[at[at >= 0]] = old[at >= 0]
         if remembered:
             # A mention that was removed and loaded again has lost its counts.
-            stored[[rows[text] for text in streaming.uncounted_mentions(database) if text in rows]] = UNCOUNTED
+            stored[[rows[text] for text in streaming.uncounted_mentions(database) if text in rows]] = (
+                UNCOUNTED
+            )
     return LinkCounts(mentions, stored, counts)
 
 
@@ -99,7 +105,9 @@ def _remembered(path: Path, history: History) -> tuple[list[str], Array] | None:
 def _history(database: Database, run: Run) -> History:
     unpublished = ("rejected", "failed", "storing")
     every = runs.every(database)
-    return [(each.id, each.status) for each in every if each.model == run.model and each.status not in unpublished]
+    return [
+        (each.id, each.status) for each in every if each.model == run.model and each.status not in unpublished
+    ]
 
 
 def _digest(history: History) -> str:

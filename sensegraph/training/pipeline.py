@@ -139,7 +139,9 @@ class Pipeline:
             raise DivergedError(spec.name, settings.epochs)
         return trained
 
-    def _compare(self, before: Run, state: Mapping[str, Array], trained: Trained, snapshot: DataSnapshot) -> dict[str, Any]:
+    def _compare(
+        self, before: Run, state: Mapping[str, Array], trained: Trained, snapshot: DataSnapshot
+    ) -> dict[str, Any]:
         """Returns the sections of the report that compare the new vectors with the live ones."""
         database, model = self._database, self._spec.name
         ids, stored = streaming.renames(database), promotion.vectors(model, state, before.settings["dim"])

@@ -18,6 +18,7 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
             for label in ("entity", "sense", "word", "relation", "sentence", "fact")
         ),
         "publish/clear",
+        "stream/titled",
         "paths/shortest",
         "paths/edges",
         "publish/link_probabilities",

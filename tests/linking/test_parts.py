@@ -4,44 +4,18 @@ import tempfile
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from sensegraph import Entity, InputError
-from sensegraph.core.records import Anchor, Article, Document, Outlinks, Text
+from sensegraph.core.records import Document, Outlinks, Text
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.trainer import train
 from sensegraph.graph.alias_table import Profile, Word
-from sensegraph.linking import link_probability, unsupervised
+from sensegraph.linking import unsupervised
 from sensegraph.linking.candidates import Candidate, Mention, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.loaders.documents import read_documents, read_labelled
 from sensegraph.loaders.files import InputFile
-
-WORDS = ["a", "A", "ab", "Ab", "AB", "+", "é"]
-runs = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3)
-
-
-@given(st.lists(runs, min_size=1), st.lists(st.lists(st.sampled_from(WORDS)), max_size=4))
-def test_articles_that_hold_a_phrase_are_counted_as_a_plain_search_does(phrases, texts):
-    mentions = sorted({" ".join(phrase).lower() for phrase in phrases})
-    expected = np.zeros((len(mentions), 3), int)
-    for words in texts:
-        for row, phrase in enumerate(map(str.split, mentions)):
-            starts = [
-                at for at in range(len(words)) if [w.lower() for w in words[at : at + len(phrase)]] == phrase
-            ]
-            expected[row, list({{"A": 1, "Ab": 1, "AB": 2}.get(words[at], 0) for at in starts})] += 1
-    linked, found = link_probability.count(
-        mentions, [Article("T", " ".join(words), (), ()) for words in texts]
-    )
-    assert found.tolist() == expected.tolist() and not linked.any()
-
-
-def test_an_article_links_a_phrase_once_however_often_it_does():
-    linking = Article("T", "C++ or C++, not C", (Anchor(0, 3, "X"), Anchor(7, 10, "X")), ())
-    linked, found = link_probability.count(["c", "c++"], [linking, Article("U", "c++", (), ())])
-    assert (linked.tolist(), found.tolist()) == ([[0, 0, 0], [0, 1, 0]], [[1, 1, 0], [1, 1, 0]])
+from sensegraph.text.segments import tokenized
 
 
 def candidate(name, anchors, sense, context):
@@ -71,7 +45,9 @@ def test_a_held_out_article_changes_no_vector_but_its_own():
 
     def trained(texts, links, held_out):
         with tempfile.TemporaryFile() as cache:
-            return train(texts, links, cache, MpmeSettings(dim=8, epochs=2, workers=1), held_out).vectors
+            return train(
+                tokenized(texts), links, cache, MpmeSettings(dim=8, epochs=2, workers=1), held_out
+            ).vectors
 
     extra = Text("new", "new", "five four " * 9, [0], [4], ["e1"]), Outlinks("new", names[:4])
     without, held = trained(texts, links, ()), trained([*texts, extra[0]], [*links, extra[1]], {"new"})

@@ -10,9 +10,8 @@ import pytest
 
 from sensegraph.core.id_map import IdMap
 from sensegraph.core.records import Anchor, Article, Text
-from sensegraph.embeddings.mpme.shards import TokenCache
+from sensegraph.embeddings.mpme.shards import ShardFile
 from sensegraph.ingest.extraction import sentence_splitter
-from sensegraph.linking import link_probability
 from sensegraph.text.phrase_matcher import (
     add_phrase,
     find_phrases,
@@ -21,6 +20,7 @@ from sensegraph.text.phrase_matcher import (
     longest_matches,
     new_trie,
 )
+from sensegraph.text.segments import tokenized
 
 
 @pytest.fixture
@@ -92,19 +92,12 @@ def test_later_mentions_are_leftmost_longest_and_keep_their_first_value(cases):
         assert later_mentions(trie, text, 2, stop) == expected
 
 
-def test_link_probabilities_count_the_articles_that_hold_each_phrase(cases):
-    mentions = sorted({phrase for _, phrases in cases for phrase in phrases})
-    articles = [Article("T", " ".join(text), (), ()) for text, _ in cases]
-    _, found = link_probability.count([" ".join(each) for each in mentions], articles)
-    assert found.sum(axis=1).tolist() == [sum(each in text for text, _ in cases) for each in mentions]
-
-
-def test_the_token_cache_links_the_title_and_earlier_anchors(cases):
+def test_the_shards_link_the_title_and_earlier_anchors(cases):
     for text, phrases in [case for case in cases if len(case[0]) > 8 and case[1]][:30]:
         title, entities = phrases[0], IdMap()
         article = Text("subject", " ".join(title), " ".join(text), [8], [11], ["target"])
         with tempfile.TemporaryFile() as file:
-            [shard] = TokenCache([article], file, entities, later_mentions=True).shards
+            [shard] = ShardFile(tokenized([article]), file, entities, later_mentions=True).shards
             found = shard.anchors.tolist()
         targets = {text[4:6]: entities["target"], title: entities["subject"]}
         before = leftmost_longest(occurrences(text[:4], [title]))

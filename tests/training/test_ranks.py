@@ -51,9 +51,7 @@ def torchrun(environment, graph, *command):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(
-    "stream", [streaming.texts, streaming.outlinks, streaming.facts, streaming.sentences]
-)
+@pytest.mark.parametrize("stream", [streaming.outlinks, streaming.facts, streaming.sentences])
 def test_the_shares_of_a_stream_make_up_the_whole(loaded, write, stream):
     loaded.load("sentences", write("sentences", samples.topical_sentences()))
     database = loaded._database()

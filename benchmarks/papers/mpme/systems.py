@@ -23,6 +23,7 @@ from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.embeddings.mpme.shards import END, ENTITY, START, WRITTEN
 from sensegraph.embeddings.mpme.train_loop import fit
 from sensegraph.embeddings.mpme.trainer import train
+from sensegraph.text.segments import tokenized
 
 
 class Articles(NamedTuple):
@@ -32,7 +33,7 @@ class Articles(NamedTuple):
     @contextmanager
     def corpus(self, settings: MpmeSettings) -> Iterator[Corpus]:
         with tempfile.TemporaryFile() as cache:
-            yield Corpus(self.texts, self.outlinks, cache, settings)
+            yield Corpus(tokenized(self.texts), self.outlinks, cache, settings)
 
 
 class System(NamedTuple):
@@ -48,7 +49,7 @@ class System(NamedTuple):
 
 def mpme(articles: Articles, settings: MpmeSettings) -> System:
     with tempfile.TemporaryFile() as cache:
-        found = state.vectors(train(*articles, cache, settings).state)
+        found = state.vectors(train(tokenized(articles.texts), articles.outlinks, cache, settings).state)
     senses = found["Sense.embedding"]
     meanings = {"sense": senses, "centre": found["Sense.context"]}
     return System(found["Word.embedding"], found["Entity.embedding"], senses, meanings)

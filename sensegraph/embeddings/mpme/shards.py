@@ -136,7 +136,7 @@ def _without_marks(tokens: Any, anchors: Any, words: Any, entities: Any) -> Any:
         end = max(before[anchor[segments.END]], start)
         # An anchor with no words, at the very end, would lie in the next article.
         if start < count:
-            rows[kept] = (start, end, entities[anchor[segments.TARGET]], 1)
+            rows[kept] = (start, end, np.int64(entities[anchor[segments.TARGET]]), 1)
             kept += 1
     return numbers[:count], rows[:kept]
 

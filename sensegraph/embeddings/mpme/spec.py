@@ -35,7 +35,9 @@ _TEXT = _space(
 @contextmanager
 def _shard_file(folder: Path) -> Iterator[IO[bytes]]:
     """Opens a file that has no name, so that the system frees it even if this process is killed."""
-    with naming_failures(f"A temporary file in {folder}", "Free some space there, and run the command again."):
+    with naming_failures(
+        f"A temporary file in {folder}", "Free some space there, and run the command again."
+    ):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder) as file:
             yield file

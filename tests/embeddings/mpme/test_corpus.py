@@ -9,6 +9,7 @@ from sensegraph.core.records import Outlinks, Text
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.settings import MpmeSettings
+from sensegraph.text.segments import tokenized
 from tests.samples import article
 
 
@@ -23,7 +24,7 @@ def corpus(articles, outlinks=(), **settings):
         )
     with tempfile.TemporaryFile() as file:
         return Corpus(
-            texts,
+            tokenized(texts),
             outlinks,
             file,
             MpmeSettings(**{"min_count": 1, "min_anchors": 1, "min_links": 1, **settings}),
@@ -74,7 +75,7 @@ def test_any_anchors_stay_in_order_and_inside_their_article(text, data):
     spans = sorted((start, min(start + length, len(text))) for start, length in data.draw(st.lists(span)))
     one = Text("A", "a", text, [start for start, _ in spans], [end for _, end in spans], ["E"] * len(spans))
     with tempfile.TemporaryFile() as file:
-        [shard] = Corpus([one, one], [], file, MpmeSettings()).shards
+        [shard] = Corpus(tokenized([one, one]), [], file, MpmeSettings()).shards
     places = shard.anchors[:, :2].ravel().tolist()
     assert places == sorted(places)
     assert all(start < len(shard.tokens) and end <= len(shard.tokens) for start, end, _, _ in shard.anchors)
