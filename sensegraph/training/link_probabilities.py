@@ -88,9 +88,8 @@ def _count(
         stored[at[at >= 0]] = old[at >= 0]
         if remembered:
             # A mention that was removed and loaded again has lost its counts.
-            stored[[rows[text] for text in streaming.uncounted_mentions(database) if text in rows]] = (
-                UNCOUNTED
-            )
+            lost = streaming.uncounted_mentions(database)
+            stored[[rows[text] for text in lost if text in rows]] = UNCOUNTED
     return LinkCounts(mentions, stored, counts)
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -158,8 +160,12 @@ def test_a_bad_setting_is_refused(graph, write, settings):
         graph.train("transfer", **settings)
 
 
-def test_a_token_cache_that_cannot_be_written_is_named(loaded):
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_a_cache_that_cannot_be_written_is_named(loaded, is_cached):
     loaded.train("mpme", dim=8, epochs=1)  # Numba's cache is written now.
-    with file_size_limit(1000), pytest.raises(WriteError, match=r"token cache in .*cache .*File too large"):
+    if not is_cached:
+        shutil.rmtree(loaded.home / "cache")
+    before = sorted((loaded.home / "cache").rglob("*.*"))
+    with file_size_limit(1000), pytest.raises(WriteError, match=r"cache.* cannot be written: File too large"):
         loaded.train("mpme", dim=8, epochs=1)
-    assert not [path for path in (loaded.home / "cache").rglob("*") if path.is_file()]
+    assert sorted((loaded.home / "cache").rglob("*.*")) == before
