@@ -130,7 +130,7 @@ class SegmentBuilder:
 
     def arrays(self) -> State:
         """Returns the segment's arrays. No article can be added afterwards."""
-        lists = {
+        lists: dict[str, Iterable[str]] = {
             "digests": self._digests,
             "vocabulary": self._vocabulary,
             "targets": self._targets,
@@ -142,14 +142,17 @@ class SegmentBuilder:
             "outlinks": np.frombuffer(self._outlinks, np.int32),
             "titles": np.frombuffer(self._titles, np.int32),
             "offsets": np.array(self._offsets, np.int64),
-        } | {name: np.frombuffer(json.dumps(list(each)).encode(), np.uint8) for name, each in lists.items()}
+            **{name: np.frombuffer(json.dumps([*each]).encode(), np.uint8) for name, each in lists.items()},
+        }
 
 
 def tokenized(texts: Iterable[Text]) -> list[TokenizedArticle]:
     """Tokenises articles in memory, without the token cache."""
     builder, entities = SegmentBuilder(), []
-    for entity, title, text, *anchors, language in texts:
-        builder.add("", Article(title, text, tuple(map(Anchor, *anchors)), (), language=language))
+    for entity, title, text, starts, ends, targets, language in texts:
+        builder.add(
+            "", Article(title, text, tuple(map(Anchor, starts, ends, targets)), (), language=language)
+        )
         entities.append(entity)
     segment = Segment(builder.arrays())
     return [TokenizedArticle(entity, segment, row) for row, entity in enumerate(entities)]

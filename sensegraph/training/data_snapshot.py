@@ -31,7 +31,8 @@ class DataSnapshot:
 
     @classmethod
     def of(cls, database: Database, source: Articles, kinds: Iterable[DataKind]) -> "DataSnapshot":
-        seen, articles, edges = {}, [], {}
+        seen, articles = {}, []
+        edges: dict[str, EdgeList] = {}
         for kind in kinds:
             if kind == "articles":
                 source.prune()

@@ -45,11 +45,11 @@ def test_the_cached_links_are_the_graphs_or_are_not_offered(graph, write, tmp_pa
             assert cached.fingerprints().tolist() == streamed.fingerprints().tolist()
 
 
-def test_a_link_of_no_article_is_noticed(loaded, write, tmp_path):
+def test_a_link_of_no_article_is_noticed(loaded, tmp_path):
     Articles(loaded._database(), tmp_path).tokenized()
-    assert Articles(loaded._database(), tmp_path).links() is not None
-    loaded.load("links", write("more-links", "Venus\tMetal 1\n"))
     assert Articles(loaded._database(), tmp_path).links() is None
+    loaded.remove("source", "links")
+    assert Articles(loaded._database(), tmp_path).links() is not None
 
 
 def test_a_job_reads_only_the_articles_that_changed(loaded, write, monkeypatch):
