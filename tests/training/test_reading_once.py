@@ -63,7 +63,7 @@ def test_a_job_reads_only_the_articles_that_changed(loaded, write, monkeypatch):
 
 def test_facts_are_read_once(loaded, monkeypatch):
     facts = calls(monkeypatch, "facts")
-    loaded.train("transfer", **samples.QUICK)
+    loaded.train("transfer", dim=8, epochs=1)
     assert len(facts) == 1
 
 
