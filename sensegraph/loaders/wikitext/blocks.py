@@ -24,7 +24,7 @@ TAGS = (*_OPAQUE, *_ASIDE)
 _OPENING = re.compile(rf"<!--|<({'|'.join(TAGS)})(?=[\s/>])[^<>]*>", re.IGNORECASE)
 _ESCAPES = str.maketrans({mark: f"&#{ord(mark)};" for mark in "[]{}<>|'=*_!:"})
 _BRACES = re.compile(r"\{\{+|\}\}+")
-_TABLE_EDGE = re.compile(r"\n[ \t:\x7f]*+(?:(\{\|)|\|\})|(<table\b)|</table\s*>", re.IGNORECASE)
+_TABLE_EDGE = re.compile(r"\n[ \t:\x7f]*+(?:(\{\|)|\|\})|<(?i:(table\b)|/table\s*>)")
 _ROW = re.compile(r"\n[ \t\x7f]*+(?:[|!]|\{\|).*")
 
 
@@ -57,7 +57,7 @@ def without_templates(text: str, aside: list[str], put: Callable[[str], str] = l
     """Replaces each outermost template by `put(template)`. Raises ValueError if they nest too deeply."""
     opened: list[list[int]] = []  # Where a run of braces starts, how many are left, and the depth inside it.
     spans: list[tuple[int, int]] = []
-    for run in _BRACES.finditer(text):
+    for run in _BRACES.finditer(text) if "{" in text else ():
         start, end = run.span()
         if text[start] == "{":
             opened.append([start, end - start, 0])

@@ -18,8 +18,8 @@ from sensegraph.loaders.wikitext import blocks, inline_templates, page_kinds
 from sensegraph.loaders.wikitext import templates as wikitext_templates
 from sensegraph.loaders.wikitext import variants as wikitext_variants
 
-_MARKS = re.compile("[\x01-\x03\x7f]")
-_ANCHOR = re.compile("\x01([0-9]+)\x03([^\x01-\x03]*+)\x02|\x01[0-9]*\x03?|[\x02\x03]")
+_MARKS = "\x01\x02\x03\x7f"
+_ANCHOR = re.compile("\x01(?:([0-9]+)\x03([^\x01-\x03]*+)\x02|[0-9]*\x03?)|\x02|\x03")
 _TARGET = re.compile(r"\[\[([^\[\]|\n]++)(?=\||\]\])")
 # A label may hold single brackets, and ends with its last one: [[a|b [c]]].
 _LINK = r"\[\[([^\[\]|\n]++)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\](?=\]\]|[^\]])|\[(?!\[)|\](?!\]))*+))?\]\]"
@@ -65,7 +65,9 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
     aside: list[str] = []
     templates: list[str] = []
     expand = partial(wikitext_templates.expanded, known=inline_templates.of_language(site.language))
-    text = blocks.without_templates(blocks.without_tags(_MARKS.sub("", wikitext), aside), templates, expand)
+    for mark in _MARKS:
+        wikitext = wikitext.replace(mark, "")
+    text = blocks.without_templates(blocks.without_tags(wikitext, aside), templates, expand)
     kind = DISAMBIGUATION if "__DISAMBIG__" in text else _kind(templates, site)
     text = blocks.without_tables(text, aside)
     if site.language in ("", *wikitext_variants.LANGUAGES):
@@ -85,6 +87,8 @@ def parse(wikitext: str, site: Site) -> ParsedPage:
         if title is None or "\x01" in words:
             return words
         targets.append(title)
+        if words.strip(" ") == words:
+            return f"\x01{len(targets) - 1}\x03{words}\x02"
         before, after = " " * words.startswith(" "), " " * words.endswith(" ")
         return f"{before}\x01{len(targets) - 1}\x03{words.strip(' ')}\x02{after}"
 
