@@ -210,7 +210,11 @@ class Graph:
         problem = None
         if self.managed:
             self._server.undo_killed_restore()
-        if self._own_server or self._server.is_running():
+        if self.managed and self._server.is_unindexed():
+            problem = (
+                "An import's indexes are not built yet. Any other command waits for them, or builds them."
+            )
+        elif self._own_server or self._server.is_running():
             try:
                 database = self._database().without_waiting()
                 schema.check(database)
@@ -738,6 +742,8 @@ class Graph:
         ready = launcher.prepare(
             self._loaded(), phrase, self.home, self._server.folder if self.managed else None
         )
+        if self.managed:
+            self._server.start()  # A connection waits only for Bolt, which answers before HTTP does.
         if open:
             launcher.show(ready.url)
         return ready

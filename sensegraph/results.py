@@ -225,7 +225,8 @@ class Status:
     behind: list[str] = field(default_factory=list)
     """The models whose data has been loaded or removed since their live run. `refresh` catches up."""
     problem: str | None = None
-    """Why the managed server cannot say what the graph holds, if it has failed and a restart did not help."""
+    """Why the managed server cannot say what the graph holds: it has failed and a restart did not help, or
+    an import's indexes are not built yet."""
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,7 @@ JVM_OPTIONS = (
     "-XX:TieredStopAtLevel=1",
     # Without that compiler the default is 48 MB, in which Neo4j's code is evicted and compiled over and over.
     "-XX:ReservedCodeCacheSize=256m",
-    # These spare a start its full collections and bytecode checks. The jars are checked by their hashes.
-    "-Xms512m",
-    "-XX:MetaspaceSize=256m",
+    # The jars are checked by their hashes.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     # Left to itself the young generation grows to gigabytes, each page of which costs a fault.

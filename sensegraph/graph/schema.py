@@ -28,27 +28,45 @@ def create(database: Database) -> None:
     complete(database)
 
 
+def begin_indexes(database: Database) -> list[str]:
+    """Has the server build the missing indexes in the background, and returns their names."""
+    return database.in_session(lambda session: _create_missing(session, constraints=False))
+
+
 def complete(database: Database) -> None:
     """Creates any missing constraints and indexes and sets the format version, without checking the data."""
+    # A statement that creates a constraint waits until it is built, so the indexes are begun first.
+    building = begin_indexes(database)
+    database.in_session(lambda session: _create_missing(session, constraints=True))
+    for name in building:
+        database.rows("schema/await_index", name=name)
+    database.rows("schema/mark", version=FORMAT_VERSION)
 
-    def create_all(session: Statements) -> None:
-        for statement in cypher.text("schema/create").split(";"):
+
+def _create_missing(session: Statements, constraints: bool) -> list[str]:
+    """Creates either the constraints or the indexes that are not yet online, and returns their names."""
+    # The index of a constraint whose creation was cut off has its name, and does not count.
+    states = {name: state for name, state, owned in session.rows("schema/indexes") if owned == constraints}
+    missing = []
+    for name, statement in _statements().items():
+        if ("CREATE CONSTRAINT" in statement) == constraints and states.get(name) != "ONLINE":
+            if states.get(name) == "FAILED":
+                session.rows("schema/drop_index", name=name)
             session.result(statement, {}).consume()
-        for name in _own_indexes():
-            session.rows("schema/await_index", name=name)
-        session.rows("schema/mark", version=FORMAT_VERSION)
-
-    database.in_session(create_all)
+            missing.append(name)
+    return missing
 
 
 def is_empty(database: Database) -> bool:
     """Returns whether the database has no data, and no index or constraint but those that `create` makes."""
-    indexes = {name for (name,) in database.rows("schema/indexes")}
-    return not database.value("schema/used") and indexes <= set(_own_indexes())
+    indexes = {name for name, *_ in database.rows("schema/indexes")}
+    return not database.value("schema/used") and indexes <= _statements().keys()
 
 
-def _own_indexes() -> list[str]:
-    return re.findall(r"(\w+) IF NOT EXISTS", cypher.text("schema/create"))
+def _statements() -> dict[str, str]:
+    """Returns the statement that creates each of our constraints and indexes, by its name."""
+    statements = cypher.text("schema/create").split(";")
+    return {re.findall(r"(\w+) IF NOT EXISTS", each)[0]: each for each in statements}
 
 
 def _version(database: Database) -> int | None:

@@ -91,7 +91,7 @@ class Load:
         `importing` says whether to use Neo4j's offline importer. If it is None, the size of the load decides.
         """
         imported = self._load(target, importing, None)
-        if self._kind in ("wikipedia", "redirects"):
+        if self._kind in ("wikipedia", "redirects") and not imported:
             remove.tidy(target.connect(), [Article])
         return self._report(target.connect(), imported)
 

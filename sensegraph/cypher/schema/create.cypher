@@ -10,11 +10,12 @@ CREATE CONSTRAINT mention_text IF NOT EXISTS FOR (n:Mention) REQUIRE n.text IS U
 CREATE CONSTRAINT word_text IF NOT EXISTS FOR (n:Word) REQUIRE n.text IS UNIQUE;
 CREATE CONSTRAINT relation_id IF NOT EXISTS FOR (n:Relation) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT run_id IF NOT EXISTS FOR (n:Run) REQUIRE n.id IS UNIQUE;
-CREATE INDEX outranked_title IF NOT EXISTS FOR (n:OutrankedPage) ON (n.title);
-CREATE INDEX entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name);
-CREATE INDEX mention_sense_count IF NOT EXISTS FOR (n:Mention) ON (n.senseCount);
-CREATE INDEX sentence_pattern IF NOT EXISTS FOR ()-[s:SENTENCE]-() ON (s.pattern);
+// The full-text indexes take the longest, so they come before the other indexes.
 CREATE FULLTEXT INDEX mention_search IF NOT EXISTS FOR (n:Mention) ON EACH [n.text]
 OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}};
 CREATE FULLTEXT INDEX entity_search IF NOT EXISTS FOR (n:Entity) ON EACH [n.name, n.title]
-OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}}
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}};
+CREATE INDEX outranked_title IF NOT EXISTS FOR (n:OutrankedPage) ON (n.title);
+CREATE INDEX entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name);
+CREATE INDEX mention_sense_count IF NOT EXISTS FOR (n:Mention) ON (n.senseCount);
+CREATE INDEX sentence_pattern IF NOT EXISTS FOR ()-[s:SENTENCE]-() ON (s.pattern)

@@ -1,1 +1,2 @@
-SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name
+SHOW INDEXES YIELD name, type, state, owningConstraint WHERE type <> 'LOOKUP'
+RETURN name, state, owningConstraint IS NOT NULL AS constrains

@@ -1,6 +1,6 @@
 """Unpacks Browser's files from its jar, and adds our style sheet and guide to them.
 
-All of them must be unpacked, because a `browser` folder on the class path hides the whole of the jar's.
+All of them must be unpacked, because the server takes them from one place on its class path.
 """
 
 import zipfile

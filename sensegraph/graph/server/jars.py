@@ -4,11 +4,11 @@ import hashlib
 import os
 import shutil
 import time
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
 
 import platformdirs
 from filelock import FileLock
@@ -22,11 +22,22 @@ MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 ATTEMPTS = 3
 
 
+def cache_folder() -> Path:
+    """Returns the user's cache, which all homes share."""
+    return Path(os.environ.get("SENSEGRAPH_CACHE") or platformdirs.user_cache_dir("sensegraph")).absolute()
+
+
 def fetch_jars(lock: Path = LOCK) -> list[Path]:
-    """Returns the paths of all the jars, after downloading any that are missing or damaged."""
-    cache = Path(os.environ.get("SENSEGRAPH_CACHE") or platformdirs.user_cache_dir("sensegraph"))
-    folder = cache.absolute() / "jars"
+    """Returns the paths of all the jars, after downloading any that are missing or damaged.
+
+    They are hashed again only if the lock, or the size or time of one of them, has changed since last time.
+    """
+    folder = cache_folder() / "jars"
     sums = {path: digest for digest, path in map(str.split, lock.read_text().splitlines())}
+    jars, checked = [folder / path for path in sums], folder / "checked"
+    with suppress(OSError):
+        if checked.read_bytes() == fingerprint(jars, lock.read_text()).encode():
+            return jars
     with (
         naming_failures(folder, "SENSEGRAPH_CACHE names another folder."),
         FileLock(folder / "download.lock"),
@@ -37,7 +48,15 @@ def fetch_jars(lock: Path = LOCK) -> list[Path]:
             with progress("download", len(missing), " jars") as advance, ThreadPoolExecutor(8) as threads:
                 for _ in threads.map(partial(_download, folder), missing, missing.values()):
                     advance(1)
-    return [folder / path for path in sums]
+        with suppress(OSError):
+            checked.write_text(fingerprint(jars, lock.read_text()))
+    return jars
+
+
+def fingerprint(files: Iterable[Path], *texts: str) -> str:
+    """Returns a hash of the texts, and of the files' paths, sizes and times of modification."""
+    states = [(str(file), (state := file.stat()).st_size, state.st_mtime_ns) for file in files]
+    return hashlib.sha256(ascii((states, texts)).encode()).hexdigest()[:32]
 
 
 def _sha256(jar: Path) -> str | None:
@@ -48,6 +67,10 @@ def _sha256(jar: Path) -> str | None:
 
 
 def _download(folder: Path, path: str, digest: str) -> None:
+    # Imported here: a command that downloads nothing should not pay for an HTTP client.
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
     url = f"{(os.environ.get('SENSEGRAPH_MAVEN_URL') or MAVEN_CENTRAL).rstrip('/')}/{path}"
     jar, part = folder / path, folder / f"{path}.part"
     jar.parent.mkdir(parents=True, exist_ok=True)

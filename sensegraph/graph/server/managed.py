@@ -12,16 +12,22 @@ import psutil
 from filelock import FileLock, Timeout
 
 from sensegraph.core.output_files import naming_failures, replacing
+from sensegraph.core.ports import is_listening
 from sensegraph.core.progress import log
 from sensegraph.errors import SensegraphError, ServerError, UsageError
-from sensegraph.graph import failures
+from sensegraph.graph import failures, schema
 from sensegraph.graph.database import Database
-from sensegraph.graph.server import admin_tool, processes, startup
+from sensegraph.graph.server import admin_tool, java, processes, startup
 from sensegraph.graph.server.address import Address
 from sensegraph.results import Credentials
 
 RESTORING = "restoring"
 """The start of the name of the temporary Neo4j home into which a dump is loaded."""
+WARMING_UP = "warm-up"
+"""The name of the temporary Neo4j home in which the start cache is made."""
+UNINDEXED = "unindexed"
+"""A file that is in an imported data folder until its indexes are built."""
+SECONDS_FOR_HTTP = 30
 
 
 class ServerFailedError(ServerError):
@@ -41,7 +47,7 @@ class ManagedServer:
         self._data_id = self.folder / "data.id"
         """Is written anew whenever the data is replaced or deleted as a whole."""
         self.trial_home = self.folder / "trial"
-        """The home of a second server, which tries out restored or imported data before it is served."""
+        """The home of a second server, which tries out restored data before it is served."""
         self.replaced_data = self.folder / "data.replaced"
         """Holds the old data while the new takes its place. While it exists, that is unfinished."""
         self._file_lock = FileLock(self.folder / "server.lock")
@@ -57,12 +63,19 @@ class ManagedServer:
         """Returns whether the server was started and not stopped since. It is quicker than `is_running`."""
         return self._pid_file.exists() and not self._stopping.exists()
 
+    def is_unindexed(self) -> bool:
+        """Returns whether the data is an import's, and its indexes are not all built. A start builds them."""
+        return (self.folder / "data" / UNINDEXED).exists()
+
     def identity(self) -> tuple[str, str]:
         """Returns a value that changes with the server's login, and when its data is replaced as a whole."""
         return _text(self.address_file), _text(self._data_id)
 
     def start(self, bolt_port: int | None = None, http_port: int | None = None) -> Credentials:
         """Starts the server unless it is running, and waits until it answers. Given ports are kept."""
+        return self._start(bolt_port, http_port, with_http=True)
+
+    def _start(self, bolt_port: int | None, http_port: int | None, with_http: bool) -> Credentials:
         restoring = self._file_lock.is_locked
         with self.lock():
             process = self._process()
@@ -78,10 +91,14 @@ class ManagedServer:
             if process and address != kept:
                 raise ServerError("Neo4j is running on other ports. Run `sensegraph stop` first.")
             with naming_failures(self.folder):
-                process = process or startup.launch(self.folder, address, self.address_file)
+                process = process or self._launch(address)
                 if self._pid() != process.pid:
                     self._pid_file.write_text(str(process.pid))
-            startup.wait_until_ready(process, self.folder, address)
+            startup.wait_until_ready(process, self.folder, address.bolt)
+            if self.is_unindexed():
+                self._build_indexes(address.credentials())
+            if with_http:
+                startup.wait_until_ready(process, self.folder, address.http)
             return address.credentials()
 
     def connect(self) -> Database:
@@ -89,7 +106,7 @@ class ManagedServer:
 
         The connection restarts the server if that fails. It writes nothing once the data has been replaced.
         """
-        login, data_id = self.start(), _text(self._data_id)
+        login, data_id = self._start(None, None, with_http=False), _text(self._data_id)
 
         def check_same_data(_: object) -> None:
             if _text(self._data_id) != data_id:
@@ -156,8 +173,8 @@ class ManagedServer:
             self._terminate()
             shutil.rmtree(self.folder / "data", ignore_errors=True)
             self.replaced_data.rename(self.folder / "data")
-        for home in homes:
-            delete_home(home)
+        for home in [*homes, *self.folder.glob(WARMING_UP)]:
+            processes.delete_home(home)
         if is_undone:
             log.warning(
                 "A restore or an import was cut off. It is undone, and the graph is as it was before."
@@ -193,6 +210,34 @@ class ManagedServer:
                 "Put it back, or give up the graph with `sensegraph reset`."
             )
         return Address.choose()
+
+    def _launch(self, address: Address) -> psutil.Process:
+        from sensegraph.graph.server import warm_up  # It imports all the code that writes records.
+
+        processes.kill_all_in(self.folder)  # A killed backup's `neo4j-admin` may still hold the database.
+        startup.check_ports(address)
+        warm_up.ensure_cache(self.folder / WARMING_UP)
+        command = java.command(self.folder, with_browser=True)
+        log.info("Starting Neo4j in %s", self.folder)
+        address.write(self.address_file)
+        startup.copy_empty_database(self.folder)
+        return startup.launch(command, self.folder, address)
+
+    def _build_indexes(self, login: Credentials) -> None:
+        """Finishes an import. If this is cut off, the next start goes on with it."""
+        log.info("Building the indexes")
+        with closing(self._database(login).without_waiting()) as database:
+            try:
+                schema.begin_indexes(database)
+                database.rows("schema/fill_empty")
+                schema.complete(database)
+            except SensegraphError as error:
+                self._terminate()
+                raise ServerError(
+                    f"The imported graph's indexes could not be built. {error}\n"
+                    "The next command tries again. `sensegraph reset` gives up the graph."
+                ) from error
+        (self.folder / "data" / UNINDEXED).unlink()
 
     def _database(self, login: Credentials, revive: Callable[[], None] | None = None) -> Database:
         if_refused = f"If you changed the password, put the new one in {self.address_file}."
@@ -259,18 +304,14 @@ class ManagedServer:
             log.info("Stopping Neo4j%s", ", whose home has been moved" if has_moved else "")
             with suppress(OSError):  # A full disk is no reason to keep running.
                 self._stopping.touch()
+            with suppress(ServerError, OSError):  # Until its HTTP port is open, a server cannot stop cleanly.
+                if not has_moved and is_listening((address := Address.read(self.address_file)).bolt):
+                    startup.wait_until_ready(process, self.folder, address.http, SECONDS_FOR_HTTP)
             # In a clean stop, a moved server would write files to the old path. Its log of transactions, from
             # which it recovers, is open and has moved with the home.
             processes.end(process, cleanly=not has_moved)
         self._pid_file.unlink(missing_ok=True)
         self._stopping.unlink(missing_ok=True)
-
-
-def delete_home(home: Path) -> None:
-    """Deletes a temporary home, after killing whatever a killed command left running in it."""
-    for folder in (home, home / "neo4j"):
-        processes.kill_all_in(folder)
-    shutil.rmtree(home, ignore_errors=True)
 
 
 def _text(path: Path) -> str:

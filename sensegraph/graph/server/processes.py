@@ -4,6 +4,7 @@ A process is known by its working folder, which stays with it if the home is mov
 alone, since pids are reused.
 """
 
+import shutil
 import subprocess
 import sys
 import time
@@ -50,6 +51,13 @@ def kill_all_in(folder: Path) -> None:
     for process in _running(SERVER, ADMIN_TOOL):
         if _works_in(process, folder):
             end(process, cleanly=False)
+
+
+def delete_home(home: Path) -> None:
+    """Deletes a temporary home, after killing whatever a killed command left running in it."""
+    for folder in (home, home / "neo4j"):
+        kill_all_in(folder)
+    shutil.rmtree(home, ignore_errors=True)
 
 
 def end(process: psutil.Process, cleanly: bool) -> None:

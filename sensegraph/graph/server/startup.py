@@ -1,5 +1,8 @@
 """Configures and launches the managed server's process, and waits until it answers."""
 
+import hashlib
+import secrets
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -7,11 +10,12 @@ from pathlib import Path
 
 import psutil
 
+from sensegraph.core.output_files import replacing
 from sensegraph.core.ports import is_free, is_listening
-from sensegraph.core.progress import log
 from sensegraph.errors import ServerError
-from sensegraph.graph.server import admin_tool, java, processes
+from sensegraph.graph.server import java, processes
 from sensegraph.graph.server.address import Address
+from sensegraph.graph.server.start_cache import STORE_SETTINGS, StartCache
 
 CONSOLE = "console.log"
 """The file in the server's folder that receives what the server prints."""
@@ -19,33 +23,43 @@ CONFIGURATION = Path(__file__).with_name("neo4j.conf")
 MOST_HEAP = 31 << 10
 """The largest heap, in megabytes. Above it, the JVM's pointers double in size."""
 SECONDS_TO_START = 600
+HASH_ROUNDS = 1024
 
 
-def launch(folder: Path, address: Address, address_file: Path) -> psutil.Process:
-    """Starts a server in the folder, and returns without waiting for it. Its address is saved first."""
-    processes.kill_all_in(folder)  # A killed backup's `neo4j-admin` may still hold the database.
+def check_ports(address: Address) -> None:
     for flag, port in (("--bolt-port", address.bolt), ("--http-port", address.http)):
         if not is_free(port):
             raise ServerError(
                 f"Port {port} is taken by another program. Stop that program, "
                 f"or move Neo4j with `sensegraph start {flag} PORT`."
             )
-    command = java.command(folder, with_browser=True)
-    log.info("Starting Neo4j in %s", folder)
-    address.write(address_file)
+
+
+def copy_empty_database(folder: Path) -> None:
+    """Gives a server that has no data the cache's empty database, which spares it creating the schema."""
+    if not (folder / "data").exists() and (cache := StartCache(java.find_java())).is_whole():
+        shutil.rmtree(part := folder / "data.part", ignore_errors=True)
+        with suppress(OSError):
+            shutil.copytree(cache.data, part).rename(folder / "data")
+
+
+def launch(command: list[str], folder: Path, address: Address) -> psutil.Process:
+    """Starts a server in the folder, and returns without waiting for it. `command` is from `java.py`."""
     megabytes = _memory() >> 20
-    for name in ("conf", "web"):
-        (folder / name).mkdir(exist_ok=True)
-    (folder / "conf/neo4j.conf").write_text(
-        CONFIGURATION.read_text().format(bolt=address.bolt, http=address.http, page_cache=megabytes // 4)
+    for name in ("conf", "web", "data/dbms"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    settings = CONFIGURATION.read_text().format(
+        bolt=address.bolt, http=address.http, page_cache=megabytes // 4
     )
-    if not (folder / "data/dbms/auth.ini").exists():
-        admin_tool.run(folder, ["dbms", "set-initial-password", address.password], "set its password")
-    options = [f"-Xmx{min(max(megabytes // 4, 1024), MOST_HEAP)}m", "-XX:+UseParallelGC"]
+    (folder / "conf/neo4j.conf").write_text(settings + STORE_SETTINGS.read_text())
+    if not (initial_password := folder / "data/dbms/auth.ini").exists():
+        with replacing(initial_password, mode=0o600) as (file,):
+            file.write(f"neo4j:{_hashed(address.password)}:\n".encode())
+    heap = f"-Xmx{min(max(megabytes // 4, 1024), MOST_HEAP)}m"
     entry = [processes.SERVER, f"{processes.HOME_OPTION}{folder}", "--config-dir=conf"]
     with (folder / CONSOLE).open("wb") as console:
         return psutil.Popen(
-            [*command, *options, *entry, "--console-mode"],
+            [*command, heap, *entry, "--console-mode"],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=console,
@@ -56,16 +70,27 @@ def launch(folder: Path, address: Address, address_file: Path) -> psutil.Process
         )
 
 
-def wait_until_ready(process: psutil.Process, folder: Path, address: Address) -> None:
-    """Waits until the HTTP port is open, which happens after Bolt and the databases are ready."""
-    console, deadline = folder / CONSOLE, time.monotonic() + SECONDS_TO_START
-    while not is_listening(address.http):
+def wait_until_ready(
+    process: psutil.Process, folder: Path, port: int, seconds: int = SECONDS_TO_START
+) -> None:
+    """Waits until a port is open. Bolt's opens once the databases are ready, and HTTP's seconds later."""
+    console, deadline = folder / CONSOLE, time.monotonic() + seconds
+    while not is_listening(port):
         if not processes.is_alive(process):
             tail = "\n".join(console.read_text(errors="replace").splitlines()[-15:])
             raise ServerError(f"Neo4j stopped while starting. The end of {console}:\n{tail}")
         if time.monotonic() > deadline:
             raise ServerError(f"Neo4j is still starting. Read {console}, and try again.")
-        time.sleep(0.1)
+        time.sleep(0.05)
+
+
+def _hashed(password: str) -> str:
+    """Returns what `neo4j-admin dbms set-initial-password` stores, which would take a start of Java."""
+    salt = secrets.token_bytes(32)
+    digest = salt + password.encode()
+    for _ in range(HASH_ROUNDS):
+        digest = hashlib.sha256(digest).digest()
+    return f"SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}"
 
 
 def _memory() -> int:

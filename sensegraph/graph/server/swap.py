@@ -10,7 +10,9 @@ from pathlib import Path
 from sensegraph.core.output_files import naming_failures
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.address import Address
-from sensegraph.graph.server.managed import ManagedServer, delete_home
+from sensegraph.graph.server.managed import UNINDEXED, ManagedServer
+from sensegraph.graph.server.processes import delete_home
+from sensegraph.graph.server.start_cache import STORE_SETTINGS
 
 DATABASE = "neo4j"
 
@@ -30,7 +32,7 @@ def other_home(server: ManagedServer, name: str) -> Iterator[Path]:
         home = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=server.folder))
         try:
             (home / "conf").mkdir()
-            (home / "conf/neo4j.conf").write_text("db.tx_log.preallocate=false\n")
+            (home / "conf/neo4j.conf").write_text(STORE_SETTINGS.read_text())
             (home / "data").mkdir()
             yield home
         finally:
@@ -45,15 +47,11 @@ def swapped_in(server: ManagedServer, home: Path) -> Iterator[Database]:
     nobody can write to data that may yet be thrown away.
     """
     with server.stopped():
-        trial, data = ManagedServer(server.trial_home), server.folder / "data"
+        trial = ManagedServer(server.trial_home)
         try:
-            (address := server.address()).write(server.address_file)
+            password = _keep_login(server, home).password
             trial.lock()
-            replace(Address.choose(), password=address.password).write(trial.address_file)
-            # The login and the system database stay those of this home.
-            for kept in ("dbms", "databases/system", "transactions/system"):
-                if (data / kept).exists():
-                    shutil.copytree(data / kept, home / "data" / kept, dirs_exist_ok=True)
+            replace(Address.choose(), password=password).write(trial.address_file)
             (home / "data").rename(trial.folder / "data")
             with closing(trial.connect()) as database:
                 yield database
@@ -61,3 +59,23 @@ def swapped_in(server: ManagedServer, home: Path) -> Iterator[Database]:
             server.replace_data(trial.folder / "data")
         finally:
             delete_home(server.trial_home)
+
+
+def serve_imported(server: ManagedServer, home: Path) -> None:
+    """Serves the data in `home`, which needs no trial, and builds its indexes.
+
+    From the moment that the data is in place it is kept, so whatever anybody writes to it is kept too.
+    """
+    with server.stopped():
+        _keep_login(server, home)
+        (home / "data" / UNINDEXED).touch()
+        server.replace_data(home / "data")
+
+
+def _keep_login(server: ManagedServer, home: Path) -> Address:
+    """Copies the stopped server's login and system database into the data in `home`."""
+    (address := server.address()).write(server.address_file)
+    for kept in ("dbms", "databases/system", "transactions/system"):
+        if (folder := server.folder / "data" / kept).exists():
+            shutil.copytree(folder, home / "data" / kept, dirs_exist_ok=True)
+    return address
