@@ -4,13 +4,17 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
+import neo4j
 import pytest
 
 import sensegraph
 from sensegraph import InputError, ServerError, UsageError
 from sensegraph.core.records import Anchor, Article, Mediator, Name, Redirect, Triple
-from sensegraph.graph.importing import importer
+from sensegraph.core.spill import temporary_database
+from sensegraph.graph.importing import external_sort, importer, nodes_and_edges, staging_tables
+from sensegraph.graph.importing.csv_files import CsvFiles
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.graph.writing.batch import write_batch
 from sensegraph.ingest import load
@@ -26,6 +30,7 @@ AWKWARD = [
     Article("Page 3", "Held out.", (), ()),
     Article("Null", "a\0b", (), ()),
     Article("Long", '"' * 3_000_000, (), ()),
+    Article("Longest", '"\n' * 100 + '"' * 999_800, (), ()),
     Article(
         "Shares",
         "x" * 201,
@@ -65,8 +70,7 @@ def indexes(graph):
     return graph.query("SHOW INDEXES YIELD * RETURN type, labelsOrTypes, properties, state")
 
 
-@pytest.mark.slow
-def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write):
+def awkward_and_random_batches(write):
     batches = [(" a source", AWKWARD)]
     for seed in range(12):
         for kind, path in random_files(random.Random(seed), write):
@@ -74,6 +78,30 @@ def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write)
                 records = dispatch.read(kind, InputFile(path))
                 batches.append((path.name, [_apart(record, str(seed)) for record in records]))
     random.Random(0).shuffle(batches)
+    return batches
+
+
+def test_the_importers_files_are_the_same_however_little_is_held_in_memory(write, tmp_path, monkeypatch):
+    def files(folder):
+        folder.mkdir()
+        with temporary_database() as tables, ExitStack() as stack:
+            staging = staging_tables.StagingTables(tables, written := CsvFiles(folder, stack), stack)
+            for source, records in awkward_and_random_batches(write):
+                staging.add(source, records)
+            staging.resolve()
+            added = nodes_and_edges.write(staging, written)
+        return added, {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    at_once = files(tmp_path / "at once")
+    monkeypatch.setattr(external_sort, "CHUNK_BYTES", 400)
+    monkeypatch.setattr(external_sort, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(staging_tables, "ROWS_AT_ONCE", 7)
+    assert files(tmp_path / "in parts") == at_once
+
+
+@pytest.mark.slow
+def test_the_importer_gives_the_graph_of_the_ordinary_way(managed, graph, write):
+    batches = awkward_and_random_batches(write)
     with importer.imported(ManagedServer(managed.home), batches) as (_, later):
         for source, records in later:
             write_batch(managed._database(), records, source)
@@ -143,27 +171,37 @@ def test_what_is_written_during_an_import_is_kept(managed):
     assert managed.query("MATCH (n:Mine|Entity) RETURN labels(n) AS n") == [{"n": ["Mine"]}]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("step", ["Stopping Neo4j", "Building the indexes"])
-def test_a_killed_import_is_undone_and_done_again(managed, write, step):
-    managed.start()
-    command = [
-        sys.executable,
-        "-m",
-        "sensegraph",
-        "load",
-        "triples",
-        write("facts", "a\tr\tb\n"),
-        "--importer",
-    ]
-    command += ["--json", "--home", managed.home]
+def import_killed_at(step, graph, facts):
+    """Kills an import once it has logged this step, and returns its command."""
+    graph.start()
+    command = [sys.executable, "-m", "sensegraph", "load", "triples", facts, "--importer"]
+    command += ["--json", "--home", graph.home]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if step in line)
         time.sleep(0.2)
         process.kill()
     assert process.returncode == -signal.SIGKILL
+    return command
+
+
+@pytest.mark.slow
+def test_an_import_that_is_killed_before_it_is_served_is_done_again(managed, write):
+    command = import_killed_at("Stopping Neo4j", managed, write("facts", "a\tr\tb\n"))
     assert json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["added"] == 1
     assert managed.status().counts["facts"] == 1
+
+
+@pytest.mark.slow
+def test_an_import_that_is_killed_once_it_is_served_is_finished_and_loses_no_write(managed, graph, write):
+    import_killed_at("Building the indexes", managed, facts := write("facts", "a\tr\tb\n"))
+    assert "indexes are not built" in managed.status().problem
+    login = managed.credentials()
+    with neo4j.GraphDatabase.driver(login.bolt, auth=(login.username, login.password)) as driver:
+        driver.execute_query("CREATE (:Mine)")
+    assert managed.load("triples", facts).added == 0
+    assert managed.status().counts["facts"] == 1 and managed.query("MATCH (n:Mine) RETURN 1 AS n")
+    graph.load("triples", facts)
+    assert sorted(map(repr, indexes(managed))) == sorted(map(repr, indexes(graph)))
 
 
 @pytest.mark.slow

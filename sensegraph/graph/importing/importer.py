@@ -10,8 +10,6 @@ from sensegraph.core.records import Batch
 from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import schema
-from sensegraph.graph.importing import csv_files, nodes_and_edges
-from sensegraph.graph.importing.staging_tables import StagingTables
 from sensegraph.graph.server import swap
 from sensegraph.graph.server.managed import ManagedServer
 
@@ -43,16 +41,20 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
 
     Yields how many records were added, and the deferred batches, which the caller must write in transactions.
     """
+    # Imported here: a small load should not pay for Arrow.
+    from sensegraph.graph.importing import csv_files, nodes_and_edges
+    from sensegraph.graph.importing.staging_tables import StagingTables
+
     with temporary_database() as tables:
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)
-                staging = StagingTables(tables, files)
+                staging = StagingTables(tables, files, stack)
                 for source, records in batches:
                     staging.add(source, records)
                 log.info("Sorting for Neo4j's importer")
                 staging.resolve()
-                added = staging.added + nodes_and_edges.write(tables, files)
+                added = staging.added + nodes_and_edges.write(staging, files)
             log.info("Importing")
             command = ["database", "import", "full", swap.DATABASE, "--max-off-heap-memory=50%"]
             server.admin([*command, *csv_files.arguments()], "import the files", home)
@@ -62,10 +64,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
                         "Something was written to the graph during the import, so nothing was loaded. "
                         "Run the command again."
                     )
-                with swap.swapped_in(server, home) as database:
-                    log.info("Building the indexes")
-                    database.rows("schema/fill_empty")
-                    schema.complete(database)
+                swap.serve_imported(server, home)
         yield added, staging.deferred()
 
 

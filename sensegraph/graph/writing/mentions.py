@@ -11,13 +11,20 @@ AnchorCounts = Counter[tuple[str, str]]
 """The number of anchors for each (mention, target title as written)."""
 
 
-def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]], language: str) -> AnchorCounts:
-    """Counts a text's anchors, leaving out those whose mention is empty or too long to store.
+def anchor_pairs(text: str, anchors: Iterable[tuple[int, int, str]], language: str) -> list[tuple[str, str]]:
+    """Returns (mention, target) for a text's anchors, but not those whose mention is empty or too long.
 
     `language` is the article's `mentionLanguage`.
     """
-    pairs = ((phrases.stored_mention(text[start:end], language), target) for start, end, target in anchors)
-    return Counter(pair for pair in pairs if 0 < len(pair[0]) <= keys.MAX_LENGTH)
+    return [
+        (mention, target)
+        for start, end, target in anchors
+        if 0 < len(mention := phrases.stored_mention(text[start:end], language)) <= keys.MAX_LENGTH
+    ]
+
+
+def count_anchors(text: str, anchors: Iterable[tuple[int, int, str]], language: str) -> AnchorCounts:
+    return Counter(anchor_pairs(text, anchors, language))
 
 
 def recount(tx: WriteTransaction, changes: AnchorCounts, also: Iterable[str] = ()) -> None:
