@@ -1,5 +1,6 @@
 """Maps a function over chunks on all cores, in order, with a bounded number of chunks in memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,11 +9,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from itertools import islice
-from typing import TypeVar
+from itertools import islice, repeat
+from typing import Any, TypeVar
 
 import loky
 
+from sensegraph.core.records import Anchor, Article
 from sensegraph.errors import InputError
 
 T = TypeVar("T")
@@ -37,7 +39,10 @@ def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
         try:
             for chunk in chunks:
                 pool = pool or loky.ProcessPoolExecutor(
-                    cores, initializer=_init_worker, initargs=(os.getpid(),)
+                    cores,
+                    result_reducers={Article: _reduced},
+                    initializer=_init_worker,
+                    initargs=(os.getpid(),),
                 )
                 pending.append(pool.submit(work, chunk))
                 if len(pending) > 2 * cores:
@@ -63,5 +68,16 @@ def _init_worker(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # Records hold no cycles, and the default would look for some all the time.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _reduced(article: Article) -> tuple[Any, ...]:
+    """Pickles an article's anchors as three columns, since a named tuple costs a Python call at each end."""
+    return _restored, (tuple(zip(*article.anchors, strict=True)), *article._replace(anchors=()))
+
+
+def _restored(columns: tuple[tuple[Any, ...], ...], *fields: Any) -> Article:
+    anchors = map(tuple.__new__, repeat(Anchor), zip(*columns, strict=True))
+    return Article(*fields)._replace(anchors=tuple(anchors))

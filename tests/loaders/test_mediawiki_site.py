@@ -82,3 +82,14 @@ def test_a_links_title_is_already_in_its_normal_form(language, target):
     site = site_of("", language)
     title = site.article_title(target)
     assert title is None or site.title(title) == title
+
+
+@given(
+    st.text("Ii1a ,.'()-_:#%&/", min_size=1, max_size=8) | st.sampled_from(["A" * 1000, "A" * 1001, "A.jpg"]),
+    st.sampled_from([("enwiki", "en"), ("trwiki", "tr"), ("enwiktionary", "en")]),
+)
+def test_an_underscore_at_the_end_of_a_target_changes_nothing(target, wiki):
+    """With the underscore, no target takes the short way for plain titles."""
+    site = site_of(*wiki)
+    assert site.link(f"I{target}") == site.link(f"I{target}_")
+    assert site.link(target) == site.link(f"{target}_")

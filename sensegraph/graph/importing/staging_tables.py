@@ -138,7 +138,7 @@ class StagingTables:
         places, found = np.fromstring(listed, np.int64, sep=",").reshape(len(order), 2).T
         nodes = np.empty_like(found)
         nodes[order.to_numpy()[places]] = found
-        return nodes.take(encoded.indices.to_numpy())
+        return np.asarray(nodes[encoded.indices.to_numpy()])
 
     def columns(self, query: str) -> Iterator[list[tuple[Any, ...]]]:
         """Yields the result of an SQL query in parts, each as a list of columns."""

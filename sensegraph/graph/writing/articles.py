@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Any
 
 from sensegraph.core import keys
@@ -25,7 +26,8 @@ def as_stored(article: Article) -> Article:
 
     The functions below take articles in this form.
     """
-    anchors = (article.text[start:end] for start, end, _ in article.anchors)
+    text = article.text
+    anchors = filterfalse(str.isascii, [text[start:end] for start, end, _ in article.anchors])
     return article._replace(language=phrases.mention_language(anchors, article.language))
 
 
@@ -33,7 +35,7 @@ def digest(article: Article, source: str) -> str:
     """Returns a hash of an article and its source, since the outlinks' claims name the source."""
     content = [article.title, article.text, article.anchors, article.outlinks, article.revision]
     content += filter(None, (article.kind, article.language))
-    return hashlib.sha256(json.dumps([source, content]).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps([source, content], check_circular=False).encode()).hexdigest()[:32]
 
 
 def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
