@@ -9,17 +9,12 @@ from sensegraph.graph.database import Database
 
 
 def run(home, login, method, signal, after):
-    in_transaction, numbers = Database.in_transaction, count(1)
+    commit, numbers = Database._commit, count(1)
 
-    def doomed(work):
-        def work_and_die(transaction):
-            result = work(transaction)
-            if next(numbers) == after:
-                os.kill(os.getpid(), signal)
-            return result
+    def die(_):
+        if next(numbers) == after:
+            os.kill(os.getpid(), signal)
 
-        return work_and_die
-
-    Database.in_transaction = lambda database, work: in_transaction(database, doomed(work))
+    Database._commit = lambda database, *steps: commit(database, *steps, die)
     publishing.FLOATS_IN_A_BATCH = 100
     getattr(sensegraph.Graph(home, login), method)()

@@ -49,6 +49,11 @@ def pieces(arrays: Mapping[str, Array], size: int = 1 << 22) -> Iterator[bytes]:
         yield from (rows[start : start + step].tobytes() for start in range(0, len(rows), step))
 
 
+def file_size(arrays: Mapping[str, Array]) -> int:
+    """Returns how many bytes `pieces` yields."""
+    return len(next(pieces(arrays))) + sum(array.nbytes for array in arrays.values())
+
+
 def parse_header(header: bytes) -> dict[str, Entry]:
     """Returns the arrays that a file's header lists, by name."""
     return {

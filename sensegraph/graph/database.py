@@ -2,15 +2,19 @@
 
 import copy
 import logging
+import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
 from sensegraph import cypher
+from sensegraph.core.batching import batches
 from sensegraph.errors import ServerError
 from sensegraph.graph import failures
 from sensegraph.graph.retries import Retries, retry_seconds
@@ -20,6 +24,10 @@ T = TypeVar("T")
 
 IDLE_SECONDS = 1
 """A connection that was idle for longer is tested before use, since a firewall may have closed it."""
+WRITERS = min((os.cpu_count() or 1) + 1, 4)
+"""How many transactions `write_all` keeps in flight. Packing for more would outrun Python's one thread."""
+BATCHES_IN_A_GROUP = 16
+"""How many batches `write_all` writes before it lets other writers have the lock."""
 
 # Without a handler, Python would print the driver's complaint about every connection that is replaced.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -33,11 +41,7 @@ class Statements:
 
     def result(self, text: str, parameters: Mapping[str, Any]) -> neo4j.Result:
         """Runs the text of a query, as opposed to a query's name."""
-        quiet = {
-            name: _ShortReprList(value) if type(value) is list else value
-            for name, value in parameters.items()
-        }
-        return self._runner.run(text, quiet)
+        return self._runner.run(text, {name: _with_short_repr(value) for name, value in parameters.items()})
 
     def rows(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return list(self.result(cypher.text(query), parameters))
@@ -46,6 +50,15 @@ class Statements:
         """Returns the first column of the first row, or None if there are no rows."""
         rows = self.rows(query, **parameters)
         return rows[0][0] if rows else None
+
+
+Write = Callable[[Statements], object]
+"""Something to do in a write transaction."""
+
+
+def statement(query: str, /, **parameters: Any) -> Write:
+    """Returns the write that runs this query."""
+    return lambda transaction: transaction.rows(query, **parameters)
 
 
 class Database:
@@ -135,21 +148,42 @@ class Database:
         results: list[T] = []
 
         def attempt() -> None:
-            with self._session(False) as session, session.begin_transaction() as transaction:
-                statements = Statements(transaction)
-                statements.rows("schema/lock")
-                for guard in self._guards:
-                    guard(statements)
-                results.append(work(statements))
+            self._commit(statement("schema/lock"), *self._guards, keep)
+
+        def keep(transaction: Statements) -> None:
+            results.append(work(transaction))
 
         self._retries().call(attempt)
         return results[0]
+
+    def write_all(self, writes: Iterable[Write], after_group: Write = lambda _: None) -> None:
+        """Calls each of `writes` in a transaction of its own, several at a time and in any order.
+
+        They are taken in groups. One more transaction holds the lock for a group, and calls `after_group`
+        once all of it is committed. After a failure, the whole group is written again. Writes that touch the
+        same node or edge wait for each other, so they should not.
+        """
+
+        def write_group(group: list[Write], locked: Statements) -> None:
+            with ThreadPoolExecutor(WRITERS) as threads:
+                # The guards come last, since the lock is gone if only its own connection was lost.
+                list(threads.map(lambda write: self._commit(write, *self._guards), group))
+            after_group(locked)
+
+        for group in batches(writes, BATCHES_IN_A_GROUP):
+            self.in_transaction(partial(write_group, group))
 
     @contextmanager
     def session(self, read_only: bool = False) -> Iterator[Statements]:
         """Opens a session whose queries are not tried again. If it is read-only, Neo4j refuses writes."""
         with self._session(read_only) as session:
             yield Statements(session)
+
+    def _commit(self, *steps: Write) -> None:
+        """Calls the steps in turn in one transaction, which takes no lock and is not tried again."""
+        with self._session(False) as session, session.begin_transaction() as transaction:
+            for step in steps:
+                step(Statements(transaction))
 
     def _retries(self) -> Retries:
         # If the user's own server has never answered, its address is more likely wrong than it is restarting.
@@ -169,11 +203,17 @@ class Database:
         self._answered.set()
 
 
+def _with_short_repr(value: Any) -> Any:
+    """The driver formats every parameter for its debug log, which can take longer than sending it."""
+    short = {list: _ShortReprList, bytes: _ShortReprBytes}.get(type(value))
+    return short(value) if short else value
+
+
 class _ShortReprList(list[Any]):
-    """A list with a short `repr`.
-
-    The driver formats every parameter for its debug log, which for a long list takes longer than sending it.
-    """
-
     def __repr__(self) -> str:
         return f"<{len(self)} items>"
+
+
+class _ShortReprBytes(bytes):
+    def __repr__(self) -> str:
+        return f"<{len(self)} bytes>"

@@ -3,6 +3,7 @@
 The state is one safetensors file, cut into `RunState` nodes of equal size.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
@@ -11,7 +12,7 @@ from sensegraph.core import safetensors_format
 from sensegraph.core.safetensors_format import LENGTH_BYTES, Entry
 from sensegraph.core.vectors import Array
 from sensegraph.errors import IncompatibleRunError, NoVectorError
-from sensegraph.graph.database import Database
+from sensegraph.graph.database import Database, statement
 from sensegraph.results import Run
 from sensegraph.text import tokenizer
 
@@ -23,8 +24,18 @@ TOKENIZER_VERSION = "tokenizer_version"
 def write(database: Database, run: Run, state: Mapping[str, Array]) -> None:
     """Stores the arrays under the run's node, together with the version of the tokenizer."""
     stamped = {**state, TOKENIZER_VERSION: np.array([tokenizer.VERSION])}
-    for part, data in enumerate(_chunks(safetensors_format.pieces(stamped, CHUNK_BYTES))):
-        database.write("run/store_state", id=run.id, part=part, data=data)
+    # A new edge locks the run's node, so the chunks can be written together only once their nodes exist.
+    parts = math.ceil(safetensors_format.file_size(stamped) / CHUNK_BYTES)
+    database.write("run/create_state", id=run.id, parts=parts)
+    chunks = enumerate(_chunks(safetensors_format.pieces(stamped, CHUNK_BYTES)))
+    database.write_all(statement("run/store_state", id=run.id, part=part, data=data) for part, data in chunks)
+
+
+def drop(database: Database, *statuses: str) -> None:
+    """Deletes the states of the runs that have one of these statuses."""
+    if chunks := database.rows("run/old_states", statuses=list(statuses)):
+        database.write_all(statement("run/store_state", id=id, part=part, data=None) for id, part in chunks)
+        database.write("run/drop_states", ids=list({id for id, _ in chunks}))
 
 
 class StoredState(Mapping[str, Array]):

@@ -80,7 +80,7 @@ def note_written(transaction: Statements, run: Run, count: int) -> None:
 def go_live(database: Database, run: Run) -> Run:
     """Makes a published run the live one. Only this run and the one before it keep their state."""
     database.write("run/go_live", id=run.id, metrics=json.dumps(run.metrics))
-    _drop_states(database, "retired")
+    run_state.drop(database, "retired")
     return replace(run, status="live")
 
 
@@ -101,9 +101,4 @@ def tidy(database: Database) -> None:
     The state of an undone run outlives its rollback until now, since a reader may have been using it.
     """
     database.write("run/give_up")
-    _drop_states(database, "retired", "failed", "undone")
-
-
-def _drop_states(database: Database, *statuses: str) -> None:
-    while database.write("run/drop_old_state", statuses=list(statuses)):
-        pass
+    run_state.drop(database, "retired", "failed", "undone")

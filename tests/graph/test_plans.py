@@ -17,8 +17,9 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
             f"publish/{label}_vectors"
             for label in ("entity", "sense", "word", "relation", "sentence", "fact")
         ),
-        "publish/clear",
         "stream/titled",
+        *(f"publish/{label}_clear" for label in ("entity", "sense", "word", "relation", "sentence")),
+        "publish/word_counts",
         "paths/shortest",
         "paths/edges",
         "publish/link_probabilities",

@@ -1,4 +1,6 @@
-// Each row is [text, link probability, articles that link it, articles that hold it].
+// Each row is [link probability, articles that link it, articles that hold it, the mentions with those counts].
 UNWIND $rows AS row
-MATCH (mention:Mention {text: row[0]}) USING INDEX SEEK mention:Mention(text)
-SET mention.linkProbability = row[1], mention.linkedIn = row[2], mention.foundIn = row[3]
+WITH row[0] AS probability, row[1] AS linked, row[2] AS found, row[3] AS texts
+UNWIND texts AS text
+MATCH (mention:Mention {text: text}) USING INDEX SEEK mention:Mention(text)
+SET mention.linkProbability = probability, mention.linkedIn = linked, mention.foundIn = found

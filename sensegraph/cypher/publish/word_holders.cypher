@@ -1,3 +1,4 @@
-// Returns the words with their vector's first values and their count, which show whether they have changed.
-MATCH (word:Word)
-RETURN word.text, elementId(word), word[$property][..$first] + word.count
+// Returns a part of the words, with their vector's first values and their count, which show whether they have changed.
+MATCH (word:Word) WHERE id(word) % $parts = $part
+RETURN collect(word.text) AS keys, collect(toFloatList(coalesce(word[$property][..$first], []))) AS firsts,
+       collect(coalesce(word.count, -1)) AS counts

@@ -2,5 +2,5 @@
 UNWIND $rows AS row
 MERGE (word:Word {text: row[0]})
 SET word.count = row[2]
-WITH word, row WHERE word[$property] IS NULL OR word[$property] <> row[1]
+WITH word, row
 CALL db.create.setNodeVectorProperty(word, $property, row[1])

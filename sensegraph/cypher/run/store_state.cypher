@@ -1,4 +1,3 @@
-// Stores one chunk of a run's state, which is a safetensors file.
-MATCH (run:Run {id: $id})
-MERGE (run)-[:HAS_STATE]->(state:RunState {part: $part})
+// Stores one chunk of a run's state, which is a safetensors file. A null removes the chunk.
+MATCH (:Run {id: $id})-[:HAS_STATE]->(state {part: $part})
 SET state.data = $data

@@ -1,0 +1,2 @@
+MATCH (run:Run)-[:HAS_STATE]->(state) WHERE run.id IN $ids
+DETACH DELETE state
