@@ -6,8 +6,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tqdm import tqdm
-
 log = logging.getLogger("sensegraph")
 
 SECONDS_BETWEEN_LINES = 10
@@ -17,6 +15,8 @@ T = TypeVar("T")
 @contextmanager
 def progress(task: str, total: float, unit: str = "") -> Iterator[Callable[[float], None]]:
     """Shows a task's progress. It yields a function to call with each further amount that is done."""
+    from tqdm import tqdm  # Every command imports this module, and a query shows no progress.
+
     done, reported = 0.0, time.monotonic()
     hidden = True if log.level > logging.INFO else None  # None leaves it to whether there is a terminal.
     with tqdm(desc=task, total=total, unit=unit, unit_scale=True, leave=False, disable=hidden) as bar:
