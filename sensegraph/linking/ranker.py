@@ -7,7 +7,6 @@ also estimates what the other mentions mean, from which the coherence features a
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from sensegraph.linking.candidates import LabelledAliases
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.target_encoding import TargetEncoder
+from sensegraph.linking.trees import Trees
 from sensegraph.text import phrases
 
 FORMULA = {
@@ -51,12 +51,10 @@ class Ranker:
         """Loads a trained ranker from its state. Without a state, the ranker uses the formula alone."""
         self.state = dict(state or {})
         self.labelled_aliases: LabelledAliases = {}
-        self._trees: Any = None
+        self._trees: Trees | None = None
         if state:
-            import lightgbm
-
             self._encoder = TargetEncoder(self.state)
-            self._trees = lightgbm.Booster(model_str=state["trees"].tobytes().decode())
+            self._trees = Trees(state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
             # "taught" is the key under which stored runs hold them.
@@ -67,7 +65,7 @@ class Ranker:
         scores = _formula(matrix)
         if self._trees:
             table = _table(matrix, _columns(matrix, self._encoder), self._names)
-            scores += self._trees.predict(table, raw_score=True, num_threads=1)
+            scores += self._trees.predict(table)
         return softmax(scores, matrix.sizes)
 
 
