@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 from sensegraph.completion import cloze
+from sensegraph.core.array_cache import ArrayCache
 from sensegraph.core.records import HUB
 from sensegraph.embeddings import registry
 from sensegraph.embeddings.registry import MODELS, TrainingSettings
@@ -127,6 +128,7 @@ class Graph:
         self._server_identity = ("", "")
         self._connection_lock, self._model_lock = threading.RLock(), threading.RLock()
         self._formatted = False
+        self._array_cache = ArrayCache(self.home / "cache" / "queries")
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
 
@@ -591,6 +593,7 @@ class Graph:
                 lease.refuse_if(lease.holder(self._database().without_waiting()))
         self.close()
         dumps.restore(self._server, path)
+        self._array_cache.clear()
         return self.status()
 
     def nearest(self, name: str, k: int = 10, space: str = "links") -> list[Neighbour]:
@@ -1056,7 +1059,7 @@ class Graph:
         with self._model_lock:
             completer = self._cached_completer
             if completer is None or completer.extent != runs.extent(self._loaded()):
-                completer = self._cached_completer = Completer(self._loaded(), self._linker)
+                completer = self._cached_completer = Completer(self._loaded(), self._array_cache)
             return completer
 
     def _linker(self) -> "Linker":

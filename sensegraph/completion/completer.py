@@ -1,23 +1,25 @@
 """Completes sentences and answers questions with the live run of the completion model."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sensegraph.completion import cloze, topic_entity
+from sensegraph.completion import cloze
+from sensegraph.core.array_cache import ArrayCache
 from sensegraph.core.progress import log
 from sensegraph.core.records import Blank, Route
-from sensegraph.embeddings.registry import completion_model
+from sensegraph.core.vectors import State
+from sensegraph.embeddings.path_ranker.predictor import Predictor, predictor_arrays
+from sensegraph.embeddings.registry import completion_model, linking_model
 from sensegraph.errors import NoVectorError, UsageError
 from sensegraph.graph import lookup, nearest, paths, runs, streaming
 from sensegraph.graph.database import Database
-from sensegraph.results import Completion, Entity, RelationPath
+from sensegraph.results import Completion, Entity, RelationPath, Run
+from sensegraph.text import tokenizer
 from sensegraph.text.gazetteer import Found
 
 if TYPE_CHECKING:
-    from sensegraph.embeddings.path_ranker.predictor import Predictor
     from sensegraph.linking.linker import Linker
 
 
@@ -27,9 +29,11 @@ class Completer:
     Threads may share it.
     """
 
-    def __init__(self, database: Database, linker: Callable[[], "Linker"]) -> None:
+    def __init__(self, database: Database, cache: ArrayCache) -> None:
         self.database, self.extent = database, runs.extent(database)
-        self.predictor, self._linker = _predictor(database), linker
+        self._runs, self._cache = runs.current(database), cache
+        self.predictor = _predictor(database, self._runs, self.extent, cache)
+        self._linker: Linker | None = None
 
     def complete(self, text: str, subject: str | None, k: int, use_paths: bool) -> list[Completion]:
         """Returns the `k` best entities for the blank. `text` must come from `cloze.with_blank`."""
@@ -46,7 +50,16 @@ class Completer:
         )
 
     def _find(self, text: str) -> list[Found]:
-        return topic_entity.find(text, self.predictor.knowledge.names, self.predictor.rows, self._linker())
+        """Returns the text's names. The linker is imported only if there are vectors for it to use."""
+        names = self.predictor.knowledge.names
+        if not runs.find(self._runs, linking_model(), "live"):
+            return names.find(text)
+        from sensegraph.completion import topic_entity
+
+        if self._linker is None:
+            run = runs.find(self._runs, "linker", "live")
+            self._linker = topic_entity.open_linker(self.database, run, self._cache)
+        return topic_entity.find(text, names, self.predictor.rows, self._linker)
 
     def _fill(self, blank: Blank, k: int, use_paths: bool) -> list[Completion]:
         """Returns the `k` best entities, each with a path from the known entity if `use_paths` finds one."""
@@ -103,10 +116,10 @@ class Completer:
         )
 
 
-def _predictor(database: Database) -> "Predictor":
+def _predictor(database: Database, current: list[Run], extent: object, cache: ArrayCache) -> Predictor:
     """Loads the live run's predictor, or raises NoVectorError if no run was trained on sentences."""
     spec = completion_model()
-    run = runs.live(database, spec.name)
+    run = runs.find(current, spec.name, "live")
     if run is None or spec.predictor is None or "sentences" not in run.metrics:
         steps = (
             "Run" if streaming.counts(database)["sentences"] else "Add some with `load sentences`, and run"
@@ -114,5 +127,13 @@ def _predictor(database: Database) -> "Predictor":
         raise NoVectorError(
             f"No model has been trained on sentences. {steps} `sensegraph train {spec.name}`."
         )
-    state = runs.read_state(database, run).checked()
-    return spec.predictor(state, run.settings, streaming.known(database), partial(paths.edges, database))
+
+    def read() -> State:
+        return predictor_arrays(runs.read_state(database, run).checked(), streaming.known(database))
+
+    # The bookmark is read first, so that a write in the meantime leaves an entry that is never asked for.
+    # The extent tells apart copies of one database, such as a restored backup, whose bookmarks may coincide.
+    bookmark = lookup.bookmark(database)
+    key = bookmark, extent, run.id, tokenizer.VERSION
+    arrays = cache.get("completion", key, read) if bookmark else read()
+    return spec.predictor(arrays, run.settings, partial(paths.edges, database))

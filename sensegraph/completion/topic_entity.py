@@ -4,24 +4,35 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sensegraph.core.array_cache import ArrayCache
 from sensegraph.core.records import Document
+from sensegraph.graph import runs
 from sensegraph.graph.alias_table import AliasTable
+from sensegraph.graph.database import Database
 from sensegraph.linking import MIN_SCORE
 from sensegraph.linking.detection import detect
 from sensegraph.linking.linker import Linker
+from sensegraph.linking.ranker import Ranker
+from sensegraph.results import Run
+from sensegraph.text import tokenizer
 from sensegraph.text.gazetteer import Found, Gazetteer, longest
+
+
+def open_linker(database: Database, run: Run | None, cache: ArrayCache) -> Linker:
+    """Returns the linker with the ranker of its live run, whose state never changes and so is cached."""
+    if run is None:
+        return Linker(database)
+    key = run.id, run.created, tokenizer.VERSION
+    state = cache.get("linker", key, lambda: dict(runs.read_state(database, run).checked()))
+    return Linker(database, Ranker(state))
 
 
 def find(text: str, names: Gazetteer, rows: Mapping[str, int], linker: Linker) -> list[Found]:
     """Returns the text's names, each with the model's row for its entity, in order and without overlaps.
 
-    The linker chooses the entity. The gazetteer's choice stands if the linker has no vectors, or if none of
-    its good candidates is in `rows`.
+    The linker chooses the entity. The gazetteer's choice stands if none of its good candidates is in `rows`.
     """
-    named = names.find(text)
-    if linker.vectors is None:
-        return named
-    by_span = {(each.start, each.end): each for each in named}
+    by_span = {(each.start, each.end): each for each in names.find(text)}
     alias_table = AliasTable(linker.database, linker.language)
     [detected] = detect(alias_table, [text], linker.ranker.labelled_aliases)
     spans = sorted({*by_span, *detected})

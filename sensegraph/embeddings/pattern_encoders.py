@@ -1,19 +1,19 @@
 """Encodes sentence patterns as vectors, with doc2vec or with a sentence-transformers model."""
 
 import threading
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from sensegraph.core.vectors import Array, Vectors, pack_keys, unit, unpack_keys
+from sensegraph.embeddings import doc2vec_inference
+from sensegraph.embeddings.doc2vec_inference import DIM, EPOCHS, LAST_RATE, RATE, RATES, REPEATS
 from sensegraph.embeddings.warm_start import copy_rows, rotation, shared_rows
 from sensegraph.errors import TrainingError, UsageError
 from sensegraph.text import patterns
 
 DOC2VEC = "doc2vec"
-DIM, EPOCHS, RATE, LAST_RATE = 100, 40, 0.05, 0.001
 _ENCODING = threading.Lock()
 """Lets one thread encode at a time, since a call changes doc2vec's random state or a model's tokenizer."""
 
@@ -41,7 +41,7 @@ def fit(name: str, texts: Sequence[str], seed: int, start: Mapping[str, Array] |
 
 def restore(name: str, state: Mapping[str, Array]) -> Encoder:
     """Returns the encoder that a stored run was trained with."""
-    return Doc2Vec(state) if name == DOC2VEC else Pretrained(name)
+    return doc2vec_inference.Doc2VecInference(state) if name == DOC2VEC else Pretrained(name)
 
 
 class Doc2Vec:
@@ -98,16 +98,16 @@ class Doc2Vec:
         """
         from gensim.models.doc2vec_inner import train_document_dbow
 
-        self._model.random.seed(zlib.crc32(" ".join(tokens).encode()))
+        self._model.random.seed(doc2vec_inference.seed(tokens))
         vector, work, unlocked = (
             np.zeros((1, DIM), np.float32),
             np.zeros(DIM, np.float32),
             np.ones(1, np.float32),
         )
-        for rate in np.linspace(RATE, LAST_RATE, EPOCHS // 4):
+        for rate in RATES:
             train_document_dbow(
                 self._model,
-                tokens * 4,
+                tokens * REPEATS,
                 [0],
                 rate,
                 work,
@@ -155,5 +155,14 @@ def _doc2vec(seed: int) -> Any:
 
     # One thread, since with more the same seed gives other vectors.
     return Doc2Vec(
-        dm=0, vector_size=DIM, min_count=1, sample=0, alpha=RATE, min_alpha=LAST_RATE, workers=1, seed=seed
+        dm=0,
+        vector_size=DIM,
+        negative=doc2vec_inference.NEGATIVES,
+        ns_exponent=doc2vec_inference.NOISE_EXPONENT,
+        min_count=1,
+        sample=0,
+        alpha=RATE,
+        min_alpha=LAST_RATE,
+        workers=1,
+        seed=seed,
     )

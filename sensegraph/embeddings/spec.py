@@ -4,7 +4,7 @@ A model never sees the database. It reads records from a `Feed` and returns tabl
 checkpoints, the gate, storing, write-back and rollback are the same for every model.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
@@ -104,7 +104,7 @@ class GateScores(NamedTuple):
 
 
 PredictorLoader = Callable[
-    [Mapping[str, Array], Mapping[str, Any], Iterable[Known], Callable[[Sequence[str]], list[Edges]]],
+    [Mapping[str, Array], Mapping[str, Any], Callable[[Sequence[str]], list[Edges]]],
     "Predictor",
 ]
 
@@ -136,5 +136,5 @@ class ModelSpec(Generic[S]):
     upgrade_state: Callable[[Mapping[str, Array], Mapping[str, Any], Feed], Mapping[str, Array]] | None = None
     """Given a state and its run's settings, adds what `vectors` needs and an older release did not store."""
     predictor: PredictorLoader | None = None
-    """For a model that fills blanks: makes its `Predictor` from a state, that run's settings, the graph's
-    entities and a function that reads their facts."""
+    """For a model that fills blanks: makes its `Predictor` from a run's `predictor_arrays`, that run's
+    settings and a function that reads entities' facts."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
+from sensegraph import cypher
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.errors import AmbiguousNameError, UnknownNameError, UsageError
@@ -34,6 +35,13 @@ def language(database: Database) -> str:
     """Returns the code of the graph's language if it has its own rules of letter case, or else nothing."""
     code: str = database.value("lookup/language") or ""
     return code if tokenizer.has_dotless_i(code) else ""
+
+
+def bookmark(database: Database) -> str | None:
+    """Returns Neo4j's bookmark, which names the database and its last transaction, whoever committed it."""
+    summary = database.in_session(lambda session: session.result(cypher.text("schema/ping"), {}).consume())
+    found: str | None = summary.metadata.get("bookmark")
+    return found
 
 
 def _exactly(database: Database, names: Sequence[str]) -> dict[str, list[Entity]]:

@@ -1,14 +1,14 @@
 """Finds entities in a text by their names."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sensegraph.core import keys
+from sensegraph.core.packed import InvertedIndex, PackedList, pack_index, pack_list
 from sensegraph.core.records import Known
-from sensegraph.core.vectors import Array
+from sensegraph.core.vectors import Array, State
 from sensegraph.text import patterns, phrases, tokenizer
 from sensegraph.text.casing import OPENERS
 from sensegraph.text.phrase_matcher import find_phrases, first_with_prefix, longest_matches
@@ -30,27 +30,35 @@ class Found(NamedTuple):
 
 
 class Gazetteer:
-    """An in-memory index of the entities' names, titles, redirects and surnames.
+    """An index of the entities' names, titles, redirects and surnames, in the arrays that `pack` returns.
 
     An entity is identified by its index in the list. A name that several share means the one with most facts.
     """
 
-    def __init__(self, entities: Sequence[Known]) -> None:
-        self._names = [list(filter(None, (each.name, each.title, *each.redirects))) for each in entities]
-        self._entities: dict[str, int] = {}
-        self._forenames: set[str] = set()
-        bearers: dict[str, list[int]] = defaultdict(list)
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._names: PackedList[list[str]] = PackedList("names", arrays, list)
+        self._entities, self._forenames, self._surnames = (
+            InvertedIndex(name, arrays) for name in ("name_keys", "forenames", "surnames")
+        )
+
+    @staticmethod
+    def pack(entities: Sequence[Known]) -> State:
+        """Returns the arrays of these entities' gazetteer."""
+        names = [list(filter(None, (each.name, each.title, *each.redirects))) for each in entities]
+        whole, forenames, surnames = [], [], []
         for entity in sorted(range(len(entities)), key=lambda entity: -entities[entity].facts):
-            for name in self._names[entity]:
+            for name in dict.fromkeys(names[entity]):
                 for spelling in dict.fromkeys((name, keys.unqualified(name))):
-                    self._entities.setdefault(key := _key(spelling), entity)
+                    whole.append((key := _key(spelling), entity))
                 if key.count(" ") in (1, 2) and spelling.istitle():
-                    self._forenames.add(key.partition(" ")[0])
-                    bearers[key.rpartition(" ")[2]].append(entity)
-        self._surnames = {
-            name: found[0] for name, found in bearers.items() if len(set(found)) <= MAX_SURNAME_BEARERS
+                    forenames.append((key.partition(" ")[0], entity))
+                    surnames.append((key.rpartition(" ")[2], entity))
+        return {
+            **pack_list("names", names),
+            **pack_index("name_keys", whole),
+            **pack_index("forenames", forenames),
+            **pack_index("surnames", surnames),
         }
-        self._sorted_keys = sorted(self._entities)
 
     def find(self, text: str) -> list[Found]:
         """Returns the names in the text, in order and without overlaps."""
@@ -58,9 +66,13 @@ class Gazetteer:
         for start, end, key, proper in _phrases(text, self._is_prefix):
             if proper and key in self._forenames:
                 strangers.add(end + 1)  # After another forename, a surname is someone else's.
-            by_surname = self._surnames.get(key) if proper and start not in strangers else None
-            if (entity := self._entities.get(key, by_surname)) is not None:
-                found.append(Found(start, end, entity, proper))
+            bearers = self._entities[key]
+            if not len(bearers) and proper and start not in strangers:
+                bearers = self._surnames[key]
+                if len(bearers) > MAX_SURNAME_BEARERS:
+                    continue
+            if len(bearers):
+                found.append(Found(start, end, int(bearers[0]), proper))
         return longest(found)
 
     def place(self, entity: int, text: str, also: str = "") -> tuple[int, int] | None:
@@ -78,7 +90,7 @@ class Gazetteer:
         return (-max(fits)[2], max(fits)[3]) if fits else None
 
     def _is_prefix(self, key: str) -> bool:
-        return first_with_prefix(self._sorted_keys, key) is not None
+        return first_with_prefix(self._entities.keys, key) is not None
 
 
 def longest(found: Iterable[Found]) -> list[Found]:

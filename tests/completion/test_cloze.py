@@ -25,7 +25,8 @@ FACTS = {
     "United States": 2000,
 }
 TITLES = list(FACTS)
-NAMES = Gazetteer([Known(t, t, None, t, ["US"] * (t == "United States"), [], n) for t, n in FACTS.items()])
+KNOWN = [Known(t, t, None, t, ["US"] * (t == "United States"), [], n) for t, n in FACTS.items()]
+NAMES = Gazetteer(Gazetteer.pack(KNOWN))
 
 
 def read(text, given=None):

@@ -109,7 +109,7 @@ class TestATrainedGraph:
         command = [sys.executable, "-m", "sensegraph", "complete", text, "--json", "--home", str(tmp_path)]
         done = subprocess.run(command, env=own_server_environment, capture_output=True, text=True, check=True)
         assert json.loads(done.stdout) == list(map(asdict, trained.complete(text)))
-        assert not any(tmp_path.iterdir())
+        assert [each.name for each in tmp_path.iterdir()] == ["cache"]
 
     def test_completion_is_scored_by_the_ranks_that_complete_gives(self, trained, write):
         told = [

@@ -19,6 +19,7 @@ from sensegraph.linking import ranker
 from sensegraph.linking.candidates import CandidateGenerator
 from sensegraph.linking.train import held_out
 from tests import samples
+from tests.imports import TRAINING_LIBRARIES, imported
 from tests.samples import TOPICS, article, sentence
 
 PAGES = {"Planet": 260, "Metal": 140, "River": 100}
@@ -180,6 +181,12 @@ class TestATrainedGraph:
                 world.answer(f"{words} Star1 is found in?"),
             ):
                 assert found[0].path.entities[0].title == f"Star1 ({topic})"
+
+    def test_finding_the_known_entity_imports_no_library_for_training(
+        self, world, tmp_path, own_server_environment
+    ):
+        packages = imported(own_server_environment, tmp_path, "complete", "Star1 is found in")
+        assert "sensegraph.linking.trees" in packages and not packages & TRAINING_LIBRARIES
 
     def test_plain_text_is_linked_into_sentences(self, world, write):
         path = write(

@@ -101,7 +101,8 @@ def test_a_full_train_is_rotated_onto_the_live_space_with_all_that_depends_on_it
     assert all(np.median(cosines(before, after, place)) > 0.5 for place, _ in before)
     patterns = sorted(key for place, key in after if place == "SENTENCE.embedding")
     recomputed = hidden(runs.read_state(trained._database(), transfer), transfer.settings, patterns)
-    assert np.allclose(recomputed.values, [after["SENTENCE.embedding", each] for each in patterns], atol=1e-5)
+    # NumPy and gensim round differently, which now and then moves a value into the next bin of the sigmoid.
+    assert np.allclose(recomputed.values, [after["SENTENCE.embedding", each] for each in patterns], atol=1e-3)
     assert trained.complete("Metal 3 is a ___", k=1, paths=False)[0].id == "/m/0metal"
 
 

@@ -4,14 +4,14 @@ The known entity is the one that the sentence names, from which all paths start.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.core.packed import InvertedIndex, PackedList, pack_index, pack_list
 from sensegraph.core.records import BACKWARD, HUB, Blank, Known
-from sensegraph.core.vectors import Array
+from sensegraph.core.vectors import Array, State
 from sensegraph.embeddings.path_ranker.lexical_features import stem
 from sensegraph.text import patterns, tokenizer
 from sensegraph.text.gazetteer import Gazetteer
@@ -30,6 +30,16 @@ NAMED, NEIGHBOUR_OF_WORD, NEIGHBOUR_OF_NAME, SHARES_TEXT, SHARES_KNOWN = MATCH_K
 text names by a common word, or by a proper name; its name shares a word with the text, or with the known
 entity's name.
 """
+WEIGHTS = {
+    "role": 3,
+    "overlap": 3,
+    "name": 3,
+    "fanout": 3,
+    "text_match": len(MATCH_KINDS),
+    "paths": 1,
+    "entity": 5,
+}
+"""How many scalar weights each kind of feature has. The network computes their values from the pattern."""
 
 Adjacent = Callable[[Sequence[int]], list[Array]]
 """A function that returns each entity's facts, in both directions, as sorted rows of [relation, neighbour].
@@ -73,12 +83,27 @@ class KnowledgeGraph:
     An entity is given by its position in `entities`. `facts` has each one's number of facts.
     """
 
-    def __init__(self, entities: Sequence[Known], relations: Sequence[str], adjacent: Adjacent) -> None:
-        self.entities, self.relations, self.adjacent = entities, relations, adjacent
-        self.facts = np.array([entity.facts for entity in entities], np.int64)
-        self.names = Gazetteer(entities)
-        self._named_with = _index(tokenizer.words(f"{each.name} {each.title or ''}") for each in entities)
-        self._spelt_with = _index(map(stem, _spelling(relation)) for relation in relations)
+    def __init__(
+        self, entities: Sequence[Known] | Mapping[str, Array], relations: Sequence[str], adjacent: Adjacent
+    ) -> None:
+        """`entities` may be the arrays that `pack` made of them and of these relations."""
+        arrays = entities if isinstance(entities, Mapping) else self.pack(entities, relations)
+        self.entities = PackedList("known", arrays, Known._make)
+        self.relations, self.adjacent = relations, adjacent
+        self.facts, self.names = arrays["fact_counts"], Gazetteer(arrays)
+        self._named_with = InvertedIndex("named_with", arrays)
+        self._spelt_with = InvertedIndex("spelt_with", arrays)
+
+    @staticmethod
+    def pack(entities: Sequence[Known], relations: Sequence[str]) -> State:
+        """Indexes the entities' names and the relations' ids, and returns the result as arrays."""
+        return {
+            "fact_counts": np.array([entity.facts for entity in entities], np.int64),
+            **pack_list("known", entities),
+            **Gazetteer.pack(entities),
+            **_index("named_with", (tokenizer.words(f"{each.name} {each.title or ''}") for each in entities)),
+            **_index("spelt_with", (map(stem, _spelling(relation)) for relation in relations)),
+        }
 
     def relation_names(self) -> list[str]:
         """Returns the words of each relation's id, as a text for an encoder."""
@@ -122,15 +147,16 @@ class KnowledgeGraph:
             groups.append((NEIGHBOUR_OF_NAME if each.proper else NEIGHBOUR_OF_WORD, np.unique(edges[:, 1])))
         own = set(tokenizer.words(self.entities[blank.known].name))
         for kind, shared in ((SHARES_TEXT, words), (SHARES_KNOWN, own)):
-            postings = (self._named_with[word] for word in sorted(shared & self._named_with.keys()))
-            groups += [(kind, group) for group in postings if len(group) < COMMON_WORD]
+            postings = (self._named_with[word] for word in sorted(shared))
+            groups += [(kind, group) for group in postings if 0 < len(group) < COMMON_WORD]
         text_matches = [np.stack([group, np.full(len(group), kind)], 1) for kind, group in groups]
         # A match that fits few entities says more about each.
         match_strengths = [np.full(len(group), 2 / math.log(2 + len(group))) for _, group in groups]
 
         relation_overlap = np.zeros(len(self.relations), np.float32)
-        for word in sorted(set(map(stem, words)) & self._spelt_with.keys()):
-            relation_overlap[self._spelt_with[word]] += len(self._spelt_with[word]) ** -0.5
+        for word in sorted(set(map(stem, words))):
+            if len(spelt := self._spelt_with[word]):
+                relation_overlap[spelt] += len(spelt) ** -0.5
         return BlankFeatures(
             blank,
             paths,
@@ -153,10 +179,6 @@ def _spelling(relation: str) -> list[str]:
     return [word for word in tokenizer.words(relation.replace("_", " ")) if len(word) > 2]
 
 
-def _index(documents: Iterable[Iterable[str]]) -> dict[str, Array]:
-    """Returns an inverted index, which maps each word to the numbers of the documents that hold it."""
-    postings = defaultdict(list)
-    for number, words in enumerate(documents):
-        for word in set(words):
-            postings[word].append(number)
-    return {word: np.array(numbers) for word, numbers in postings.items()}
+def _index(name: str, documents: Iterable[Iterable[str]]) -> State:
+    """Packs an inverted index, which maps each word to the numbers of the documents that hold it."""
+    return pack_index(name, ((word, number) for number, words in enumerate(documents) for word in words))

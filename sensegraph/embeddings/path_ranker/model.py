@@ -10,20 +10,10 @@ from torch.nn.functional import normalize, pad
 
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker import lexical_features
-from sensegraph.embeddings.path_ranker.features import MATCH_KINDS, BlankFeatures, Paths
+from sensegraph.embeddings.path_ranker.features import WEIGHTS, BlankFeatures, Paths
 from sensegraph.text import patterns
 
 HIDDEN, DROPOUT = 64, 0.4
-WEIGHTS = {
-    "role": 3,
-    "overlap": 3,
-    "name": 3,
-    "fanout": 3,
-    "text_match": len(MATCH_KINDS),
-    "paths": 1,
-    "entity": 5,
-}
-"""How many scalar weights each kind of feature has. The network computes their values from the pattern."""
 
 
 class Tables(NamedTuple):
@@ -41,7 +31,8 @@ class Ranker(nn.Module):
     """score(e) = how well e's vector suits the blank + log(1 + Σ exp score(path to e)) + e's text matches.
 
     The inputs are scaled by constants, which set how fast each part learns relative to the others. The names
-    of the parameters are stored in a run's state, so they must not change.
+    of the parameters are stored in a run's state, so they must not change. `inference.py` computes the same
+    scores without PyTorch, so change the two together.
     """
 
     def __init__(self, tables: Tables, vocabulary: Sequence[str], encoded: int) -> None:

@@ -1,0 +1,100 @@
+"""Applies a trained path ranker in NumPy, since PyTorch takes seconds to import.
+
+It computes what `Ranker` in `model.py` does, and a test compares the two.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from sensegraph.core.vectors import Array, State, unit, unpack_keys
+from sensegraph.embeddings.path_ranker import lexical_features
+from sensegraph.embeddings.path_ranker.features import WEIGHTS, BlankFeatures
+from sensegraph.text import patterns
+
+
+def linear(state: Mapping[str, Array], layer: str, inputs: Array) -> Array:
+    """Applies the `nn.Linear` whose parameters a state holds under this name."""
+    outputs: Array = inputs @ state[f"{layer}.weight"].T + state[f"{layer}.bias"]
+    return outputs
+
+
+def centred_tables(state: Mapping[str, Array]) -> State:
+    """Returns the entities' vectors, and their encoded names if there are any, as the ranker takes them."""
+    tables = {name: state[name].astype(np.float32) for name in ("entity", "entity_names") if name in state}
+    return {
+        f"centred_{name}": unit(table - table.mean(axis=0, dtype=np.float64).astype(np.float32))
+        for name, table in tables.items()
+    }
+
+
+class RankerInference:
+    """Scores entities with a run's state and its `centred_tables`. `facts` has each one's number of facts."""
+
+    def __init__(self, state: Mapping[str, Array], facts: Array) -> None:
+        self._state = state
+        self._vocabulary = {name: row for row, name in enumerate(unpack_keys(state["ranker_vocabulary"]))}
+        self._entities, self._names = state["centred_entity"], state.get("centred_entity_names")
+        self._relations, self._popularity = unit(state["relation"]), np.log1p(facts, dtype=np.float32)
+
+    def __call__(self, cases: Sequence[BlankFeatures], encoded: Array) -> tuple[Array, Array]:
+        """Returns the scores as [case, entity], and the scores of all the cases' paths, concatenated."""
+        known = np.array([case.blank.known for case in cases])
+        asked = [int(patterns.is_question(case.blank.pattern)) for case in cases]
+        query = self._query(cases, encoded, known)
+        scalars = 5 * self._state["ranker.weights"][asked] + 0.6 * self._layer("gate", query)
+        weight = dict(zip(WEIGHTS, np.hsplit(scalars, np.cumsum(list(WEIGHTS.values()))[:-1]), strict=True))
+        like_known, like_named, popular, named_as_text, named_as_known = np.hsplit(weight["entity"], 5)
+
+        named = np.stack(
+            [self._entities[case.named].sum(axis=0) / max(len(case.named), 1) ** 0.5 for case in cases]
+        )
+        wanted = self._layer("kind", query) + 5 * like_known * self._entities[known] + 3 * like_named * named
+        scores = wanted @ self._entities.T + popular * self._popularity
+        if (names := self._names) is not None:
+            scores += 3 * (named_as_text * encoded + named_as_known * names[known]) @ names.T
+
+        fit, fanout = (
+            self._fit(cases, query, encoded, weight),
+            np.pad(weight["fanout"] - 0.5, [(0, 0), (0, 1)]),
+        )
+        path_scores = []
+        for at, case in enumerate(cases):
+            roles, relations, reached, log_fanout = case.paths
+            path_scores.append((fit[at, roles, relations] + log_fanout * fanout[at, roles]).sum(axis=1))
+            support = np.bincount(reached[:, 1], np.exp(np.minimum(path_scores[-1], 30)), scores.shape[1])
+            scores[at] += (1 + weight["paths"][at]) * np.log1p(support)
+            entities, kinds = case.text_matches.T
+            np.add.at(scores[at], entities, case.match_strengths * weight["text_match"][at, kinds])
+        scores[np.arange(len(cases)), known] = -np.inf
+        return scores, np.concatenate(path_scores)
+
+    def _query(self, cases: Sequence[BlankFeatures], encoded: Array, known: Array) -> Array:
+        """Returns a hidden vector for each blank, from its words, encoded pattern and known entity."""
+        query = self._layer("known", self._entities[known])
+        sides = self._layer("pattern", encoded * (1 if self._names is None else 3)).reshape(len(cases), 2, -1)
+        for at, (_, pattern, asks_subject) in enumerate(case.blank for case in cases):
+            features = lexical_features.features(pattern, asks_subject)
+            bag = [self._vocabulary[each] for each in features if each in self._vocabulary]
+            query[at] += 3 / len(bag) ** 0.5 * self._state["ranker.words.weight"][bag].sum(axis=0)
+            query[at] += sides[at, int(asks_subject)]
+        return np.tanh(query, out=query)
+
+    def _fit(
+        self, cases: Sequence[BlankFeatures], query: Array, encoded: Array, weight: Mapping[str, Array]
+    ) -> Array:
+        """Returns each relation's score in each role, as [case, role, relation]. `ABSENT_HOP` scores zero."""
+        overlap = np.tile(np.stack([case.relation_overlap for case in cases]), 2)
+        fit = (
+            self._layer("relation", query).reshape(len(cases), 3, -1)
+            + self._layer("translation", query).reshape(len(cases), 3, -1) @ self._relations.T
+            + (weight["role"] + np.array([5, 1, 1], np.float32))[..., None]
+            + (1 + weight["overlap"][..., None]) * overlap[:, None]
+        )
+        if self._names is not None:
+            likeness = np.tile(encoded @ self._state["relation_names"].astype(np.float32).T, 2)
+            fit += 5 * (1 + weight["name"][..., None]) * likeness[:, None]
+        return np.pad(fit, [(0, 0), (0, 1), (0, 0)])
+
+    def _layer(self, name: str, inputs: Array) -> Array:
+        return linear(self._state, f"ranker.{name}", inputs)
