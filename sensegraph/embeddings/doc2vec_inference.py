@@ -22,7 +22,7 @@ _EDGES = np.arange(12 * 83 + 1) / 83 - 6
 _SIGMOID = 1 / (1 + np.exp(6 - 0.012 * np.arange(12 * 83)))
 _ERRORS = np.pad([-_SIGMOID, 1 - _SIGMOID], [(0, 0), (1, 1)]).astype(np.float32)
 """The label minus the sigmoid, as [label, bin]. The first and the last bin, beyond ±6, teach nothing."""
-_LABELS = np.array([[_ERRORS.shape[1]]] + [[0]] * NEGATIVES)
+_LABELS: Array = np.array([[_ERRORS.shape[1]]] + [[0]] * NEGATIVES)
 """Where the errors of a word and of its negative samples begin in the flattened table."""
 
 
@@ -71,7 +71,8 @@ class Doc2VecInference:
         negatives = self._by_count[self._noise.searchsorted(draws % self._noise[-1])]
         negatives = negatives.reshape(len(RATES), len(words), NEGATIVES)
         negatives[negatives == words[:, None]] = -1
-        return np.insert(negatives, 0, words, axis=2)
+        targets: Array = np.insert(negatives, 0, words, axis=2)
+        return targets
 
 
 def _linear_congruential(seeds: Array, count: int) -> Array:

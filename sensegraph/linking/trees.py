@@ -62,7 +62,7 @@ class Trees:
             columns = np.stack([np.fmin(rows, np.inf), np.fmax(rows, -np.inf)], axis=1).reshape(
                 -1, rows.shape[1]
             )
-            ruled_out = np.zeros((len(self._values), rows.shape[1]), self._masks.dtype)
+            ruled_out: Array = np.zeros((len(self._values), rows.shape[1]), self._masks.dtype)
             for column, threshold, mask in zip(self._columns, self._thresholds, self._masks, strict=True):
                 ruled_out |= (columns[column] > threshold) * mask
             leftmost = np.bitwise_count(ruled_out & ~(ruled_out + 1))
