@@ -78,7 +78,7 @@ def test_the_cache_follows_a_restore_a_reset_and_another_server(trained, new_hom
                 graph.query("MATCH (e:Entity {title: 'Firm1'}) SET e.name = $name", name=name)
                 assert name in [each.name for each in graph.complete(TEXT, k=1000)]
             graph.reset()
-            assert not any((graph.home / "cache/queries").iterdir())
+            assert not any(graph.home.glob("cache/queries/*"))
             people.load(graph, tmp_path)
             with pytest.raises(NoVectorError):
                 graph.complete(TEXT)
