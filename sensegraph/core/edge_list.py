@@ -1,6 +1,6 @@
 """Holds a graph's links or facts as arrays of numbers, so that a job has to read them only once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -31,17 +31,8 @@ class EdgeList:
         for head, *lists in rows:
             heads.append(keys[head])
             numbered.append([keys.numbers(each) for each in lists])
-        return cls.of_numbers(list(keys), heads, list(zip(*numbered, strict=True)))
-
-    @classmethod
-    def of_numbers(cls, keys: list[str], heads: list[int], columns: Sequence[Sequence[Array]]) -> "EdgeList":
-        """Joins columns that have an array for each head."""
-        if not heads:
-            return cls(keys, heads, np.zeros(1, np.int64), [])
-        return cls(keys, heads, np.cumsum([0, *map(len, columns[0])]), list(map(np.concatenate, columns)))
-
-    def __len__(self) -> int:
-        return int(self.offsets[-1])
+        offsets = np.cumsum([0, *(len(columns[0]) for columns in numbered)])
+        return cls(list(keys), heads, offsets, list(map(np.concatenate, zip(*numbered, strict=True))))
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """Yields the rows that `of` takes."""

@@ -131,6 +131,8 @@ class ModelSpec(Generic[S]):
     rotation_invariant: bool
     """Whether rotating all vectors keeps the model's scores. If it does, a run from scratch is given the
     live run too, and the trainer rotates its result onto it, so that old and new vectors stay comparable."""
+    trainer: str | None = None
+    """The module that `train` imports, if that is slow. A job imports it while it waits for the server."""
     also_reads: tuple[DataKind, ...] = ()
     """Further kinds of data that the model uses if they are there. A change to them calls for a refresh."""
     upgrade_state: Callable[[Mapping[str, Array], Mapping[str, Any], Feed], Mapping[str, Array]] | None = None

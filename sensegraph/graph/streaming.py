@@ -68,12 +68,11 @@ def articles(database: Database) -> Iterator[Article]:
 def articles_titled(database: Database, titles: Sequence[str]) -> Iterator[list[tuple[str, Article]]]:
     """Yields batches of (digest, article), for each of these titles that has an article."""
 
-    def record(digest: str, title: str, text: str, language: str, *links: Any) -> tuple[str, Article]:
-        targets = tuple(key.removeprefix(keys.TITLE_PREFIX) for key in links[0])
-        return digest, Article(title, text, tuple(map(Anchor, *links[1:])), targets, language=language)
-
     for batch in batches(titles, ARTICLES_AT_ONCE):
-        yield [record(*row) for row in database.rows("stream/titled", titles=batch)]
+        yield [
+            (digest, Article(title, text, tuple(map(Anchor, *anchors)), (), language=language))
+            for digest, title, text, *anchors, language in database.rows("stream/titled", titles=batch)
+        ]
 
 
 def mention_counts(database: Database) -> tuple[list[str], Array]:

@@ -22,7 +22,7 @@ START, END, TARGET, MENTION = range(4)
 CASE_BITS = 2
 """A token is its place in `vocabulary`, followed by this many bits for its letter case."""
 
-_TOKENS, _ANCHORS, _OUTLINKS, _TITLES, _CHARACTERS = range(5)
+_TOKENS, _ANCHORS, _TITLES, _CHARACTERS = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Segment:
 
     arrays: Mapping[str, Array]
     entity_of: Callable[[str], str] = str
-    """Returns the id of the entity that a link's target stands for today."""
+    """Returns the id of the entity that an anchor's target stands for today."""
 
     def digests(self) -> list[str]:
         return self._strings("digests")
@@ -44,7 +44,7 @@ class Segment:
         return self._strings("vocabulary")
 
     def targets(self) -> list[str]:
-        """Returns the entity id of each title that the articles link to."""
+        """Returns the entity id of each title that an anchor points to."""
         return list(map(self.entity_of, self._strings("targets")))
 
     def mentions(self) -> list[str]:
@@ -72,11 +72,6 @@ class TokenizedArticle(NamedTuple):
         return self._part("anchors", _ANCHORS)
 
     @property
-    def outlinks(self) -> Array:
-        """The places of the article's outlinks in the segment's `targets`."""
-        return self._part("outlinks", _OUTLINKS)
-
-    @property
     def title(self) -> Array:
         """The places in the segment's `vocabulary` of the title's words, without its qualifier."""
         return self._part("titles", _TITLES)
@@ -98,13 +93,13 @@ class SegmentBuilder:
     def __init__(self) -> None:
         self._digests: list[str] = []
         self._vocabulary, self._targets, self._mentions = IdMap(), IdMap(), IdMap()
-        self._tokens, self._anchors, self._outlinks, self._titles = (array("i") for _ in range(4))
-        self._offsets = [(0, 0, 0, 0, 0)]
+        self._tokens, self._anchors, self._titles = array("i"), array("i"), array("i")
+        self._offsets = [(0, 0, 0, 0)]
         self._tokenizer_for = cache(partial(_numbering_tokenizer, self._vocabulary))
 
     def __len__(self) -> int:
         """Returns how many numbers the segment holds so far."""
-        return len(self._tokens) + len(self._anchors) + len(self._outlinks)
+        return len(self._tokens) + len(self._anchors)
 
     def add(self, digest: str, article: Article) -> None:
         """Adds an article whose language is its `mentionLanguage`. Tokens are also cut at the anchors."""
@@ -121,11 +116,10 @@ class SegmentBuilder:
         )
         self._tokens.frombytes(tokens.astype(np.int32).tobytes())
         self._anchors.frombytes(anchors.tobytes())
-        self._outlinks.extend(map(self._targets.__getitem__, article.outlinks))
         self._digests.append(digest)
         title = tokenizer.words(keys.unqualified(article.title), language)
         self._titles.extend(map(self._vocabulary.__getitem__, title))
-        sizes = len(self._tokens), len(self._anchors) // 4, len(self._outlinks), len(self._titles)
+        sizes = len(self._tokens), len(self._anchors) // 4, len(self._titles)
         self._offsets.append((*sizes, self._offsets[-1][_CHARACTERS] + len(text)))
 
     def arrays(self) -> State:
@@ -139,7 +133,6 @@ class SegmentBuilder:
         return {
             "tokens": np.frombuffer(self._tokens, np.int32),
             "anchors": np.frombuffer(self._anchors, np.int32).reshape(-1, 4),
-            "outlinks": np.frombuffer(self._outlinks, np.int32),
             "titles": np.frombuffer(self._titles, np.int32),
             "offsets": np.array(self._offsets, np.int64),
             **{name: np.frombuffer(json.dumps([*each]).encode(), np.uint8) for name, each in lists.items()},

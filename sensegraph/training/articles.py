@@ -6,12 +6,8 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-import numpy as np
-
 from sensegraph.core import keys
 from sensegraph.core.batching import read_ahead
-from sensegraph.core.edge_list import EdgeList
-from sensegraph.core.id_map import IdMap
 from sensegraph.core.progress import progress
 from sensegraph.errors import TrainingError
 from sensegraph.graph import streaming
@@ -52,25 +48,6 @@ class Articles:
         # An article is still missing if it was removed after it was listed.
         places = ((entity, *self._found[title]) for entity, title, _ in own if title in self._found)
         return [TokenizedArticle(entity, resolved(segment), row) for entity, segment, row in places]
-
-    def links(self) -> EdgeList | None:
-        """Returns all the graph's links if the token cache knows them, and otherwise None.
-
-        Every outlink of an article is a link in the graph. So if there are as many of one as of the other,
-        they are the same.
-        """
-        if self._missing(self.listed):
-            return None
-        entities, heads, tails = IdMap(), [], []
-        numbers_of = cache(lambda segment: entities.numbers(segment.targets()))
-        for article in self.tokenized():
-            own = entities[article.entity]
-            targets = np.unique(numbers_of(article.segment).take(article.outlinks))
-            if len(targets := targets[targets != own]):
-                heads.append(own)
-                tails.append(targets)
-        links = EdgeList.of_numbers(list(entities), heads, [tails])
-        return links if len(links) == streaming.counts(self._database)["links"] else None
 
     @cached_property
     def _aliases(self) -> dict[str, str]:

@@ -45,8 +45,7 @@ class DataSnapshot:
                 seen[kind] = np.sort(fingerprints.of_sentences(streaming.sentences(database)))
             else:
                 stream = streaming.facts if kind == "facts" else streaming.outlinks
-                cached = source.links() if kind == "links" else None
-                edges[kind] = EdgeList.of(stream(database)) if cached is None else cached
+                edges[kind] = EdgeList.of(stream(database))
                 seen[kind] = edges[kind].fingerprints()
         return cls(seen, articles, edges)
 

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from importlib import import_module
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -59,14 +61,19 @@ class Pipeline:
     def run(self) -> Run | None:
         """Returns the job's run of this model, or None if a refresh finds nothing new to train on."""
         spec, live = self._spec, self._live
-        snapshot = DataSnapshot.of(self._database, self._articles, (*spec.needs, *spec.also_reads))
+        behind = live is not None and is_behind(self._database, live)
+        with ThreadPoolExecutor(1) as thread:
+            if spec.trainer and (behind or not live or self._request.force):
+                thread.submit(
+                    import_module, spec.trainer
+                )  # If it fails, the trainer fails again and says why.
+            snapshot = DataSnapshot.of(self._database, self._articles, (*spec.needs, *spec.also_reads))
         if live and live.report.get("inventory") == snapshot.digest:
             if live.report["job"] == self._job:
                 log.info("%s was finished before this job was cut off", live.id)
                 return live
             if not self._request.force:
                 # The data is what the run was trained on, but a part of it may have gone and come back bare.
-                behind = is_behind(self._database, live)
                 if restored := behind and promotion.restore_vectors(self._database, self._articles, live):
                     return replace(live, report=live.report | {"restored": restored})
                 log.info("Nothing new for %s", spec.name)

@@ -30,7 +30,7 @@ def test_another_process_finds_an_article_as_it_was_added(tmp_path, monkeypatch)
         words, targets = article.segment.vocabulary(), article.segment.targets()
         assert [words[each] for each in article.tokens >> CASE_BITS] == ["text", "of", digest, "!"]
         assert [words[each] for each in article.title] == ["t"]
-        assert [targets[each] for each in article.outlinks] == ["U", "V"]
+        assert targets == ["U"]
         assert (article.anchors.tolist(), article.characters) == ([[0, 1, 0, 0]], 10)
     assert held(tmp_path, "bcd") == "bc"
 

@@ -1,23 +1,17 @@
 """What the home remembers between jobs saves reading and writing, and never changes a result."""
 
-import random
 import shutil
 
 import pytest
 
+from sensegraph.core import fingerprints
 from sensegraph.core.edge_list import EdgeList
 from sensegraph.graph import streaming
-from sensegraph.training.articles import Articles
 from tests import samples
-from tests.graph.contents import SEEDS, random_files
 
 LINK_COUNTS = (
     "MATCH (m:Mention) RETURN m.text AS text, m.linkedIn, m.foundIn, m.linkProbability ORDER BY text"
 )
-
-
-def pairs(rows):
-    return sorted((head, target) for head, targets in rows for target in targets)
 
 
 def calls(monkeypatch, name):
@@ -29,27 +23,13 @@ def calls(monkeypatch, name):
     return seen
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_cached_links_are_the_graphs_or_are_not_offered(graph, write, tmp_path, seed):
-    files = random_files(random.Random(seed), write)
-    for kind, path in sorted(files, key=lambda each: each[0] == "links"):
-        graph.load(kind, path)
-        if kind in ("names", "sentences", "triples"):
-            continue
-        articles = Articles(database := graph._database(), tmp_path)
-        articles.tokenized()
-        cached, streamed = articles.links(), EdgeList.of(streaming.outlinks(database))
-        assert cached is not None or kind == "links"
-        if cached is not None:
-            assert pairs(cached.rows()) == pairs(streamed.rows()) == pairs(streaming.outlinks(database))
-            assert cached.fingerprints().tolist() == streamed.fingerprints().tolist()
-
-
-def test_a_link_of_no_article_is_noticed(loaded, tmp_path):
-    Articles(loaded._database(), tmp_path).tokenized()
-    assert Articles(loaded._database(), tmp_path).links() is None
-    loaded.remove("source", "links")
-    assert Articles(loaded._database(), tmp_path).links() is not None
+def test_edges_come_out_of_their_arrays_as_they_went_in():
+    facts = [("a", ["likes", "knows"], ["b", "a"]), ("b", ["likes"], ["likes"])]
+    edges = EdgeList.of(facts)
+    assert list(edges.rows()) == facts
+    fields = map(fingerprints.of_keys, ("aab", ["likes", "knows", "likes"], ["b", "a", "likes"]))
+    assert edges.fingerprints().tolist() == sorted(fingerprints.joined(*fields).tolist())
+    assert (list(EdgeList.of([]).rows()), EdgeList.of([]).fingerprints().tolist()) == ([], [])
 
 
 def test_a_job_reads_only_the_articles_that_changed(loaded, write, monkeypatch):

@@ -70,4 +70,5 @@ SPEC = ModelSpec(
     vectors=state.vectors,
     gate=gate.scores,
     rotation_invariant=True,
+    trainer=f"{__package__}.trainer",
 )

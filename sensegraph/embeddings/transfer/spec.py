@@ -59,6 +59,7 @@ SPEC = ModelSpec(
     name=NAME,
     settings=TransferSettings,
     needs=("facts",),
+    trainer=f"{__package__}.trainer",
     also_reads=("sentences",),
     spaces=(
         _space("Entity", "factEmbedding", "facts", "entity_fact_embedding", learnt_from="facts"),
