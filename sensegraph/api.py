@@ -128,7 +128,8 @@ class Graph:
         self._server_identity = ("", "")
         self._connection_lock, self._model_lock = threading.RLock(), threading.RLock()
         self._formatted = False
-        self._array_cache = ArrayCache(self.home / "cache" / "queries")
+        self._cache = self.home / "cache"
+        self._array_cache = ArrayCache(self._cache / "queries")
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
 
@@ -262,7 +263,7 @@ class Graph:
         self._refuse_own_server("reset")
         self.close()
         self._server.reset()
-        shutil.rmtree(self.home / "cache", ignore_errors=True)
+        shutil.rmtree(self._cache, ignore_errors=True)
         return self.status()
 
     def load(
@@ -329,7 +330,9 @@ class Graph:
         if min_sentences is not None:
             raise UsageError("--min-sentences goes with --from-articles.")
         load = Load(kind, files, source, skip_bad_lines, TripleFilter(relations, min_degree), language)
-        target = Target(self._database, self._ready_linker, self._server if self.managed else None)
+        target = Target(
+            self._database, self._ready_linker, self._server if self.managed else None, self._cache
+        )
         return load.replacing(target, importer) if replace else load.into(target, importer)
 
     def remove(
@@ -436,11 +439,11 @@ class Graph:
                 raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
             if not linker:
                 raise UsageError("`train linker --no-linker` would train nothing. Leave out --no-linker.")
-            return job.train_linker(self._loaded, _paths(*files), settings, self.home / "cache")
+            return job.train_linker(self._loaded, _paths(*files), settings, self._cache)
         if _paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
         request = TrainingRequest("train", plan(model, settings, _path(config)), gate, linker=linker)
-        done = job.run(self._graph, request, self.home / "cache", distributed)
+        done = job.run(self._graph, request, self._cache, distributed)
         return done[0] if model else done
 
     def refresh(
@@ -495,7 +498,7 @@ class Graph:
 
         _check_model(model, MODELS)
         request = TrainingRequest("refresh", plan(model, settings, _path(config)), gate, force, linker)
-        return job.run(self._graph, request, self.home / "cache", distributed)
+        return job.run(self._graph, request, self._cache, distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:
         """Lists past runs with their settings, metrics and reports.
@@ -539,7 +542,7 @@ class Graph:
 
         _check_model(model, [*MODELS, "linker"])
         with lease.hold(self._loaded(), "rollback", model or "") as held:
-            return rollback(held, model, self.home / "cache")
+            return rollback(held, model, self._cache)
 
     def backup(self, file: FilePath, overwrite: bool = False) -> Backup:
         """Writes the managed database to a Neo4j dump. The server is down in the meantime.

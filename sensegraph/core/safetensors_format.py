@@ -61,12 +61,3 @@ def parse_header(header: bytes) -> dict[str, Entry]:
         for name, entry in json.loads(header).items()
         if name != "__metadata__"
     }
-
-
-def arrays(file: Array) -> dict[str, Array]:
-    """Returns the arrays of a whole file, as views of its bytes. The bytes may be memory-mapped."""
-    start = LENGTH_BYTES + int.from_bytes(file[:LENGTH_BYTES].tobytes(), "little")
-    return {
-        name: file[start + entry.start : start + entry.end].view(entry.dtype).reshape(entry.shape)
-        for name, entry in parse_header(file[LENGTH_BYTES:start].tobytes()).items()
-    }

@@ -16,8 +16,8 @@ from sensegraph.core.vectors import Array, renamed_rows, unpack_keys
 
 SEEN = "seen_"
 """The prefix of the arrays in a run's state that hold the fingerprints of the records it was trained on."""
-ROWS_TO_ROTATE_BY = 100_000
-"""The most rows of each table that a rotation is fitted on. More would not change the result."""
+ROWS_TO_ROTATE_BY = 20_000
+"""The most rows of each table that a rotation is fitted on. More would hardly change the result."""
 SMALL_MOVE = 0.07
 """A vector that moved by less than this share of its length is put back. Its cosine was above .997."""
 

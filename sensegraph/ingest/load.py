@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sensegraph.core.batching import batches, look_ahead, read_ahead
@@ -28,6 +29,7 @@ from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import holds_json
 from sensegraph.loaders.outcomes import BadLineError, Input
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
+from sensegraph.text.token_cache import filling
 
 if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
@@ -47,6 +49,7 @@ class Target:
     linker: Callable[[], "Linker"]
     server: ManagedServer | None
     """The managed server, or None if the graph is on the user's own."""
+    cache: Path
 
 
 class Load:
@@ -140,7 +143,10 @@ class Load:
             if possible and importing is None:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
             if server and importing:
-                with importer.imported(server, read) as (self._added, deferred):
+                with (
+                    filling(target.cache) as tokenize,
+                    importer.imported(server, read, tokenize) as (self._added, deferred),
+                ):
                     self._loaded = self._added
                     self._write(target.connect(), deferred, None)
                 return True

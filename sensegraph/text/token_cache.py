@@ -4,18 +4,17 @@ The cache is a folder of segments. A segment is written whole and never changed,
 can use the folder at once. Whatever the cache lacks is read from the graph again.
 """
 
-import zlib
+import secrets
 from collections import Counter
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from sensegraph.core import safetensors_format
-from sensegraph.core.output_files import naming_failures, replacing
+from sensegraph.core import array_file
+from sensegraph.core.progress import log
 from sensegraph.core.records import Article
-from sensegraph.core.vectors import Array
+from sensegraph.errors import WriteError
 from sensegraph.text import tokenizer
 from sensegraph.text.segments import Segment, SegmentBuilder
 
@@ -46,21 +45,19 @@ class TokenCache:
     def flush(self) -> None:
         """Writes the articles that were added since the last call. A failure raises WriteError."""
         builder, self._builder = self._builder, None
-        if builder is None:
-            return
-        arrays, checksum = builder.arrays(), 0
-        for piece in safetensors_format.pieces(arrays):
-            checksum = zlib.crc32(piece, checksum)
-        with naming_failures(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._folder / _name(checksum)) as (file,):
-            file.writelines(safetensors_format.pieces(arrays))
+        if builder is not None:
+            array_file.write(self._folder / f"{_prefix()}{secrets.token_hex(8)}.segment", builder.arrays())
 
     def find(self, digests: Collection[str]) -> dict[str, tuple[Segment, int]]:
-        """Returns the segment and the row of each of these articles that the cache holds."""
-        for path in sorted(set(self._folder.glob("*.safetensors")) - self._opened.keys()):
-            if arrays := _read(path):
+        """Returns the segment and the row of each of these articles that the cache holds.
+
+        A segment that is damaged, or is of another release, is deleted.
+        """
+        for path in sorted(set(self._folder.glob("*.segment")) - self._opened.keys()):
+            if path.name.startswith(_prefix()) and (arrays := array_file.read(path)):
                 self._opened[path] = Segment(arrays)
+            else:
+                _delete(path)
         return {
             digest: (segment, row)
             for segment in self._opened.values()
@@ -82,18 +79,25 @@ class TokenCache:
                 _delete(path)
 
 
-def _name(checksum: int) -> str:
-    return f"{LAYOUT}-{tokenizer.VERSION}-{checksum:08x}.safetensors"
+@contextmanager
+def filling(cache: Path) -> Iterator[Callable[[str, Article], None]]:
+    """Yields a function that adds an article to the token cache, and only warns if that cannot be written."""
+    tokens, failures = TokenCache(cache), []
+
+    def attempt(step: Callable[..., None], *arguments: object) -> None:
+        try:
+            if not failures:
+                step(*arguments)
+        except WriteError as error:
+            failures.append(error)
+            log.warning("%s Training will read the articles from the graph.", error)
+
+    yield partial(attempt, tokens.add)
+    attempt(tokens.flush)
 
 
-def _read(path: Path) -> Mapping[str, Array] | None:
-    """Maps a segment into memory. One that is damaged, or is of another release, is deleted instead."""
-    with suppress(OSError, ValueError):
-        data = np.asarray(np.memmap(path, np.uint8, "r"))
-        if path.name == _name(zlib.crc32(data.data)):
-            return safetensors_format.arrays(data)
-    _delete(path)
-    return None
+def _prefix() -> str:
+    return f"{LAYOUT}-{tokenizer.VERSION}-"
 
 
 def _delete(path: Path) -> None:

@@ -5,7 +5,6 @@ A link probability is the share of the articles that contain a mention's phrase 
 the graph is read.
 """
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +12,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
-from sensegraph.core.output_files import replacing
+from sensegraph.core import array_file, fingerprints
 from sensegraph.core.vectors import Array, pack_keys, unpack_keys
 from sensegraph.embeddings.registry import linking_model
 from sensegraph.graph import publishing, runs, streaming
@@ -26,7 +24,7 @@ from sensegraph.results import Run
 from sensegraph.text.segments import TokenizedArticle
 from sensegraph.training.articles import Articles
 
-FILE = "link-counts.npz"
+FILE = "link-counts"
 UNCOUNTED = -1
 History = list[tuple[str, str]]
 """The id and the status of each run that may have written counts."""
@@ -63,8 +61,9 @@ def updating(
         finally:
             abandoned.set()
     mentions, _, counts = counting.result()
-    with suppress(OSError), replacing(saved) as (file,):
-        np.savez(file, history=_digest(_history(database, run)), mentions=pack_keys(mentions), counts=counts)
+    arrays = {"history": _digest(_history(database, run)), "mentions": pack_keys(mentions), "counts": counts}
+    with suppress(OSError):
+        array_file.write(saved, arrays)
 
 
 def _count(
@@ -95,9 +94,8 @@ def _count(
 
 def _remembered(path: Path, history: History) -> tuple[list[str], Array] | None:
     """Returns the saved counts, unless a run was published or rolled back since they were saved."""
-    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as saved:
-        if saved["history"] == _digest(history):
-            return unpack_keys(saved["mentions"]), saved["counts"]
+    if (saved := array_file.read(path)) and np.array_equal(saved["history"], _digest(history)):
+        return unpack_keys(saved["mentions"]), saved["counts"]
     return None
 
 
@@ -109,5 +107,5 @@ def _history(database: Database, run: Run) -> History:
     ]
 
 
-def _digest(history: History) -> str:
-    return hashlib.sha256(json.dumps(history).encode()).hexdigest()
+def _digest(history: History) -> Array:
+    return fingerprints.of_keys([json.dumps(history)])

@@ -20,6 +20,7 @@ from sensegraph.graph.writing.batch import write_batch
 from sensegraph.ingest import load
 from sensegraph.loaders import dispatch
 from sensegraph.loaders.files import InputFile
+from sensegraph.text.token_cache import TokenCache
 from tests.graph.contents import empty, random_files, snapshot
 from tests.samples import article
 
@@ -133,6 +134,11 @@ def test_a_large_first_load_is_imported_and_no_later_one(managed, write, monkeyp
     assert managed.load("wikipedia", parts) == sensegraph.LoadReport(4, 4, 0, 0)
     assert managed.status().bolt == login.bolt and managed.senses("c")[0].anchors == 2
     assert managed.load("wikipedia", parts).added == 0
+    digests = {
+        row["digest"]
+        for row in managed.query("MATCH (a:Article WHERE a.title < 'C') RETURN a.digest AS digest")
+    }
+    assert len(TokenCache(managed.home / "cache").find(digests)) == 2
     assert caplog.messages.count("Importing") == 1
 
 

@@ -35,7 +35,9 @@ def test_another_process_finds_an_article_as_it_was_added(tmp_path, monkeypatch)
     assert held(tmp_path, "bcd") == "bc"
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-1] + b"\0"])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-9] + b"\0" + data[-8:]]
+)
 def test_a_damaged_segment_is_deleted(tmp_path, damage):
     fill(tmp_path, "a")
     [path] = files(tmp_path)
@@ -63,3 +65,13 @@ def test_many_small_segments_do_not_pile_up(tmp_path, monkeypatch):
         fill(tmp_path, digest)
         TokenCache(tmp_path).prune(set("abc"))
         assert held(tmp_path) == left
+
+
+def test_a_load_goes_on_if_the_cache_cannot_be_written(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(token_cache, "SEGMENT_SIZE", 1)
+    (tmp_path / "tokens").touch()
+    with token_cache.filling(tmp_path) as add:
+        for digest in "ab":
+            add(digest, Article("T", "Some text", (), ()))
+    [warning] = caplog.messages
+    assert "cannot be written" in warning and "read the articles from the graph" in warning

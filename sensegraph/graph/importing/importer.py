@@ -1,12 +1,12 @@
 """Builds a new database with the offline importer, and swaps it in for the managed one if that is empty."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from filelock import FileLock, Timeout
 
 from sensegraph.core.progress import log
-from sensegraph.core.records import Batch
+from sensegraph.core.records import Article, Batch
 from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import schema
@@ -36,10 +36,13 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
 
 
 @contextmanager
-def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[int, Iterator[Batch]]]:
+def imported(
+    server: ManagedServer, batches: Iterable[Batch], on_article: Callable[[str, Article], None] | None = None
+) -> Iterator[tuple[int, Iterator[Batch]]]:
     """Imports the batches, either completely or not at all.
 
     Yields how many records were added, and the deferred batches, which the caller must write in transactions.
+    `on_article` is called with the digest of each article that is imported, and the article as it is stored.
     """
     # Imported here: a small load should not pay for Arrow.
     from sensegraph.graph.importing import csv_files, nodes_and_edges
@@ -49,7 +52,7 @@ def imported(server: ManagedServer, batches: Iterable[Batch]) -> Iterator[tuple[
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)
-                staging = StagingTables(tables, files, stack)
+                staging = StagingTables(tables, files, stack, on_article)
                 for source, records in batches:
                     staging.add(source, records)
                 log.info("Sorting for Neo4j's importer")

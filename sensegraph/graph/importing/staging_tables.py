@@ -63,8 +63,15 @@ class StagingTables:
     Further ones are deferred, so that `graph.writing` can decide between them and the first.
     """
 
-    def __init__(self, database: sqlite3.Connection, files: CsvFiles, stack: ExitStack) -> None:
-        """The temporary files are deleted when `stack` is closed."""
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        files: CsvFiles,
+        stack: ExitStack,
+        on_article: Callable[[str, Article], None] | None = None,
+    ) -> None:
+        """The temporary files are deleted when `stack` is closed. `imported` describes `on_article`."""
+        self._on_article = on_article
         self.database, self._files, self._stack = database, files, stack
         self.links, self.facts = Spill(self.temporary_file()), Spill(self.temporary_file())
         """Both have the columns `head`, `tail` and `source`. A link has `suffix`, and a fact `relation`."""
@@ -161,7 +168,11 @@ class StagingTables:
         return bool(first) and (isinstance(page, Redirect) or _fits(page))
 
     def _add_articles(self, pages: list[Article], source: str) -> None:
-        ids = self._files.articles([articles.properties(page, [source]) for page in pages])
+        nodes = [articles.properties(page, [source]) for page in pages]
+        if self._on_article:
+            for node, page in zip(nodes, pages, strict=True):
+                self._on_article(node["digest"], page)
+        ids = self._files.articles(nodes)
         self.database.executemany(
             "INSERT INTO article VALUES (?, ?, ?)",
             ((keys.of_title(page.title), id, page.kind) for page, id in zip(pages, ids, strict=True)),
