@@ -14,6 +14,7 @@ import sys
 import sensegraph
 from benchmarks.processes import measured, sensegraph_command
 
+ROUNDS = 9
 ENTITY = "Albert Einstein"
 COMMANDS = {
     "nearest": ["nearest", ENTITY, "--space", "facts"],
@@ -27,14 +28,10 @@ with neo4j.GraphDatabase.driver(bolt, auth=(username, os.environ["NEO4J_PASSWORD
     print(driver.execute_query(query, database_=database or None).records)"""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--home")
-    parser.add_argument("--rounds", type=int, default=9)
-    arguments = parser.parse_args()
-    with sensegraph.connect(arguments.home) as graph:
-        query, login = graph.nearest_cypher(ENTITY, space="facts"), graph.credentials()
-        graph._array_cache.clear()
+def times(graph: sensegraph.Graph, rounds: int = ROUNDS) -> dict[str, tuple[float, float]]:
+    """Returns the seconds of each command's first run, and the median of its later runs."""
+    query, login = graph.nearest_cypher(ENTITY, space="facts"), graph.credentials()
+    graph._array_cache.clear()
     os.environ["NEO4J_PASSWORD"] = login.password
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     commands = {
@@ -42,12 +39,21 @@ def main() -> None:
     }
     commands |= {name: sensegraph_command(graph.home, *words, "-q") for name, words in COMMANDS.items()}
     seconds: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(1 + arguments.rounds):
+    for _ in range(1 + rounds):
         for name, command in commands.items():
             seconds[name].append(measured(*command).seconds)
-    bare = statistics.median(seconds["bare driver"][1:])
-    for name, (first, *later) in seconds.items():
-        median = statistics.median(later)
+    return {name: (first, statistics.median(later)) for name, (first, *later) in seconds.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--home")
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    arguments = parser.parse_args()
+    with sensegraph.connect(arguments.home) as graph:
+        seconds = times(graph, arguments.rounds)
+    _, bare = seconds["bare driver"]
+    for name, (first, median) in seconds.items():
         print(f"{name}: {median:.2f} s, {median / bare:.1f} × the bare driver; the first time {first:.1f} s")
 
 

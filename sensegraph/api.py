@@ -1,7 +1,6 @@
 """The Python API. Each command of the CLI is the method of `Graph` that has the same name."""
 
 import os
-import shutil
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -260,10 +259,13 @@ class Graph:
         Example:
             >>> graph.reset()
         """
+        from sensegraph.text.token_cache import TokenCache
+
         self._refuse_own_server("reset")
         self.close()
         self._server.reset()
-        shutil.rmtree(self._cache, ignore_errors=True)
+        self._array_cache.clear()
+        TokenCache(self._cache).clear()
         return self.status()
 
     def load(

@@ -1,6 +1,7 @@
 """Compares sensegraph with gensim, Wikipedia2Vec and PyKEEN, on the same data and number of threads.
 
-    python -m benchmarks.peers WORK --dump DUMP.xml.bz2 --triples FB15K-237 --kore KORE.txt
+    python -m benchmarks.peers WORK --dump DUMP.xml.bz2 --triples FB15K-237 --kore KORE.txt \\
+        --sentences SENTENCES.jsonl
 
 It installs the peers into WORK/venv, and leaves results.json, table.md and plot.png in WORK. A part that is
 run again replaces its own results. Nothing else should run on the machine meanwhile.
@@ -12,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.peers import facts, preparation, tables, text
+from benchmarks.peers import everyday, facts, preparation, tables, text
 from benchmarks.peers.bench import OUTSIDE, Bench
 
 PARTS = {
@@ -20,6 +21,9 @@ PARTS = {
     "text": text.text_loss,
     "wikipedia": text.whole_runs,
     "facts": facts.transe,
+    "refresh": everyday.refresh,
+    "start": everyday.first_load,
+    "asking": everyday.asking,
 }
 
 
@@ -27,12 +31,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
     parser.add_argument("--dump", type=Path, required=True, help="a MediaWiki dump, as bzip2")
-    parser.add_argument("--triples", type=Path, required=True, help="has train, valid and test.txt.gz")
+    parser.add_argument("--triples", type=Path, required=True, help="has the three splits, and names.tsv")
     parser.add_argument("--kore", type=Path, required=True)
+    parser.add_argument("--sentences", type=Path, required=True, help="about the triples' entities")
     parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--pykeen-seconds", type=int, default=480, help="how long PyKEEN trains")
     arguments = parser.parse_args()
-    bench = Bench(*(getattr(arguments, each).absolute() for each in ("work", "dump", "triples", "kore")))
+    files = "work", "dump", "triples", "kore", "sentences"
+    bench = Bench(*(getattr(arguments, each).absolute() for each in files))
     bench.pykeen_seconds = arguments.pykeen_seconds
     if not bench.python.exists():
         subprocess.run([sys.executable, "-m", "venv", bench.work / "venv"], check=True)

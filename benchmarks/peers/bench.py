@@ -31,6 +31,7 @@ class Bench:
     dump: Path
     triples: Path
     kore: Path
+    sentences: Path
     pykeen_seconds: int = 0
 
     @property

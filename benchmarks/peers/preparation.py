@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from benchmarks.peers.bench import THREADS, Bench, Row, measured_row
 from benchmarks.processes import Stopwatch, running, sensegraph_command
+from sensegraph.core.records import Text
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
+from sensegraph.text.segments import tokenized
+from sensegraph.training.articles import Articles
 
 
 class Files(NamedTuple):
@@ -23,16 +26,23 @@ class Files(NamedTuple):
 
 
 def first_load(bench: Bench) -> Iterator[Row]:
-    """Yields a row for each system. Ours counts the server's start, the load and tokenizing (`stream`)."""
+    """Yields a row for each system.
+
+    Ours counts the server's start, the load with its tokenizing, and then building the vocabularies and the link
+    graph (`stream`), although the time of `train` counts those again.
+    """
     settings = MpmeSettings()
+    with tempfile.TemporaryFile() as shards:  # Compiles the kernels, or loads them.
+        Corpus(tokenized([Text("A", "A", "A", [], [], [])]), [], shards, settings)
     with preprocessed(bench, settings) as (_, steps):
         seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
         yield {"system": "Wikipedia2Vec", "seconds": sum(seconds), "gigabytes": max(gigabytes)}
     with tempfile.TemporaryDirectory(dir=bench.work) as home, running(Path(home)) as graph:
         row, _ = measured_row(*sensegraph_command(graph.home, "load", "wikipedia", bench.dump))
-        with Stopwatch() as watch, tempfile.TemporaryFile() as tokens:
+        with Stopwatch() as watch, tempfile.TemporaryFile() as shards:
             database = graph._loaded()
-            Corpus(streaming.texts(database), streaming.outlinks(database), tokens, settings)
+            articles = Articles(database, graph._cache).tokenized()
+            Corpus(articles, streaming.outlinks(database), shards, settings)
         stream = watch.seconds
         yield row | {"system": "sensegraph", "seconds": row["seconds"] + stream, "stream": stream}
 

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from benchmarks.markdown_table import markdown_table
 from benchmarks.peers.bench import Row
 
+NO_LINKER = "sensegraph, no linker"
+YARDSTICKS = {"refresh": "train", "start": "bare start", "asking": "bare driver"}
+"""For each part without a peer, the row that its other rows are compared with."""
 COLUMNS = {
     "system": "{}",
     "epochs": "{}",
-    **dict.fromkeys(("seconds", "stream", "fit", "write", "count", "linker"), "{:.0f}"),
+    "seconds": "{:.2f}",
+    **dict.fromkeys(("stream", "fit", "write", "count", "linker"), "{:.0f}"),
     "tokens_a_second": "{:,.0f}",
     **dict.fromkeys(("analogy", "kore", "kore_coverage", "mrr", "mrr_of_all"), "{:.3f}"),
     **dict.fromkeys(("gigabytes", "server_gigabytes"), "{:.1f}"),
@@ -35,11 +39,19 @@ def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
         ("preparation beside Wikipedia2Vec", ("preparation", "Wikipedia2Vec"), ("preparation", "sensegraph")),
         ("the text loss beside gensim", ("text", "gensim"), text),
         ("all threads beside one", ("text", "sensegraph, one thread"), text),
-        ("`train mpme` beside gensim", ("text", "gensim"), whole),
         ("`train mpme` beside Wikipedia2Vec", ("wikipedia", "Wikipedia2Vec"), whole),
+        ("the same with `--no-linker`", ("wikipedia", "Wikipedia2Vec"), ("wikipedia", NO_LINKER)),
     ):
         if theirs in seconds and ours in seconds:
             yield f"- {label}: {seconds[theirs] / seconds[ours]:.2f} ×"
+    for row in results.get("wikipedia", ()):
+        if row["system"] == NO_LINKER:
+            yield f"- descent's share of that command: {row['fit'] / row['seconds']:.0%}"
+    for part, yardstick in YARDSTICKS.items():
+        for row in results.get(part, ()):
+            if row["system"] != yardstick:
+                share = row["seconds"] / seconds[part, yardstick]
+                yield f"- {row['system']}: {share:.2f} × the time of the {yardstick}"
     if rows := results.get("facts"):
         best = max((row for row in rows if row["system"] == "PyKEEN"), key=lambda row: row["mrr"])
         times = [

@@ -28,6 +28,8 @@ from sensegraph.text import tokenizer
 from sensegraph.text.segments import tokenized
 
 EPOCHS = 1, 5
+VARIANTS = (1, True), (1, False), (2, True)
+"""The number of ranks of each whole run, and whether it trains the linker."""
 SETTINGS = MpmeSettings(epochs=EPOCHS[-1])
 QUESTIONS = read_analogies(InputFile(Path(datapath("questions-words.txt"))))
 
@@ -66,15 +68,23 @@ def text_loss(bench: Bench) -> Iterator[Row]:
 def whole_runs(bench: Bench) -> Iterator[Row]:
     """Yields rows for Wikipedia2Vec and for us, timed from prepared data to stored vectors.
 
+    Our time includes the first answer of `nearest`.
+
     KORE and the analogies are scored only on the cases for which every run has all the vectors.
     """
     rankings = read_rankings(InputFile(bench.kore))
     names = sorted({name for seed, others in rankings for name in (seed, *others)})
     runs = list(_wikipedia2vec(bench, names))
-    for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2)):
+    for epochs, ranks, linker in ((EPOCHS[0], 1, True), *((EPOCHS[-1], *each) for each in VARIANTS)):
         with bench.graph("wikipedia", bench.dump) as graph:
-            row = trained(graph, "mpme", "--epochs", epochs, "--dim", SETTINGS.dim, ranks=ranks)
-            runs.append(({"epochs": epochs} | row, vector_read.words(graph._loaded()), _named(graph, names)))
+            flags = "--epochs", epochs, "--dim", SETTINGS.dim, "--linker" if linker else "--no-linker"
+            row = trained(graph, "mpme", *flags, ranks=ranks)
+            entities = _named(graph, names)
+            with Stopwatch() as watch:
+                graph.nearest(entities.keys[0])
+            row["seconds"] += watch.seconds
+            row["system"] += "" if linker else ", no linker"
+            runs.append(({"epochs": epochs} | row, vector_read.words(graph._loaded()), entities))
     known_words, known = (set.intersection(*(set(run[at].keys) for run in runs)) for at in (1, 2))
     questions = [each for each in QUESTIONS if known_words.issuperset(each[1])]
     for row, words, entities in runs:

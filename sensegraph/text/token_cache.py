@@ -18,6 +18,7 @@ from sensegraph.errors import WriteError
 from sensegraph.text import tokenizer
 from sensegraph.text.segments import Segment, SegmentBuilder
 
+FOLDER = "tokens"
 LAYOUT = 1
 """Raise this whenever the arrays of a segment change. Files of another layout are deleted."""
 SEGMENT_SIZE = 1 << 24
@@ -30,7 +31,7 @@ class TokenCache:
     """The token cache in a home's `cache` folder."""
 
     def __init__(self, cache: Path) -> None:
-        self._folder = cache / "tokens"
+        self._folder = cache / FOLDER
         self._builder: SegmentBuilder | None = None
         self._opened: dict[Path, Segment] = {}
 
@@ -77,6 +78,11 @@ class TokenCache:
             ):
                 del self._opened[path]
                 _delete(path)
+
+    def clear(self) -> None:
+        """Deletes all segments, and the link counts that were made from them."""
+        for path in self._folder.glob("*"):
+            _delete(path)
 
 
 @contextmanager

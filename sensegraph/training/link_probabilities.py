@@ -21,10 +21,11 @@ from sensegraph.embeddings.registry import linking_model
 from sensegraph.graph import publishing, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.results import Run
+from sensegraph.text import token_cache
 from sensegraph.text.segments import TokenizedArticle
 from sensegraph.training.articles import Articles
 
-FILE = "link-counts"
+FILE = Path(token_cache.FOLDER, "link-counts")
 UNCOUNTED = -1
 History = list[tuple[str, str]]
 """The id and the status of each run that may have written counts."""

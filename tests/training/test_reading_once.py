@@ -50,7 +50,7 @@ def test_facts_are_read_once(loaded, monkeypatch):
 @pytest.mark.parametrize("meanwhile", ["nothing", "a job elsewhere", "a reload", "damage"])
 def test_link_probabilities_are_those_of_a_fresh_count(loaded, write, tmp_path, meanwhile):
     loaded.train("mpme", **samples.QUICK)
-    first, remembered = loaded.query(LINK_COUNTS), loaded.home / "cache/link-counts"
+    first, remembered = loaded.query(LINK_COUNTS), loaded.home / "cache/tokens/link-counts"
     if meanwhile == "a job elsewhere":
         shutil.copy(remembered, tmp_path / "kept")
         loaded.load("wikipedia", write("new", samples.article("New", f"{first[0]['text']} [[Metal 2|two]]")))
