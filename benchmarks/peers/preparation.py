@@ -28,8 +28,8 @@ class Files(NamedTuple):
 def first_load(bench: Bench) -> Iterator[Row]:
     """Yields a row for each system.
 
-    Ours counts the server's start, the load with its tokenizing, and then building the vocabularies and the link
-    graph (`stream`), although the time of `train` counts those again.
+    Ours counts the server's start, the load with its tokenizing, and then building the vocabularies and the
+    link graph (`stream`), although the time of `train` counts those again.
     """
     settings = MpmeSettings()
     with tempfile.TemporaryFile() as shards:  # Compiles the kernels, or loads them.
