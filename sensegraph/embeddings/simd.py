@@ -205,10 +205,10 @@ def largest(_: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """Prefetches the cache line of `array[row, column]` for writing. A flat array ignores the column."""
+    """Loads the line of `array[row, column]` into the level 2 cache. A flat array ignores the column."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _INDEX(1), _INDEX(3), _INDEX(1)])
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, _INDEX(0), _INDEX(2), _INDEX(1)])
 
     return types.void(array, types.intp, types.intp), generate

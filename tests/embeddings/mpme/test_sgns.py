@@ -38,7 +38,7 @@ def assert_tensors(model, expected, atol):
     [
         (Mpme.text_loss, sgns.skip_gram_step, 0, 1),
         (Mpme.entity_loss, sgns.skip_gram_step, 2, 3),
-        (Mpme.mention_loss, lambda *given: sgns.mean_step(*given[:-1], RATE, given[-1]), 0, 2),
+        (Mpme.mention_loss, lambda *given: sgns.mean_step(*given[:-2], RATE, given[-2]), 0, 2),
     ],
 )
 @settings(max_examples=40)
@@ -53,7 +53,8 @@ def test_a_step_of_the_kernel_is_a_step_of_autograd(loss, step, inputs, outputs,
     expected = descended(model, value)
     tables = model.tables()
     room = sgns.scratch(len(rows), tables[0].shape[1])
-    found = step(tables[inputs], np.int32(rows), len(rows), tables[outputs], np.int32(targets), RATE, room)
+    window = tables[inputs], np.int32(rows), len(rows)
+    found = step(*window, tables[outputs], np.int32([targets]), 0, RATE, room, (0,))
     assert found == pytest.approx(value.item(), rel=1e-4, abs=1e-5)
     assert_tensors(model, expected, atol=2e-6)
     assert not any(table[:, dim:].any() for table in tables)

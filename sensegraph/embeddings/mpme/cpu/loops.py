@@ -10,7 +10,7 @@ import numpy as np
 
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.jit import compiled, inlined
-from sensegraph.embeddings.mpme.cpu.sgns import mean_step, prefetch_row, scratch, skip_gram_step
+from sensegraph.embeddings.mpme.cpu.sgns import mean_step, scratch, skip_gram_step
 from sensegraph.embeddings.mpme.shards import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)
@@ -75,13 +75,6 @@ def _draw_targets(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
     return targets
 
 
-@inlined
-def _prefetch_next(table: Any, targets: Any, step: int) -> None:
-    if step + 1 < len(targets):
-        for k in range(targets.shape[1]):
-            prefetch_row(table, targets[step + 1, k])
-
-
 @compiled
 def text_pass(
     tokens: Any,
@@ -131,8 +124,6 @@ def text_pass(
 
         near, targets = 0, _draw_targets(state, words[:length], word_noise, negatives)
         for at in range(length):
-            _prefetch_next(word_output, targets, at)
-            prefetch_row(text, words[min(at + window + 1, length - 1)])
             reach, count = 1 + _randint(state, window), 0
             for other in range(max(at - reach, 0), min(at + reach + 1, length)):
                 if other != at:
@@ -147,12 +138,14 @@ def text_pass(
                 if sense >= 0 and (at < first or after <= at < after + reach):
                     rows[count] = sense
                     count += 1
-            sums[0, TEXT] += skip_gram_step(text, rows, count, word_output, targets[at], rate, buffers)
+            coming = (words[min(at + window + 1, length - 1)],)
+            sums[0, TEXT] += skip_gram_step(
+                text, rows, count, word_output, targets, at, rate, buffers, coming
+            )
             sums[1, TEXT] += count
 
         targets = _draw_targets(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
         for span in range(len(targets)):
-            _prefetch_next(entities, targets, span)
             first, after, sense, entity = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
             rows[0], count = sense, int(sense >= 0)
             for other in range(max(first - window, 0), min(after + window, length)):
@@ -161,7 +154,7 @@ def text_pass(
                     count += 1
             if entity >= 0 and count:
                 sums[0, MENTION] += mean_step(
-                    text, rows, count, entities, targets[span], rate, mention_rate, buffers
+                    text, rows, count, entities, targets, span, rate, mention_rate, buffers
                 )
                 sums[1, MENTION] += 1
     return sums
@@ -177,9 +170,10 @@ def link_pass(groups: Any, neighbours: Any, tables: Any, sampling: Any, rate: fl
     buffers = scratch(LINKS_IN_A_STEP, entity.shape[1])
     sums = np.zeros((2, 3))
     for step, (_, start, end) in enumerate(groups):
-        _prefetch_next(entity_output, targets, step)
+        following = min(step + 1, len(groups) - 1)
+        coming = neighbours[groups[following, 1] : groups[following, 2]]
         sums[0, LINK] += skip_gram_step(
-            entity, neighbours[start:], end - start, entity_output, targets[step], rate, buffers
+            entity, neighbours[start:], end - start, entity_output, targets, step, rate, buffers, coming
         )
         sums[1, LINK] += end - start
     return sums

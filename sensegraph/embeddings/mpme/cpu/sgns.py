@@ -33,37 +33,37 @@ MAX_EXPONENT = 14.0
 
 @compiled
 def scratch(inputs: int, width: int) -> Any:
-    """Allocates a step's buffers: for its input vectors, for their changes and for their errors.
+    """Allocates a step's buffers: for its input vectors, for the change to their mean and for their errors.
 
     The errors have one more row, which holds the targets' signs.
     """
-    buffers = np.zeros(2 * inputs * width + SIMD_WIDTH, np.float32)
+    buffers = np.zeros((inputs + 1) * width + SIMD_WIDTH, np.float32)
     skip = -(buffers.ctypes.data // 4) % SIMD_WIDTH  # Aligned, so that no load spans two cache lines.
-    rows = buffers[np.int64(skip) :][: 2 * inputs * width].reshape(2, inputs, width)
-    return rows[0], rows[1], np.zeros((inputs + 1, SIMD_WIDTH), np.float32)
-
-
-@inlined
-def prefetch_row(table: Any, row: int) -> None:
-    """Asks the CPU to start loading a row into its cache."""
-    for column in range(0, table.shape[1], SIMD_WIDTH):
-        prefetch(table, row, column)
+    rows = buffers[np.int64(skip) :][: (inputs + 1) * width].reshape(inputs + 1, width)
+    return rows[1:], rows[:1], np.zeros((inputs + 1, SIMD_WIDTH), np.float32)
 
 
 @inlined
 def skip_gram_step(
-    table: Any, rows: Any, count: int, outputs: Any, targets: Any, rate: float, buffers: Any
+    table: Any,
+    rows: Any,
+    count: int,
+    outputs: Any,
+    targets: Any,
+    step: int,
+    rate: float,
+    buffers: Any,
+    coming: Any,
 ) -> Any:
-    """Trains each of the first `count` rows to predict `targets[0]` against the rest. Returns the loss."""
-    inputs, changes, errors = buffers
+    """Trains each of the first `count` rows to predict `targets[step, 0]` against the rest of that row.
+
+    Returns the loss. `coming` holds rows of `table` that the next step will need.
+    """
+    inputs, _, errors = buffers
     for i in range(count):
         for column in range(0, table.shape[1], SIMD_WIDTH):
             store(inputs, i, column, load(table, rows[i], column))
-    loss = _predict(inputs, changes, errors, count, outputs, targets, rate)
-    for i in range(count):
-        for column in range(0, table.shape[1], SIMD_WIDTH):
-            add(table, rows[i], column, load(changes, i, column))
-    return loss
+    return _predict(inputs, errors, table, rows, count, outputs, targets, step, rate, coming)
 
 
 @inlined
@@ -73,44 +73,78 @@ def mean_step(
     count: int,
     outputs: Any,
     targets: Any,
+    step: int,
     rate: float,
     output_rate: float,
     buffers: Any,
 ) -> Any:
-    """Trains the mean of the first `count` rows to predict `targets[0]`, as CBOW does. Returns the loss."""
-    inputs, changes, errors = buffers
+    """Trains the mean of the first `count` rows to predict `targets[step, 0]`, as CBOW does."""
+    inputs, change, errors = buffers
     share = splat(1 / count)
     for column in range(0, table.shape[1], SIMD_WIDTH):
         mean = splat(0)
         for i in range(count):
             mean = fma(share, load(table, rows[i], column), mean)
         store(inputs, 0, column, mean)
-    loss = _predict(inputs, changes, errors, 1, outputs, targets, output_rate)
+        store(change, 0, column, splat(0))
+    loss = _predict(inputs, errors, change, (0,), 1, outputs, targets, step, output_rate, (0,))
     share = splat(rate / output_rate / count)
     for i in range(count):
         for column in range(0, table.shape[1], SIMD_WIDTH):
-            add(table, rows[i], column, fma(share, load(changes, 0, column), splat(0)))
+            add(table, rows[i], column, fma(share, load(change, 0, column), splat(0)))
     return loss
 
 
 @inlined
+def _block(targets: Any, step: int, first: int) -> Any:
+    """Returns `BLOCK` of a step's targets. A short last block is filled up by repeating its last row."""
+    last = targets.shape[1] - 1
+    a, b, c = targets[step, first], targets[step, min(first + 1, last)], targets[step, min(first + 2, last)]
+    d, e = targets[step, min(first + 3, last)], targets[step, min(first + 4, last)]
+    return a, b, c, d, e, targets[step, min(first + 5, last)]
+
+
+@inlined
+def _prefetch(outputs: Any, block: Any, table: Any, rows: Any, column: int) -> None:
+    """Prefetches one cache line of each of a block's outputs, and of each of these rows of the table."""
+    for k in range(BLOCK):
+        prefetch(outputs, block[k], column)
+    for k in range(len(rows)):
+        prefetch(table, rows[k], column)
+
+
+@inlined
 def _predict(
-    inputs: Any, changes: Any, errors: Any, count: int, outputs: Any, targets: Any, rate: float
+    inputs: Any,
+    errors: Any,
+    table: Any,
+    rows: Any,
+    count: int,
+    outputs: Any,
+    targets: Any,
+    step: int,
+    rate: float,
+    coming: Any,
 ) -> Any:
-    """Updates the targets' rows, leaves in `changes` what to add to the inputs, and returns the loss.
+    """Updates the targets' rows, adds each input's change to its row of `table`, and returns the loss.
 
     A target's sign is 1 for the true one, −1 for a negative and 0 for one to skip. The loss is the sum of
     log(1 + exp(−sign · score)). Those terms are multiplied up in `pending`, so that few logarithms are taken.
+
+    The next step's rows are prefetched a column at a time, between the products. A CPU can wait for only a
+    dozen cache lines at once, so prefetching whole rows would stall it nearly as long as the misses do.
     """
-    loss, pending, last, zero, one = 0.0, 1.0, len(targets) - 1, splat(0), splat(1)
-    for first in range(0, len(targets), BLOCK):
+    loss, pending, last, zero, one = 0.0, 1.0, targets.shape[1] - 1, splat(0), splat(1)
+    for first in range(0, last + 1, BLOCK):
         for k in range(BLOCK):
             at = first + k
-            errors[-1, k] = 1 if at == 0 else 0 if at > last or targets[at] == targets[0] else -1
-        # A short last block is filled up by repeating a row, whose sign of 0 keeps it from counting.
-        a, b, c = targets[first], targets[min(first + 1, last)], targets[min(first + 2, last)]
-        d, e, f = targets[min(first + 3, last)], targets[min(first + 4, last)], targets[min(first + 5, last)]
+            errors[-1, k] = 1 if at == 0 else 0 if at > last or targets[step, at] == targets[step, 0] else -1
+        a, b, c, d, e, f = _block(targets, step, first)
+        upcoming, prefetched = _block(targets, min(step + 1, len(targets) - 1), first), 0
         for i in range(count):
+            if prefetched < outputs.shape[1]:
+                _prefetch(outputs, upcoming, table, coming, prefetched)
+                prefetched += SIMD_WIDTH
             sa = sb = sc = sd = se = sf = zero
             for column in range(0, outputs.shape[1], SIMD_WIDTH):
                 x = load(inputs, i, column)
@@ -127,6 +161,8 @@ def _predict(
             if pending > 1e250:
                 loss, pending = loss + math.log(pending), 1.0
         for column in range(0, outputs.shape[1], SIMD_WIDTH):
+            if column >= prefetched:
+                _prefetch(outputs, upcoming, table, coming, column)
             oa, ob, oc = load(outputs, a, column), load(outputs, b, column), load(outputs, c, column)
             od, oe, of = load(outputs, d, column), load(outputs, e, column), load(outputs, f, column)
             sa = sb = sc = sd = se = sf = zero
@@ -134,9 +170,8 @@ def _predict(
                 x = load(inputs, i, column)
                 ea, eb, ec = splat(errors[i, 0]), splat(errors[i, 1]), splat(errors[i, 2])
                 ed, ee, ef = splat(errors[i, 3]), splat(errors[i, 4]), splat(errors[i, 5])
-                change = load(changes, i, column) if first else zero
-                change = fma(ec, oc, fma(eb, ob, fma(ea, oa, change)))
-                store(changes, i, column, fma(ef, of, fma(ee, oe, fma(ed, od, change))))
+                change = fma(ec, oc, fma(eb, ob, fma(ea, oa, zero)))
+                add(table, rows[i], column, fma(ef, of, fma(ee, oe, fma(ed, od, change))))
                 sa, sb, sc = fma(ea, x, sa), fma(eb, x, sb), fma(ec, x, sc)
                 sd, se, sf = fma(ed, x, sd), fma(ee, x, se), fma(ef, x, sf)
             add(outputs, a, column, sa)
