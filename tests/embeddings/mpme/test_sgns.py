@@ -95,3 +95,10 @@ def test_a_pass_over_links_descends_the_entity_loss():
     groups = np.array([[0, 0, 2], [3, 2, 3]])
     loops.link_pass(groups, np.int32([1, 2, 0]), tuple(model.tables()), sampling(), RATE, 0)
     assert_tensors(model, expected, atol=4e-4)
+
+
+def test_negatives_are_used_again_but_not_by_steps_less_than_the_lag_apart():
+    lag, steps, noise = 11, 440, np.arange(10**7, dtype=np.int32)
+    negatives = loops._draw_targets(np.ones(1, np.uint64), np.zeros(steps, np.int32), noise, 5, lag)[:, 1:]
+    assert all(len(np.unique(negatives[at : at + lag])) == 5 * lag for at in range(steps - lag))
+    assert negatives.size / len(np.unique(negatives)) == pytest.approx(loops.USES_OF_A_NEGATIVE, rel=0.1)

@@ -15,6 +15,8 @@ from sensegraph.embeddings.mpme.shards import END, ENTITY, START, Shard
 
 TEXT, MENTION, LINK = range(3)
 LINKS_IN_A_STEP = 8
+USES_OF_A_NEGATIVE = 4
+"""How many of the text loss's windows a negative serves. Its row comes from memory only for the first."""
 
 
 class Sampling(NamedTuple):
@@ -62,16 +64,20 @@ def _kept(state: Any, chance: float) -> Any:
 
 
 @inlined
-def _draw_targets(state: Any, centres: Any, noise: Any, negatives: int) -> Any:
+def _draw_targets(state: Any, centres: Any, noise: Any, negatives: int, lag: int) -> Any:
     """Returns a row for each step, holding its centre and then its negatives.
 
     They are drawn all at once so that the cache misses overlap, and the next step's rows can be prefetched.
+    With a `lag` other than 0, most negatives are those of that many steps earlier, which are still cached.
     """
     targets = np.empty((len(centres), negatives + 1), np.int32)
     for step, centre in enumerate(centres):
         targets[step, 0] = centre
         for k in range(1, negatives + 1):
-            targets[step, k] = noise[_randint(state, len(noise))]
+            if 0 < lag <= step and (step // lag + k) % USES_OF_A_NEGATIVE:
+                targets[step, k] = targets[step - lag, k]
+            else:
+                targets[step, k] = noise[_randint(state, len(noise))]
     return targets
 
 
@@ -122,7 +128,8 @@ def text_pass(
                 found += 1
             anchor += 1
 
-        near, targets = 0, _draw_targets(state, words[:length], word_noise, negatives)
+        # Windows this far apart do not overlap, so each token still meets independent negatives.
+        near, targets = 0, _draw_targets(state, words[:length], word_noise, negatives, 2 * window + 1)
         for at in range(length):
             reach, count = 1 + _randint(state, window), 0
             for other in range(max(at - reach, 0), min(at + reach + 1, length)):
@@ -144,7 +151,7 @@ def text_pass(
             )
             sums[1, TEXT] += count
 
-        targets = _draw_targets(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives)
+        targets = _draw_targets(state, spans[: found if mention_rate else 0, 3], mention_noise, negatives, 0)
         for span in range(len(targets)):
             first, after, sense, entity = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
             rows[0], count = sense, int(sense >= 0)
@@ -165,7 +172,7 @@ def link_pass(groups: Any, neighbours: Any, tables: Any, sampling: Any, rate: fl
     """Trains the entity loss. Each group is an entity, and the start and end of a slice of `neighbours`."""
     _, _, entity, entity_output = tables
     targets = _draw_targets(
-        np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives
+        np.full(1, seed, np.uint64), groups[:, 0], sampling.link_noise, sampling.negatives, 0
     )
     buffers = scratch(LINKS_IN_A_STEP, entity.shape[1])
     sums = np.zeros((2, 3))
