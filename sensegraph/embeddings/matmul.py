@@ -40,7 +40,7 @@ def _tile(vectors: int) -> Any:
         row, depth, column, adds = arguments[3:]
 
         def address(array: Any, *indices: Any) -> Any:
-            return emit_address(context, builder, *array, indices)
+            return emit_address(context, builder, array[0], array[1], indices)
 
         # The sums must stay in registers. AVX-512 has room for all of them, and other CPUs for four vectors.
         roomy = "+avx512f" in context.codegen().magic_tuple()[2]

@@ -90,7 +90,8 @@ def knowledge_step(
     """
     entity, relation, _, _ = tables
     vectors, transposed, negative_gradients, points, scores, expected, own, slots, keys, gradients = scratch
-    dim, drawn, loss, half = entity.shape[1], len(negatives), 0.0, np.float32(0.5)
+    dim, drawn, half = entity.shape[1], len(negatives), np.float32(0.5)
+    loss: Any = 0.0
     decay = np.float32(2 * regularisation)
     for j in range(drawn):
         row, square = negatives[j], np.float32(0)

@@ -18,7 +18,7 @@ LOSSES = ("knowledge", "sentence", "path")
 FEWEST_STEPS = 32
 """The fewest steps in an epoch. A small graph gets smaller batches, or it would learn nothing."""
 SENTENCES_IN_A_STEP = 64
-STEPS_FOR_A_THREAD = 32
+STEPS_FOR_A_THREAD = 128
 """Each thread needs this many of an epoch's steps, since steps that run at once miss each other's updates."""
 
 
