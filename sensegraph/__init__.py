@@ -1,6 +1,7 @@
 """Freebase and Wikipedia in one Neo4j graph, with word, entity and sense vectors on its nodes."""
 
 from sensegraph.api import Graph, connect
+from sensegraph.core import cores as _cores
 from sensegraph.embeddings.registry import TrainingSettings
 from sensegraph.errors import (
     AmbiguousNameError,
@@ -82,3 +83,5 @@ __all__ = [
     "WriteError",
     "connect",
 ]
+
+_cores.let_idle_threads_sleep()

@@ -4,15 +4,15 @@ A setting is one field of a frozen dataclass, declared with `setting` or `choice
 TOML key, its check and its help text all come from that declaration.
 """
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self, TypedDict
 
+from sensegraph.core.cores import available_cores
 from sensegraph.errors import UsageError
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = available_cores()
 
 Role = Literal["machine", "shape"]
 """How a refresh treats a setting.
