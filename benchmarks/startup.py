@@ -17,6 +17,7 @@ from sensegraph.graph.server.address import Address
 from sensegraph.graph.server.jars import fetch_jars
 
 TARGET = 1.3
+REPEATS = 3
 
 
 def bare_start(folder: Path) -> float:
@@ -32,11 +33,10 @@ def bare_start(folder: Path) -> float:
     return watch.seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=3)
+def times(repeats: int = REPEATS) -> list[float]:
+    """Returns the median seconds of the load, of the bare start, and of `sensegraph start` after the load."""
     rounds = []
-    for _ in range(parser.parse_args().repeats):
+    for _ in range(repeats):
         with tempfile.TemporaryDirectory() as folder, running(Path(folder, "home")) as graph:
             warm_up.ensure_cache(Path(folder, "warm-up"))
             (facts := Path(folder, "facts.tsv")).write_text("".join(f"a{n}\tr\tb{n}\n" for n in range(10)))
@@ -44,7 +44,13 @@ def main() -> None:
             load = measured(*sensegraph_command(graph.home, "load", "triples", facts)).seconds
             graph.stop()
             rounds.append((load, bare, measured(*sensegraph_command(graph.home, "start")).seconds))
-    load, bare, start = map(median, zip(*rounds, strict=True))
+    return list(map(median, zip(*rounds, strict=True)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--repeats", type=int, default=REPEATS)
+    load, bare, start = times(parser.parse_args().repeats)
     print(f"a ten-line load into a new home: {load:.1f} s")
     print(
         f"a bare start of Neo4j: {bare:.1f} s; the load takes {load / bare:.2f} times that (target: {TARGET})"

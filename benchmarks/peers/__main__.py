@@ -36,10 +36,11 @@ def main() -> None:
     parser.add_argument("--sentences", type=Path, required=True, help="about the triples' entities")
     parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--pykeen-seconds", type=int, default=480, help="how long PyKEEN trains")
+    parser.add_argument("--brief", action="store_true", help="leave out the runs that no ratio needs")
     arguments = parser.parse_args()
     files = "work", "dump", "triples", "kore", "sentences"
     bench = Bench(*(getattr(arguments, each).absolute() for each in files))
-    bench.pykeen_seconds = arguments.pykeen_seconds
+    bench.pykeen_seconds, bench.brief = arguments.pykeen_seconds, arguments.brief
     if not bench.python.exists():
         subprocess.run([sys.executable, "-m", "venv", bench.work / "venv"], check=True)
     requirements = Path(__file__).with_name("requirements.txt")

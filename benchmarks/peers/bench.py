@@ -33,16 +33,22 @@ class Bench:
     kore: Path
     sentences: Path
     pykeen_seconds: int = 0
+    brief: bool = False
+    """Whether to leave out the runs that no ratio needs."""
 
     @property
     def python(self) -> Path:
         """The interpreter of the peers' virtual environment."""
         return self.work / "venv/bin/python"
 
+    def loaded(self, kind: str, file: Path) -> Path:
+        """Returns the place of the home that holds only this file."""
+        return self.work / f"{kind}-{file.name}"
+
     @contextmanager
     def graph(self, kind: str, file: Path) -> Iterator[sensegraph.Graph]:
         """Yields a running copy of an untrained graph that holds only this file. It is loaded just once."""
-        if not (loaded := self.work / f"{kind}-{file.name}").exists():
+        if not (loaded := self.loaded(kind, file)).exists():
             with running(self.work / "loading") as graph:
                 graph.reset()
                 graph.load(kind, file)

@@ -9,7 +9,7 @@ from benchmarks.peers.bench import OUTSIDE, THREADS, Bench, Row, measured_row, t
 from sensegraph.embeddings.transfer.settings import TransferSettings
 
 SAMPLE = 2000
-EPOCHS = 1, 3, TransferSettings().epochs
+EPOCHS = 1, 2, 3, TransferSettings().epochs
 
 
 def transe(bench: Bench) -> Iterator[Row]:
@@ -21,7 +21,7 @@ def transe(bench: Bench) -> Iterator[Row]:
         bench.python, OUTSIDE / "with_pykeen.py", bench.pykeen_seconds, THREADS, sample, train, valid, test
     )
     yield from ({"system": "PyKEEN"} | used | json.loads(line) for line in printed.splitlines())
-    for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2)):
+    for epochs, ranks in (*((epochs, 1) for epochs in EPOCHS), (EPOCHS[-1], 2))[: 3 if bench.brief else None]:
         with bench.graph("triples", train) as graph:
             row = {"epochs": epochs} | trained(graph, "transfer", "--epochs", epochs, ranks=ranks)
             row["mrr"] = graph.evaluate("triples", sample, known=[valid, test])["mrr"]

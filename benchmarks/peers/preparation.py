@@ -1,8 +1,8 @@
 """Times the way from a dump to data that is ready to train on, against Wikipedia2Vec's preprocessing."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from sensegraph.core.records import Text
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.settings import MpmeSettings
 from sensegraph.graph import streaming
+from sensegraph.graph.server import warm_up
 from sensegraph.text.segments import tokenized
 from sensegraph.training.articles import Articles
 
@@ -29,22 +30,26 @@ def first_load(bench: Bench) -> Iterator[Row]:
     """Yields a row for each system.
 
     Ours counts the server's start, the load with its tokenizing, and then building the vocabularies and the
-    link graph (`stream`), although the time of `train` counts those again.
+    link graph (`stream`), although the time of `train` counts those again. What is done once on a machine,
+    such as compiling, is not counted.
     """
     settings = MpmeSettings()
+    warm_up.ensure_cache(bench.work / "warm-up")
     with tempfile.TemporaryFile() as shards:  # Compiles the kernels, or loads them.
         Corpus(tokenized([Text("A", "A", "A", [], [], [])]), [], shards, settings)
-    with preprocessed(bench, settings) as (_, steps):
-        seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
-        yield {"system": "Wikipedia2Vec", "seconds": sum(seconds), "gigabytes": max(gigabytes)}
-    with tempfile.TemporaryDirectory(dir=bench.work) as home, running(Path(home)) as graph:
+    steps = _preprocess(bench, settings)
+    seconds, gigabytes = ([step[name] for step in steps] for name in ("seconds", "gigabytes"))
+    yield {"system": "Wikipedia2Vec", "seconds": sum(seconds), "gigabytes": max(gigabytes)}
+    shutil.rmtree(home := bench.work / "first-load", ignore_errors=True)
+    with running(home) as graph:
         row, _ = measured_row(*sensegraph_command(graph.home, "load", "wikipedia", bench.dump))
         with Stopwatch() as watch, tempfile.TemporaryFile() as shards:
             database = graph._loaded()
             articles = Articles(database, graph._cache).tokenized()
             Corpus(articles, streaming.outlinks(database), shards, settings)
-        stream = watch.seconds
-        yield row | {"system": "sensegraph", "seconds": row["seconds"] + stream, "stream": stream}
+    shutil.rmtree(loaded := bench.loaded("wikipedia", bench.dump), ignore_errors=True)
+    home.rename(loaded)
+    yield row | {"system": "sensegraph", "seconds": row["seconds"] + watch.seconds, "stream": watch.seconds}
 
 
 def wikipedia2vec(bench: Bench, *arguments: object) -> Row:
@@ -52,17 +57,32 @@ def wikipedia2vec(bench: Bench, *arguments: object) -> Row:
     return measured_row(bench.python.with_name("wikipedia2vec"), *arguments, "--pool-size", THREADS)[0]
 
 
-@contextmanager
-def preprocessed(bench: Bench, settings: MpmeSettings) -> Iterator[tuple[Files, list[Row]]]:
-    """Runs Wikipedia2Vec's preprocessing, and yields its files and each step's time and memory."""
-    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
-        files = Files(*(Path(folder, name) for name in Files._fields))
-        least = "--min-word-count", settings.min_count, "--min-entity-count", settings.min_links
-        steps = (
-            ("build-dump-db", bench.dump, files.pages),
-            ("build-dictionary", files.pages, files.words, *least),
-            ("build-link-graph", files.pages, files.words, files.links),
-            # Otherwise its training lower-cases a whole section for each word, and is many times slower.
-            ("build-mention-db", files.pages, files.words, files.mentions, "--case-sensitive=true"),
-        )
-        yield files, [wikipedia2vec(bench, *step) for step in steps]
+def preprocessed(bench: Bench, settings: MpmeSettings) -> Files:
+    """Returns the files of Wikipedia2Vec's preprocessing, which is run unless it has been."""
+    if not (files := _files(bench.work / "wikipedia2vec")).pages.exists():
+        _preprocess(bench, settings)
+    return files
+
+
+def _files(folder: Path) -> Files:
+    return Files(*(folder / name for name in Files._fields))
+
+
+def _preprocess(bench: Bench, settings: MpmeSettings) -> list[Row]:
+    """Runs Wikipedia2Vec's preprocessing, and returns each step's time and memory."""
+    folder, kept = bench.work / "preprocessing", bench.work / "wikipedia2vec"
+    for each in (folder, kept):
+        shutil.rmtree(each, ignore_errors=True)
+    folder.mkdir()
+    files = _files(folder)
+    least = "--min-word-count", settings.min_count, "--min-entity-count", settings.min_links
+    steps = (
+        ("build-dump-db", bench.dump, files.pages),
+        ("build-dictionary", files.pages, files.words, *least),
+        ("build-link-graph", files.pages, files.words, files.links),
+        # Otherwise its training lower-cases a whole section for each word, and is many times slower.
+        ("build-mention-db", files.pages, files.words, files.mentions, "--case-sensitive=true"),
+    )
+    rows = [wikipedia2vec(bench, *step) for step in steps]
+    folder.rename(kept)
+    return rows

@@ -33,7 +33,11 @@ def _table(rows: list[Row]) -> str:
 
 
 def _ratios(results: dict[str, list[Row]]) -> Iterator[str]:
-    seconds = {(part, row["system"]): row["seconds"] for part, rows in results.items() for row in rows}
+    seconds = {
+        (part, row["system"]): row["seconds"]
+        for part, rows in results.items()
+        for row in sorted(rows, key=lambda row: row.get("epochs", 0))  # The longest run counts.
+    }
     text, whole = ("text", "sensegraph"), ("wikipedia", "sensegraph")
     for label, theirs, ours in (
         ("preparation beside Wikipedia2Vec", ("preparation", "Wikipedia2Vec"), ("preparation", "sensegraph")),

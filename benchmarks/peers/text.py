@@ -28,8 +28,8 @@ from sensegraph.text import tokenizer
 from sensegraph.text.segments import tokenized
 
 EPOCHS = 1, 5
-VARIANTS = (1, True), (1, False), (2, True)
-"""The number of ranks of each whole run, and whether it trains the linker."""
+WHOLE_RUNS = (EPOCHS[-1], 1, True), (EPOCHS[-1], 1, False), (EPOCHS[0], 1, True), (EPOCHS[-1], 2, True)
+"""Each run's epochs, its ranks and whether it trains the linker. A brief benchmark makes the first two."""
 SETTINGS = MpmeSettings(epochs=EPOCHS[-1])
 QUESTIONS = read_analogies(InputFile(Path(datapath("questions-words.txt"))))
 
@@ -57,12 +57,13 @@ def text_loss(bench: Bench) -> Iterator[Row]:
             model, _ = fit(corpus, settings)
         return row(system, settings, watch.seconds, Vectors(corpus.words, model.arrays()["text"]))
 
-    for settings in (replace(SETTINGS, epochs=epochs) for epochs in EPOCHS):
+    for settings in (replace(SETTINGS, epochs=epochs) for epochs in EPOCHS[bench.brief :]):
         out, given = bench.work / "gensim.npz", json.dumps(asdict(settings))
         used, printed = measured_row(bench.python, OUTSIDE / "with_gensim.py", tokens, given, out)
         yield used | row("gensim", settings, float(printed), _read(out, "words"))
         yield ours("sensegraph", settings)
-    yield ours("sensegraph, one thread", replace(SETTINGS, workers=1))
+    if not bench.brief:
+        yield ours("sensegraph, one thread", replace(SETTINGS, workers=1))
 
 
 def whole_runs(bench: Bench) -> Iterator[Row]:
@@ -75,7 +76,7 @@ def whole_runs(bench: Bench) -> Iterator[Row]:
     rankings = read_rankings(InputFile(bench.kore))
     names = sorted({name for seed, others in rankings for name in (seed, *others)})
     runs = list(_wikipedia2vec(bench, names))
-    for epochs, ranks, linker in ((EPOCHS[0], 1, True), *((EPOCHS[-1], *each) for each in VARIANTS)):
+    for epochs, ranks, linker in WHOLE_RUNS[: 2 if bench.brief else None]:
         with bench.graph("wikipedia", bench.dump) as graph:
             flags = "--epochs", epochs, "--dim", SETTINGS.dim, "--linker" if linker else "--no-linker"
             row = trained(graph, "mpme", *flags, ranks=ranks)
@@ -100,19 +101,19 @@ def whole_runs(bench: Bench) -> Iterator[Row]:
 
 
 def _wikipedia2vec(bench: Bench, names: list[str]) -> Iterator[tuple[Row, Vectors, Vectors]]:
-    with preprocessed(bench, SETTINGS) as (files, _):
-        model, out = files.pages.with_name("model"), files.pages.with_name("vectors.npz")
-        for epochs in EPOCHS:
-            row = wikipedia2vec(
-                *(bench, "train-embedding", files.pages, files.words, model),
-                *("--link-graph", files.links, "--mention-db", files.mentions),
-                *("--iteration", epochs, "--dim-size", SETTINGS.dim, "--window", SETTINGS.window),
-                *("--negative", SETTINGS.negatives, "--sample", SETTINGS.sample),
-                *("--init-alpha", SETTINGS.learning_rate),
-            )
-            measured_row(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
-            row |= {"system": "Wikipedia2Vec", "epochs": epochs}
-            yield row, _read(out, "words"), _read(out, "entities")
+    files = preprocessed(bench, SETTINGS)
+    model, out = files.pages.with_name("model"), files.pages.with_name("vectors.npz")
+    for epochs in EPOCHS[bench.brief :]:
+        row = wikipedia2vec(
+            *(bench, "train-embedding", files.pages, files.words, model),
+            *("--link-graph", files.links, "--mention-db", files.mentions),
+            *("--iteration", epochs, "--dim-size", SETTINGS.dim, "--window", SETTINGS.window),
+            *("--negative", SETTINGS.negatives, "--sample", SETTINGS.sample),
+            *("--init-alpha", SETTINGS.learning_rate),
+        )
+        measured_row(bench.python, OUTSIDE / "from_wikipedia2vec.py", model, json.dumps(names), out)
+        row |= {"system": "Wikipedia2Vec", "epochs": epochs}
+        yield row, _read(out, "words"), _read(out, "entities")
 
 
 def _named(graph: sensegraph.Graph, names: list[str]) -> Vectors:
