@@ -37,8 +37,8 @@ if TYPE_CHECKING:
 BAD_LINES_SHOWN = 10
 REASONS_SHOWN = 5
 MERGES_SHOWN = 3
-BATCHES_TO_IMPORT = 8
-"""From this many batches on, the offline importer is faster, despite the restarts that it takes."""
+BATCHES_TO_IMPORT = 4
+"""From this many batches on, the offline importer is faster, despite the restart that it takes."""
 
 
 @dataclass(frozen=True)

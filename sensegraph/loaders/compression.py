@@ -11,6 +11,8 @@ from typing import Any
 
 ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError)
 BUFFER_SIZE = 1 << 16
+PACKED_SIZE, UNPACKED_SIZE = 1 << 18, 1 << 20
+"""The most bytes in and out of one call of a decompressor. After each, its thread waits for Python's lock."""
 
 
 def unpacked(stream: io.BufferedReader) -> io.BufferedReader:
@@ -30,15 +32,15 @@ def _streams(packed: io.BufferedReader, new: Callable[[], Any], padding: bytes =
     `bz2.open` and `lzma.open` will not do: they take a damaged later stream for the end of the file.
     """
     data = b""
-    while data := data or packed.read(BUFFER_SIZE):
+    while data := data or packed.read(PACKED_SIZE):
         if data := data.lstrip(padding):
             decompressor = new()
-            yield decompressor.decompress(data, BUFFER_SIZE)
+            yield decompressor.decompress(data, UNPACKED_SIZE)
             while not decompressor.eof:
-                data = packed.read(BUFFER_SIZE) if decompressor.needs_input else b""
+                data = packed.read(PACKED_SIZE) if decompressor.needs_input else b""
                 if decompressor.needs_input and not data:
                     raise EOFError("it ends in the middle of a compressed stream")
-                yield decompressor.decompress(data, BUFFER_SIZE)
+                yield decompressor.decompress(data, UNPACKED_SIZE)
             data = decompressor.unused_data
 
 
