@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from sensegraph import cypher
-from sensegraph.core.batching import batches
+from sensegraph.core.batching import batches, read_ahead
 from sensegraph.core.progress import log, progress
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, EmbeddingTable
 from sensegraph.graph import runs, streaming
-from sensegraph.graph.database import Database, Statements, Write, statement
+from sensegraph.graph.database import BATCHES_IN_A_GROUP, Database, Statements, Write, statement
 from sensegraph.graph.retries import StreamChangedError
 from sensegraph.graph.vector_diff import FIRST_VALUES, Difference, difference
 from sensegraph.results import Run
@@ -45,7 +46,7 @@ def publish(database: Database, run: Run, tables: Tables) -> int:
 def _publish(database: Database, run: Run, tables: Tables) -> int:
     indexes = {name: (state, dim) for name, state, dim in database.rows("schema/vector_indexes")}
     # Entities may have been merged since the run read them, which changes their ids.
-    ids = {} if database.value("run/is_fresh", id=run.id) else streaming.renames(database)
+    ids = {} if runs.is_fresh(database, run) else streaming.renames(database)
     # Indexed spaces go first, by size, so that the server builds their indexes while the rest is written.
     spaces = sorted(tables, key=lambda space: (space.index is None, -len(tables[space].keys)))
     tables = {
@@ -53,10 +54,9 @@ def _publish(database: Database, run: Run, tables: Tables) -> int:
         for space in spaces
     }
     first = lacked = 0
-    with (
-        progress("write vectors", sum(len(table.keys) for table in tables.values())) as advance,
-        ThreadPoolExecutor(2) as threads,
-    ):
+    total = sum(len(table.keys) for table in tables.values())
+    with progress("write vectors", total) as advance, ExitStack() as stack:
+        stack.callback((threads := ThreadPoolExecutor(2)).shutdown, cancel_futures=True)
         differences = threads.map(partial(difference, database), tables, tables.values())
         for (space, table), found in zip(tables.items(), differences, strict=True):
             usable = ("ONLINE", table.dim), ("POPULATING", table.dim)
@@ -156,12 +156,14 @@ def _copy_to_facts(database: Database, relations: EmbeddingTable) -> int:
     leading = relations.lookup(relations.keys)[:, :FIRST_VALUES].tolist()
     firsts = dict(zip(relations.keys, leading, strict=True))
     heads = database.stream("publish/stale_facts", first=FIRST_VALUES, firsts=firsts)
-    stale = (fact for (facts,) in heads for fact in facts)
+    size = max(2 * FLOATS_IN_A_BATCH // relations.dim, 1)
+    # The facts of the next group of batches are found while one group is written.
+    found = read_ahead(batches((fact for (facts,) in heads for fact in facts), size * BATCHES_IN_A_GROUP))
     copied = 0
 
     def writes(advance: Callable[[float], None]) -> Iterator[Write]:
         nonlocal copied
-        for batch in batches(stale, max(2 * FLOATS_IN_A_BATCH // relations.dim, 1)):
+        for batch in batches(chain.from_iterable(found), size):
             groups = defaultdict(list)
             for relation, fact in batch:
                 groups[relation].append(fact)

@@ -71,6 +71,11 @@ def read_state(database: Database, run: Run) -> run_state.StoredState:
     return run_state.StoredState(database, run)
 
 
+def is_fresh(database: Database, run: Run) -> bool:
+    """Says whether a run has never been live, and no data has changed since its job began."""
+    return bool(database.value("run/is_fresh", id=run.id))
+
+
 def note_written(transaction: Statements, run: Run, count: int) -> None:
     """Shows on the node of a run that is being published how many of its vectors are on the graph."""
     if run.status == "publishing":

@@ -12,9 +12,9 @@ from sensegraph.graph.database import Database
 FIRST_VALUES = 8
 """How many leading values are compared to see whether a stored vector has changed. That is enough, because
 a run either leaves a vector exactly as it is or moves all of its values."""
-HOLDERS_AT_ONCE = 400_000
-"""About how many nodes or edges one query looks at. It returns one row of lists, since the driver takes
-longer over a row than the server does over a vector."""
+HOLDERS_AT_ONCE = 100_000
+"""About how many vectors one query reads. It returns one row of lists, since the driver takes longer over
+a row than the server does over a vector."""
 COUNTED_AS = {
     "Entity": "entities",
     "Sense": "senses",
@@ -38,9 +38,12 @@ class Difference(NamedTuple):
 
 
 def difference(database: Database, space: Space, table: EmbeddingTable) -> Difference:
+    """Reads the leading values of the graph's vectors in this space, and compares them with the table's."""
     outdated: dict[str, None] = {}
     held, same, recounted = np.zeros((3, len(table.keys)), bool)
-    parts = streaming.counts(database)[COUNTED_AS[space.label]] // HOLDERS_AT_ONCE + 1
+    # The graph usually holds about as many vectors as the table. If the table has shrunk, it holds more.
+    expected = max(len(table.keys), streaming.counts(database)[COUNTED_AS[space.label]] // 4)
+    parts = expected // HOLDERS_AT_ONCE + 1
     query = f"publish/{space.label.lower()}_holders"
     for part in range(parts):
         [stored] = database.rows(query, property=space.property, first=FIRST_VALUES, part=part, parts=parts)
