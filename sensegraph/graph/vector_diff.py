@@ -1,27 +1,20 @@
 """Works out how the vectors that the graph holds in one space differ from those of a table."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, EmbeddingTable
-from sensegraph.graph import streaming
 from sensegraph.graph.database import Database
 
 FIRST_VALUES = 8
 """How many leading values are compared to see whether a stored vector has changed. That is enough, because
 a run either leaves a vector exactly as it is or moves all of its values."""
 HOLDERS_AT_ONCE = 100_000
-"""About how many vectors one query reads. It returns one row of lists, since the driver takes longer over
+"""How many vectors one query reads. It returns one row of lists, since the driver takes longer over
 a row than the server does over a vector."""
-COUNTED_AS = {
-    "Entity": "entities",
-    "Sense": "senses",
-    "Word": "words",
-    "Relation": "relations",
-    "SENTENCE": "sentences",
-}
 
 
 class Difference(NamedTuple):
@@ -41,12 +34,7 @@ def difference(database: Database, space: Space, table: EmbeddingTable) -> Diffe
     """Reads the leading values of the graph's vectors in this space, and compares them with the table's."""
     outdated: dict[str, None] = {}
     held, same, recounted = np.zeros((3, len(table.keys)), bool)
-    # The graph usually holds about as many vectors as the table. If the table has shrunk, it holds more.
-    expected = max(len(table.keys), streaming.counts(database)[COUNTED_AS[space.label]] // 4)
-    parts = expected // HOLDERS_AT_ONCE + 1
-    query = f"publish/{space.label.lower()}_holders"
-    for part in range(parts):
-        [stored] = database.rows(query, property=space.property, first=FIRST_VALUES, part=part, parts=parts)
+    for stored in _pages(database, space):
         keys, firsts = stored["keys"], stored["firsts"]
         rows = np.array([table.rows.get(key, -1) for key in keys], np.int64)
         outdated |= dict.fromkeys(keys[each] for each in np.flatnonzero(rows < 0))
@@ -56,6 +44,17 @@ def difference(database: Database, space: Space, table: EmbeddingTable) -> Diffe
         if table.counts is not None:
             recounted[at] = same[at] & (table.counts[at] != np.array(stored["counts"])[kept])
     return Difference(list(outdated), np.flatnonzero(~same), int((~held).sum()), np.flatnonzero(recounted))
+
+
+def _pages(database: Database, space: Space) -> Iterator[Mapping[str, Any]]:
+    """Yields the holders of this space's vectors in order of key, `HOLDERS_AT_ONCE` at a time."""
+    query, after = f"publish/{space.label.lower()}_holders", ""
+    given = {"property": space.property, "first": FIRST_VALUES, "size": HOLDERS_AT_ONCE}
+    while True:
+        yield (page := database.rows(query, after=after, **given)[0])
+        if len(page["keys"]) < HOLDERS_AT_ONCE:
+            return
+        after = page["keys"][-1]
 
 
 def _begin_with(table: EmbeddingTable, rows: Array, firsts: list[list[float]]) -> list[bool]:

@@ -1,6 +1,7 @@
 import pytest
 
 from sensegraph import cypher
+from tests import samples
 
 
 def operators(plan):
@@ -38,3 +39,12 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
     graph.query("CALL db.prepareForReplanning()")
     graph.load("triples", write("facts.tsv", "".join(f"a{n}\tlikes\tb{n}\n" for n in range(2000))))
     assert names and scanning() == []
+
+
+@pytest.mark.parametrize("label", ["entity", "sense", "word", "relation", "sentence"])
+def test_a_page_of_holders_is_read_in_the_order_of_an_index(prepared, label):
+    """A scan or a sort for each page would make write-back quadratic."""
+    with prepared(samples.load_topics)._database().session() as session:
+        given = {"after": "", "size": 9, "first": 8, "property": "embedding"}
+        plan = session.result(f"EXPLAIN {cypher.text(f'publish/{label}_holders')}", given).consume().plan
+    assert [each for each in operators(plan) if each.startswith(("Sort", "Top")) or "Scan" in each] == []
