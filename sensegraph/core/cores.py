@@ -6,7 +6,7 @@ from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-SPINS = 1000
+SPINS = 300
 """How often an idle thread of GNU OpenMP looks for work before it sleeps. Its own default is 300,000."""
 
 
