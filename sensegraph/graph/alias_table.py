@@ -1,7 +1,9 @@
 """The linker's reads from the graph: mentions, names, entities and words, in cached batches."""
 
+import math
+import struct
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,7 +19,7 @@ from sensegraph.results import Entity
 T = TypeVar("T")
 MOST_SENSES, MOST_NAMESAKES, MOST_LINKS = 30, 10, 300
 """The most senses read for a mention, entities for a name, and links each way for an entity."""
-KEYS_IN_A_CALL, CACHE_SIZE = 5000, 100_000
+KEYS_IN_A_CALL, PROFILES_IN_A_CALL, ARTICLES_IN_A_CALL, CACHE_SIZE = 5000, 1000, 100, 100_000
 NO_LINKS = np.empty(0, np.int64)
 
 
@@ -80,19 +82,23 @@ class LinkedArticle(NamedTuple):
 class CachedLookup(Generic[T]):
     """Looks up many keys at once, with a cache of bounded size. The result leaves out unknown keys."""
 
-    def __init__(self, read: Callable[[list[str]], Iterable[tuple[str, T]]]) -> None:
-        self._read = read
+    def __init__(
+        self, read: Callable[[list[str]], Iterable[tuple[str, T]]], size: int = KEYS_IN_A_CALL
+    ) -> None:
+        """`read` is given at most `size` keys at a time."""
+        self._read, self._size = read, size
         self._asked: set[str] = set()
         self._found: dict[str, T] = {}
 
     def __call__(self, wanted: Iterable[str]) -> Mapping[str, T]:
         if len(self._asked) > CACHE_SIZE:
             self._asked, self._found = set(), {}
-        asked = {key for key in wanted if keys.is_storable(key)}
-        for batch in batches(sorted(asked - self._asked), KEYS_IN_A_CALL):
-            self._found.update(self._read(batch))
+        asked = set(wanted)
+        new = sorted(filter(keys.is_storable, asked - self._asked))
+        for start in range(0, len(new), self._size):
+            self._found.update(self._read(new[start : start + self._size]))
         self._asked |= asked
-        return {key: self._found[key] for key in asked & self._found.keys()}
+        return {key: self._found[key] for key in asked if key in self._found}
 
 
 class AliasTable:
@@ -137,26 +143,33 @@ class AliasTable:
         )
         """The id of the entity that each key identifies."""
         self.profiles = CachedLookup(
-            lambda batch: map(_profile, database.stream("link/profiles", ids=batch, links=MOST_LINKS))
+            lambda batch: map(_profile, value("link/profiles", ids=batch, links=MOST_LINKS)),
+            PROFILES_IN_A_CALL,
         )
         self.words = CachedLookup(
             lambda batch: (
-                (text, Word(count, np.array(vector, np.float32)))
+                (text, Word(count, _vector(vector)))
                 for text, count, vector in value("link/words", words=batch)
                 if vector
             )
         )
 
-    def article(self, entity: str) -> LinkedArticle:
-        """Returns the article about the entity with this id, which must have one."""
-        title, text, starts, ends, targets, node, outlinks = self._database.rows("link/article", id=entity)[0]
-        return LinkedArticle(title, text, list(zip(starts, ends, strict=True)), targets, node, outlinks)
+    def articles(self, entities: Iterable[str]) -> Iterator[LinkedArticle]:
+        """Yields the articles about the entities with these ids, in order."""
+        for batch in batches(entities, ARTICLES_IN_A_CALL):
+            for title, text, starts, ends, *rest in self._database.rows("link/articles", ids=batch):
+                yield LinkedArticle(title, text, list(zip(starts, ends, strict=True)), *rest)
 
 
 def _profile(row: Any) -> tuple[str, Profile]:
     """Returns the entity's id and its profile, from a row of the query `link/profiles`."""
-    entity, *counts, linked_from, links_to, embedding, sense, context = row
-    links = [np.unique(np.array(nodes, np.int64)) for nodes in (linked_from, links_to)]
-    vectors = [vector and np.array(vector, np.float32) for vector in (embedding, sense, context)]
-    units = [None if each is None else each / np.sqrt(each @ each) for each in vectors]
-    return entity["id"], Profile._make([Entity(**entity), *counts, *links, *units])
+    names, *counts, linked_from, links_to, embedding, sense, context = row
+    links = [np.array(sorted(set(nodes)), np.int64) for nodes in (linked_from, links_to)]
+    vectors = [values and _vector(values) for values in (embedding, sense, context)]
+    units = [None if each is None else each / math.sqrt(each.dot(each)) for each in vectors]
+    return names[0], Profile._make([Entity(*names), *counts, *links, *units])
+
+
+def _vector(values: list[float]) -> Array:
+    """Returns the values as float32, in less than half the time that `np.array` takes."""
+    return np.frombuffer(struct.pack(f"{len(values)}f", *values), np.float32)

@@ -78,7 +78,8 @@ class LeaveOneOut:
         """Returns the phrase's anchor counts without this article's anchors."""
         if (left_out := self.uses.get(phrase)) is None:
             return uses
-        return Uses(max(uses.total - left_out.total(), 0), Counter(uses.by_entity) - left_out)
+        rest = {id: left for id, count in uses.by_entity.items() if (left := count - left_out.get(id, 0)) > 0}
+        return Uses(max(uses.total - left_out.total(), 0), rest)
 
     def profile_without(self, profile: Profile) -> Profile | None:
         """Returns the profile without this article's part, or None if nothing else knows the entity."""
@@ -109,7 +110,8 @@ class CandidateGenerator:
         self, alias_table: AliasTable, documents: Sequence[Document], labelled_aliases: LabelledAliases
     ) -> None:
         written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
-        written |= set(map(_other_number, written))
+        own = set(written)
+        written |= set(map(_other_number, own))
         self._language = language = alias_table.language
         self._phrases = {each: phrases.key(each, language) for each in written}
         self._spellings = {each: spellings(each, language) for each in written}
@@ -120,7 +122,10 @@ class CandidateGenerator:
         self._uses = {
             each: Uses.summed([stored[text] for text in texts[each] if text in stored]) for each in written
         }
-        self._named, self._qualified = alias_table.named(spelt), alias_table.qualified(spelt)
+        self._named = alias_table.named(spelt)
+        self._qualified = alias_table.qualified(
+            spelling for each in own for spelling in self._spellings[each]
+        )
         given = {key for each in documents for listed in each.candidates or () for key in listed}
         given.update(key for phrase in self._phrases.values() for key in labelled_aliases.get(phrase, ()))
         self._ids = alias_table.ids(given)
@@ -222,6 +227,8 @@ def _other_number(written: str) -> str:
 
 def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:
     """Returns each candidate's id and its smoothed prior, the likeliest first."""
+    if not candidates:
+        return []
     weights = {id: each.uses + each.named + 0.1 for id, each in candidates.items()}
     total = sum(weights[id] for id in sorted(weights))
     return sorted(

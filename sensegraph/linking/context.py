@@ -1,6 +1,8 @@
 """The words around a passage's mentions, and their vectors."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +24,7 @@ class Vocabulary:
     def __init__(self, words: Mapping[str, Word], tokens: float) -> None:
         ordered = sorted(words)
         self.rows = {word: row for row, word in enumerate(ordered)}
-        self.vectors = np.stack([words[word].vector for word in ordered]) if words else np.zeros((0, 0))
+        self.vectors = np.array([words[word].vector for word in ordered]) if words else np.zeros((0, 0))
         frequencies = np.array([words[word].occurrences for word in ordered], np.float32) / max(tokens, 1)
         self.weights = RARE / (RARE + frequencies)
 
@@ -30,12 +32,23 @@ class Vocabulary:
         """Returns the rows of those words that have a vector."""
         return [self.rows[word] for word in words if word in self.rows]
 
+    def lookup(self, words: Iterable[str]) -> Array:
+        """Returns each word's row, or −1 if it has no vector."""
+        return np.fromiter(map(self.rows.get, words, repeat(-1)), np.int32)
+
     def directions(self, bags: Sequence[Sequence[int]], weighted: bool = True) -> Array:
         """Returns the mean vector of each bag of word rows, scaled to length 1. An empty bag gives zero."""
-        columns = np.array([row for bag in bags for row in bag], np.int32)
-        weights = self.weights[columns] if weighted else np.ones(len(columns), np.float32)
-        starts = np.cumsum([0, *map(len, bags)])
-        return unit(sparse.csr_array((weights, columns, starts), (len(bags), len(self.rows))) @ self.vectors)
+        rows = np.fromiter(chain.from_iterable(bags), np.int32)
+        return self.directions_of(rows, np.cumsum([0, *map(len, bags)]), weighted)
+
+    def directions_of(self, rows: Array, starts: Array, weighted: bool = True) -> Array:
+        """Does the same for bags that lie end to end in `rows`. A row of −1 is passed over."""
+        known = rows >= 0
+        rows, starts = rows[known], np.append(0, np.cumsum(known))[starts]
+        weights = self.weights[rows] if weighted else np.ones(len(rows), np.float32)
+        return unit(
+            sparse.csr_array((weights, rows, starts), (len(starts) - 1, len(self.rows))) @ self.vectors
+        )
 
 
 class Context:
@@ -43,12 +56,12 @@ class Context:
 
     def __init__(self, passage: Passage) -> None:
         offset, text = in_sight(passage)
-        spans = np.array(tokenizer.spans(text), np.int64).reshape(-1, 2)
-        written = " ".join([text[start:end] for start, end in spans.tolist()])
+        spans = tokenizer.spans(text)
+        written = " ".join([text[start:end] for start, end in spans])
         self.words = tokenizer.lower(written, passage.language).split(" ") if written else []
-        starts, ends = np.array([(each.start, each.end) for each in passage.mentions]).T - offset
-        self._firsts = np.searchsorted(spans[:, 1], starts, "right").tolist()
-        self._lasts = np.searchsorted(spans[:, 0], ends).tolist()
+        starts, ends = [start for start, _ in spans], [end for _, end in spans]
+        self._firsts = [bisect_right(ends, each.start - offset) for each in passage.mentions]
+        self._lasts = [bisect_left(starts, each.end - offset) for each in passage.mentions]
 
     def around(self, window: int) -> list[list[str]]:
         """Returns for each mention the `window` words before it and the `window` words after it."""
@@ -56,6 +69,12 @@ class Context:
             self.words[max(first - window, 0) : first] + self.words[last : last + window]
             for first, last in zip(self._firsts, self._lasts, strict=True)
         ]
+
+    def places_around(self, window: int) -> Array:
+        """Returns the places of those words, as [mention, 2 × window]. Beyond the text, the place is −1."""
+        steps = np.arange(window)
+        places = np.hstack([np.add.outer(self._firsts, steps - window), np.add.outer(self._lasts, steps)])
+        return np.where((places >= 0) & (places < len(self.words)), places, -1)
 
 
 def in_sight(passage: Passage) -> tuple[int, str]:

@@ -1,6 +1,5 @@
 """The ranker's local features: those of a candidate that do not depend on how other mentions are linked."""
 
-import re
 from collections import Counter
 from operator import attrgetter
 
@@ -10,12 +9,11 @@ from sensegraph.core.vectors import Array
 from sensegraph.linking import string_features
 from sensegraph.linking.candidates import Passage
 from sensegraph.linking.context import Context, Vocabulary, stacked
-from sensegraph.text import tokenizer, typography
-from sensegraph.text.casing import TOKEN, case_of
+from sensegraph.text import tokenizer
+from sensegraph.text.casing import case_of
 
 NEAR, WIDE = 5, 25
 """How many words on each side of a mention make up its near and its wide context."""
-_NUMBER = re.compile(r"\d+")
 _OF_CANDIDATE = "uses named other_number borrowed".split()
 _OF_PROFILE = "has_article redirects facts inlinks anchors".split()
 _OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split()
@@ -43,7 +41,6 @@ class FeatureMatrix:
         ]
         context = Context(passage)
         self.words = Counter(context.words)
-        self.beside = [_beside(text, mention.start, mention.end) for mention in mentions]
         self.columns = self._counts() | self._in_text(context) | self._vectors(context, vocabulary)
 
     def _counts(self) -> dict[str, Array]:
@@ -77,22 +74,21 @@ class FeatureMatrix:
     def _in_text(self, context: Context) -> dict[str, Array]:
         """Returns the columns that say whether the title's words beyond the phrase occur in the text."""
         running = f" {' '.join(context.words)} "
-        wide = [set(words) for words in context.around(WIDE)]
-        near = [set(words) for words in context.around(NEAR)]
+        wide, near = context.around(WIDE), context.around(NEAR)
         stems = {word[:5] for word in self.words}
         spelt_out = {
-            base: f" {base} " in running
+            base
             for base in {each.base for each in self.comparisons if each.extra}
-            if all(word in self.words for word in base.split())
+            if all(map(self.words.__contains__, base.split())) and f" {base} " in running
         }
         rows = [
             (
-                sum(word in self.words for word in distinctive) / len(distinctive),
-                sum(word[:5] in stems for word in distinctive) / len(distinctive),
-                sum(word in wide[mention_number] for word in distinctive) / len(distinctive),
-                sum(word in near[mention_number] for word in distinctive) / len(distinctive),
-                max(self.words.get(word, 0) for word in distinctive),
-                spelt_out.get(each.base, False) and any(word in each.base for word in distinctive),
+                len(present := [word for word in distinctive if word in self.words]) / len(distinctive),
+                sum([word[:5] in stems for word in distinctive]) / len(distinctive),
+                sum(map(wide[mention_number].__contains__, present)) / len(distinctive),
+                sum(map(near[mention_number].__contains__, present)) / len(distinctive),
+                max(map(self.words.__getitem__, present), default=0),
+                each.base in spelt_out and any(word in each.base for word in distinctive),
             )
             if (distinctive := [word for word in each.extra if len(word) > 3] or each.extra)
             else (np.nan,) * 6
@@ -104,16 +100,15 @@ class FeatureMatrix:
     def _vectors(self, context: Context, vocabulary: Vocabulary) -> dict[str, Array]:
         """Returns the columns of cosines between the candidate's vectors and those of the mention's words."""
         dim, profiles = vocabulary.vectors.shape[1], [each.profile for each in self.candidates]
-        texts = {
-            name: vocabulary.directions([vocabulary.numbers(words) for words in bags])
-            for name, bags in (
-                ("near", context.around(NEAR)),
-                ("wide", context.around(WIDE)),
-                ("own", [tokenizer.words(mention.phrase) for mention in self.passage.mentions]),
-            )
-        }
+        rows, texts = np.append(vocabulary.lookup(context.words), -1), {}
+        for name, window in (("near", NEAR), ("wide", WIDE)):
+            around = rows[context.places_around(window)]
+            around[self.sizes == 0] = -1
+            texts[name] = vocabulary.directions_of(around.ravel(), np.arange(len(around) + 1) * 2 * window)
+        own = [vocabulary.numbers(tokenizer.words(mention.phrase)) for mention in self.passage.mentions]
+        texts["own"] = vocabulary.directions(own)
         texts = {name: vectors[self.mention_of_row] for name, vectors in texts.items()}
-        texts["whole"] = vocabulary.directions([vocabulary.numbers(context.words)])
+        texts["whole"] = vocabulary.directions_of(rows, np.array([0, len(rows)]))
         meanings = {
             "centre": stacked([each.context for each in profiles], dim),
             "sense": stacked([each.sense for each in profiles], dim),
@@ -122,13 +117,6 @@ class FeatureMatrix:
         columns = {}
         for meaning, vectors in meanings.items():
             for name, others in texts.items():
-                cosines = (vectors * others).sum(axis=1)
+                cosines = np.einsum("ij,ij->i", vectors, others)
                 columns[f"{meaning}_{name}"] = np.where(cosines == 0, np.nan, cosines)
         return columns
-
-
-def _beside(text: str, start: int, end: int) -> tuple[str, str]:
-    """Returns the tokens before and after a mention on its line, with every number replaced by 0."""
-    before = TOKEN.findall(typography.plain(text[max(start - 30, 0) : start]).rpartition("\n")[2])[-1:]
-    after = TOKEN.findall(typography.plain(text[end : end + 30]).partition("\n")[0])[:1]
-    return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())

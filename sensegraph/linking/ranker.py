@@ -6,16 +6,17 @@ also estimates what the other mentions mean, from which the coherence features a
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sensegraph.core.progress import counted, progress
-from sensegraph.core.vectors import Array, pack_keys, unpack_keys
+from sensegraph.core.vectors import Array, State, pack_keys, unpack_keys
 from sensegraph.linking.candidates import LabelledAliases
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.features import FeatureMatrix
-from sensegraph.linking.target_encoding import TargetEncoder
+from sensegraph.linking.target_encoding import PassageKeys, TargetEncoder
 from sensegraph.linking.trees import Trees
 from sensegraph.text import phrases
 
@@ -28,10 +29,7 @@ FORMULA = {
     "sense_wide": 3.0,
 }
 FORMULA_BIAS = -1.0
-ROUNDS = 300
 TREES = {
-    "learning_rate": 0.06,
-    "num_leaves": 12,
     "min_data_in_leaf": 30,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 10,
@@ -42,6 +40,34 @@ TREES = {
     "force_col_wise": True,
     "verbosity": -1,
 }
+FOR_ARTICLES: dict[str, Any] = {
+    "num_iterations": 160,
+    "learning_rate": 0.16,
+    "num_leaves": 16,
+    "extra_trees": True,
+    "bin_construct_sample_cnt": 10_000,
+}
+"""Random split points keep these few, large steps from overfitting, and carry over better to news."""
+FOR_LABELLED: dict[str, Any] = {"num_iterations": 300, "learning_rate": 0.06, "num_leaves": 12}
+
+
+class Features(NamedTuple):
+    """All that the trees need of a passage. It holds neither the text nor the candidates' vectors."""
+
+    sizes: Array
+    """Each mention's number of rows."""
+    formula: Array
+    """Each row's score under the fixed formula."""
+    columns: Mapping[str, Array]
+    """The local features and the coherence, by name."""
+    hashes: PassageKeys | None
+    """The input of the target encoding, if the ranker has one."""
+
+    @classmethod
+    def of(cls, matrix: FeatureMatrix, encoded: bool) -> "Features":
+        scores = _formula(matrix)
+        columns = matrix.columns | coherence(matrix, softmax(scores, matrix.sizes))
+        return cls(matrix.sizes, scores, columns, PassageKeys.of(matrix) if encoded else None)
 
 
 class Ranker:
@@ -53,7 +79,7 @@ class Ranker:
         self.labelled_aliases: LabelledAliases = {}
         self._trees: Trees | None = None
         if state:
-            self._encoder = TargetEncoder(self.state)
+            self._encoder = TargetEncoder(self.state) if "passages" in state else None
             self._trees = Trees(state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
@@ -62,15 +88,16 @@ class Ranker:
 
     def probabilities(self, matrix: FeatureMatrix) -> Array:
         """Returns for each row the probability that its candidate is the mention's entity."""
-        scores = _formula(matrix)
-        if self._trees:
-            table = _table(matrix, _columns(matrix, self._encoder), self._names)
-            scores += self._trees.predict(table)
-        return softmax(scores, matrix.sizes)
+        if not self._trees:
+            return softmax(_formula(matrix), matrix.sizes)
+        features = Features.of(matrix, encoded=self._encoder is not None)
+        encoded = self._encoder.columns(features.hashes) if self._encoder and features.hashes else {}
+        table = _table(features, encoded, self._names)
+        return softmax(features.formula + self._trees.predict(table), matrix.sizes)
 
 
 def fit(
-    matrices: Sequence[FeatureMatrix],
+    passages: Sequence[Features],
     labels: Sequence[Array],
     folds: Sequence[int],
     labelled_aliases: LabelledAliases,
@@ -79,39 +106,42 @@ def fit(
 ) -> tuple[Ranker, float]:
     """Trains a ranker, and returns it with its mean loss.
 
-    `labels` marks the correct rows of each matrix. `folds` gives each matrix's fold, and must be sorted. A
-    matrix's target encoding is computed from the other folds only.
+    `labels` marks the correct rows of each passage. `folds` gives each one's fold, and must be sorted. If the
+    passages have hashes, each one's target encoding is computed from the other folds.
     """
     import lightgbm
 
-    encoder = TargetEncoder.of(matrices, labels)
-    names = list(_columns(matrices[0], encoder))
-    table = np.concatenate(
-        [
-            _table(matrix, _columns(matrix, encoder, slice(*np.searchsorted(folds, [fold, fold + 1]))), names)
-            for matrix, fold in zip(counted("weigh candidates", matrices), folds, strict=True)
-        ]
-    )
-    sizes, right = np.concatenate([matrix.sizes for matrix in matrices]), np.concatenate(labels)
-    start = np.concatenate(list(map(_formula, matrices)))
+    state: State = {}
+    boosting, names = FOR_ARTICLES, list(passages[0].columns)
+    encoded: Iterable[Mapping[str, Array]] = [{}] * len(passages)
+    if hashes := [each.hashes for each in passages if each.hashes]:
+        encoder = TargetEncoder.of(hashes, labels)
+        boosting, state = FOR_LABELLED, dict(encoder.state)
+        names += encoder.columns(hashes[0])
+        hidden = (slice(*np.searchsorted(folds, [fold, fold + 1])) for fold in folds)
+        encoded = map(encoder.columns, counted("weigh candidates", hashes), hidden)
+    table = np.concatenate([_table(*each, names) for each in zip(passages, encoded, strict=True)])
+    sizes, right = np.concatenate([each.sizes for each in passages]), np.concatenate(labels)
+    chances = right
 
     def objective(scores: Array, _: object) -> tuple[Array, Array]:
+        nonlocal chances
         chances = softmax(scores, sizes)
         return chances - right, chances * (1 - chances)
 
     if sys.platform == "darwin":
         workers = 1  # PyTorch brings a second OpenMP runtime there, beside which LightGBM's threads crash.
-    settings = TREES | {"objective": objective, "seed": seed % 2**31, "num_threads": workers}
-    with progress("grow trees", ROUNDS) as advance:
-        data = lightgbm.Dataset(table, right, init_score=start)
-        trees = lightgbm.train(settings, data, ROUNDS, callbacks=[lambda _: advance(1)])
-    chances = softmax(start + trees.predict(table, raw_score=True, num_threads=workers), sizes)
+    settings = TREES | boosting | {"objective": objective, "seed": seed % 2**31, "num_threads": workers}
+    with progress("grow trees", boosting["num_iterations"]) as advance:
+        data = lightgbm.Dataset(table, right, init_score=np.concatenate([each.formula for each in passages]))
+        trees = lightgbm.train(settings, data, callbacks=[lambda _: advance(1)])
     texts = {
         "trees": trees.model_to_string(),
         "taught": json.dumps(labelled_aliases),
         "columns": "\n".join(names),
     }
-    state = {**encoder.state, **{name: pack_keys([text]) for name, text in texts.items()}}
+    state |= {name: pack_keys([text]) for name, text in texts.items()}
+    # The loss is the one that the last tree was grown on, which saves scoring every row again.
     return Ranker(state), float(-np.log(chances[right > 0]).mean())
 
 
@@ -141,18 +171,13 @@ def _formula(matrix: FeatureMatrix) -> Array:
     return scores
 
 
-def _columns(matrix: FeatureMatrix, encoder: TargetEncoder, hidden: slice = slice(0)) -> dict[str, Array]:
-    """Returns all the features by name: the local ones, the target encodings and the coherence."""
-    beliefs = softmax(_formula(matrix), matrix.sizes)
-    return matrix.columns | encoder.columns(matrix, hidden) | coherence(matrix, beliefs)
-
-
-def _table(matrix: FeatureMatrix, columns: Mapping[str, Array], names: Sequence[str]) -> Array:
+def _table(features: Features, encoded: Mapping[str, Array], names: Sequence[str]) -> Array:
     """Returns the trees' input: the named columns, and each one's distance from the mention's best value.
 
     The distances are needed because a tree sees one row at a time and cannot compare candidates.
     """
-    table = np.stack([columns[name] for name in names], axis=1, dtype=np.float32)
-    sizes = matrix.sizes[matrix.sizes > 0]
+    columns = {**features.columns, **encoded}
+    table = np.ascontiguousarray(np.array([columns[name] for name in names], np.float32).T)
+    sizes = features.sizes[features.sizes > 0]
     best = np.fmax.reduceat(table, np.cumsum(sizes) - sizes)
     return np.hstack([table, table - np.repeat(best, sizes, axis=0)])

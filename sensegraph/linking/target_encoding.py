@@ -1,14 +1,17 @@
 """Target encoding: how often candidates like this one were correct in the ranker's training passages."""
 
+import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from sensegraph.core.vectors import Array
 from sensegraph.linking.features import FeatureMatrix
+from sensegraph.text import typography
+from sensegraph.text.casing import TOKEN
 
 CATEGORIES = ("entity", "pair", "kind", "last", "kind_before", "kind_after", "entity_before", "entity_after")
 """The categorical features that are encoded: the entity, the entity with its phrase, the title with a gap for
@@ -16,6 +19,27 @@ the phrase, the title's last word, and that gapped title or the entity with the 
 """
 SIMILAR_PASSAGES = 20
 """How many of the most similar training passages count as being on the same subject."""
+_NUMBER = re.compile(r"\d+")
+
+
+class PassageKeys(NamedTuple):
+    """All that the encoder reads of a passage."""
+
+    words: Array
+    """The hashes of its words."""
+    frequencies: Array
+    """Their logarithmic term frequencies."""
+    values: Array
+    """The sorted, distinct hashes of its candidates' values in the categories."""
+    value_of_cell: Array
+    """For each row and then each category, an index into `values`."""
+
+    @classmethod
+    def of(cls, matrix: FeatureMatrix) -> "PassageKeys":
+        words = [word for word in matrix.words if not word.isdigit()]
+        frequencies = 1 + np.log(np.array([matrix.words[word] for word in words], np.float32))
+        order = np.argsort(hashes := _hashes(words))  # Sorted keys are quicker to look up.
+        return cls(hashes[order], frequencies[order], *np.unique(_categories(matrix), return_inverse=True))
 
 
 class TargetEncoder:
@@ -40,19 +64,21 @@ class TargetEncoder:
         self._lengths = np.sqrt((self._words * self._words) @ self._rarity**2).clip(1e-9)
 
     @classmethod
-    def of(cls, matrices: Sequence[FeatureMatrix], labels: Sequence[Array]) -> "TargetEncoder":
+    def of(cls, passages: Sequence[PassageKeys], labels: Sequence[Array]) -> "TargetEncoder":
         """Builds the encoder from training passages. `labels` marks the correct rows of each."""
         words, offered, right = [], [], []
-        for matrix, label in zip(matrices, labels, strict=True):
-            words.append(_words(matrix))
-            categories, which = np.unique(_categories(matrix), return_inverse=True)
+        for (hashes, frequencies, categories, which), label in zip(passages, labels, strict=True):
+            words.append((hashes, frequencies))
             # A passage has one vote, however often it repeats itself.
-            share = np.bincount(which.ravel(), np.repeat(label, len(CATEGORIES))) / np.bincount(which.ravel())
+            share = np.bincount(which, np.repeat(label, len(CATEGORIES))) / np.bincount(which)
             offered.append((categories, np.ones(len(categories))))
             right.append((categories[share > 0], share[share > 0]))
-        state = {"passages": np.array([len(matrices)])}
+        state = {"passages": np.array([len(passages)])}
         for name, rows in (("words", words), ("offered", offered)):
-            state[f"{name}_keys"] = np.unique(np.concatenate([keys for keys, _ in rows]))
+            # Asked for counts, NumPy sorts, which is many times faster than its hashing.
+            state[f"{name}_keys"] = np.unique(np.concatenate([keys for keys, _ in rows]), return_counts=True)[
+                0
+            ]
         for name, rows, keys in (
             ("words", words, "words"),
             ("offered", offered, "offered"),
@@ -72,12 +98,12 @@ class TargetEncoder:
             state[f"{name}_starts"] = table.indptr.astype(np.int32)
         return cls(state)
 
-    def columns(self, matrix: FeatureMatrix, hidden: slice = slice(0)) -> dict[str, Array]:
+    def columns(self, passage: PassageKeys, hidden: slice = slice(0)) -> dict[str, Array]:
         """Returns four columns for each category: two counts, and the rates in all and in similar passages.
 
         The training passages in `hidden` are ignored, because a passage's neighbours give its labels away.
         """
-        keys, counts = _words(matrix)
+        keys, counts, categories, which = passage
         places = _places(self.state["words_keys"], keys)
         similarity = self._words[:, places] @ (counts * self._rarity[places] ** 2) / self._lengths
         weights = np.ones((2, len(similarity)), np.float32)
@@ -85,9 +111,7 @@ class TargetEncoder:
         weights[1] = (similarity / max(np.sort(similarity)[-SIMILAR_PASSAGES:].mean(), 1e-9)).clip(
             0, 1.5
         ) ** 4
-        places, which = np.unique(
-            _places(self.state["offered_keys"], _categories(matrix).ravel()), return_inverse=True
-        )
+        places = _places(self.state["offered_keys"], categories)
         offered, right = (
             (weights @ table[:, places])[:, which].reshape(2, -1, len(CATEGORIES))
             for table in (self._offered, self._right)
@@ -103,14 +127,15 @@ class TargetEncoder:
 
 
 def _categories(matrix: FeatureMatrix) -> Array:
-    """Returns the hash of each candidate's value in each category, as [row, category]."""
+    """Returns the hash of each candidate's value in each category, row by row."""
     keys: list[str] = []
+    beside = [_beside(matrix.passage.text, each.start, each.end) for each in matrix.passage.mentions]
     for candidate, comparison, mention_number in zip(
         matrix.candidates, matrix.comparisons, matrix.mention_of_row.tolist(), strict=True
     ):
         # A title outlasts an id, which changes when the entity gets a mid.
         entity, kind = candidate.profile.entity.title or candidate.profile.entity.id, comparison.kind
-        before, after = matrix.beside[mention_number]
+        before, after = beside[mention_number]
         keys += (
             f"e{entity}",
             f"p{entity}\t{matrix.passage.mentions[mention_number].phrase}",
@@ -121,17 +146,20 @@ def _categories(matrix: FeatureMatrix) -> Array:
             f"[{entity}\t{before}",
             f"]{entity}\t{after}",
         )
-    return _hashes(keys).reshape(-1, len(CATEGORIES))
+    return _hashes(keys)
 
 
-def _words(matrix: FeatureMatrix) -> tuple[Array, Array]:
-    """Returns the hashes of the passage's words and their logarithmic term frequencies."""
-    words = [word for word in matrix.words if not word.isdigit()]
-    return _hashes(words), 1 + np.log(np.array([matrix.words[word] for word in words], np.float32))
+def _beside(text: str, start: int, end: int) -> tuple[str, str]:
+    """Returns the tokens before and after a mention on its line, with every number replaced by 0."""
+    before = TOKEN.findall(typography.plain(text[max(start - 30, 0) : start]).rpartition("\n")[2])[-1:]
+    after = TOKEN.findall(typography.plain(text[end : end + 30]).partition("\n")[0])[:1]
+    return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())
 
 
-def _hashes(keys: Iterable[str]) -> Array:
-    return np.array([zlib.crc32(key.encode(errors="replace")) for key in keys], np.uint32)
+def _hashes(keys: Sequence[str]) -> Array:
+    """Returns the CRC-32 of each key. No key holds a line break."""
+    lines = "\n".join(keys).encode(errors="replace").split(b"\n")
+    return np.fromiter(map(zlib.crc32, lines), np.uint32, len(keys))
 
 
 def _places(known: Array, keys: Array) -> Any:

@@ -1,13 +1,18 @@
 """Trains the ranker, on the held-out articles or on users' labelled documents."""
 
+import gc
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict
+from importlib import import_module
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches, read_ahead
@@ -35,28 +40,39 @@ FOLDS = 4
 
 
 class TrainingExample(NamedTuple):
-    """A labelled document. If it is an article in the graph, `left_out` is its part of the counts."""
+    """A labelled document.
+
+    If it is an article in the graph, `left_out` is its part of the counts, and its targets are entity ids.
+    """
 
     document: Document
     left_out: LeaveOneOut | None = None
 
 
+Batch = list[tuple[TrainingExample, int]]
+"""Examples that are read from the graph together, each with its fold."""
+
+
 def held_out(database: Database, seed: int) -> list[TrainingExample]:
     """Returns a random sample of the held-out articles, with their anchors as labels."""
     alias_table, articles, total = AliasTable(database), [], 0
-    for id in np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist():
-        articles.append(alias_table.article(id))
-        if (total := total + len(articles[-1].spans)) >= MOST_ANCHORS:
+    shuffled = np.random.default_rng(seed).permutation(streaming.held_out(database)).tolist()
+    for article in alias_table.articles(shuffled):
+        articles.append(article)
+        if (total := total + len(article.spans)) >= MOST_ANCHORS:
             break
-    ids = alias_table.ids(keys.of_title(title) for each in articles for title in each.target_titles)
+    # Most targets are their entity's id already. Only redirects and entities with a mid are looked up.
+    ids = {id: id for each in articles for id in each.outlinks}
+    ids |= alias_table.ids(
+        {keys.of_title(title) for each in articles for title in each.target_titles} - ids.keys()
+    )
     examples = []
     for article in articles:
-        targets = list(map(keys.of_title, article.target_titles))
+        targets = [ids[keys.of_title(title)] for title in article.target_titles]
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for (start, end), target in zip(article.spans, targets, strict=True):
-            uses[phrases.key(article.text[start:end], alias_table.language)][ids[target]] += 1
-        anchors = Counter(ids[target] for target in targets)
-        left_out = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), anchors)
+            uses[phrases.key(article.text[start:end], alias_table.language)][target] += 1
+        left_out = LeaveOneOut(article.node, frozenset(article.outlinks), dict(uses), Counter(targets))
         document = Document(article.text, article.spans, targets, title=article.title)
         examples.append(TrainingExample(document, left_out))
     return examples
@@ -82,14 +98,16 @@ def learn(
     started = time.monotonic()
     linker = Linker(database, ranker.Ranker())
     labelled_aliases = _labelled_aliases(examples, linker.language)
-    rows = list(_feature_matrices(linker, examples, labelled_aliases))
+    # The matrices are small, and BLAS's idle threads would spin on the cores that the server needs.
+    with threadpool_limits(1, "blas"), _fewer_collections():
+        rows = list(_features(linker, examples, labelled_aliases))
     if not (answered := sum(int(label.sum()) for _, label, _ in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
             "Load the articles that the labels name, or give the documents candidates."
         )
-    matrices, labels, folds = zip(*rows, strict=True)
-    trained, loss = ranker.fit(matrices, labels, folds, labelled_aliases, settings.seed, settings.workers)
+    passages, labels, folds = zip(*rows, strict=True)
+    trained, loss = ranker.fit(passages, labels, folds, labelled_aliases, settings.seed, settings.workers)
     metrics = {
         "documents": len({each.document.text for each in examples}),
         "examples": answered,
@@ -115,11 +133,23 @@ def train(
             f"takes about {20 * FEWEST_HELD_OUT} articles. "
             "Run it on more, or name files of labelled documents."
         )
-    trained, metrics = learn(
-        database, labelled(documents) if files else held_out(database, settings.seed), settings
-    )
+    with ThreadPoolExecutor(1) as thread:
+        reading = thread.submit(lambda: labelled(documents) if files else held_out(database, settings.seed))
+        import_module("lightgbm")  # This takes a second or two, in which the server can work.
+    trained, metrics = learn(database, reading.result(), settings)
     stored = {**asdict(settings), "files": list(files)}
     return runs.go_live(database, runs.record(database, "linker", stored, metrics, {}, trained.state))
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Makes the garbage collector run rarely, since it would go through every cached profile each time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _labelled_aliases(examples: Iterable[TrainingExample], language: str) -> dict[str, list[str]]:
@@ -136,34 +166,40 @@ def _labelled_aliases(examples: Iterable[TrainingExample], language: str) -> dic
     return labelled_aliases
 
 
-def _feature_matrices(
+def _features(
     linker: Linker, examples: Sequence[TrainingExample], labelled_aliases: LabelledAliases
-) -> Iterator[tuple[FeatureMatrix, Array, int]]:
-    """Yields each passage's feature matrix, the labels of its rows and its fold.
+) -> Iterator[tuple[ranker.Features, Array, int]]:
+    """Yields each passage's features, the labels of its rows and its fold.
 
     A passage gets labelled aliases only from the other folds, so that its own labels add no candidates.
     """
     alias_table = AliasTable(linker.database, linker.language)
+    # Target encoding memorises users' labels. For articles it adds nothing to the graph's own counts.
+    encoded = any(each.left_out is None for each in examples)
     folded = [(example, at * FOLDS // len(examples)) for at, example in enumerate(examples)]
     others = [
         _labelled_aliases((example for example, its in folded if its != fold), linker.language)
         for fold in range(FOLDS)
     ]
 
-    def fetch(
-        batch: list[tuple[TrainingExample, int]],
-    ) -> tuple[Mapping[str, str], list[list[Passage]], Vocabulary]:
-        documents = [example.document for example, _ in batch]
-        generator = CandidateGenerator(alias_table, documents, labelled_aliases)
-        ids = alias_table.ids(target for each in documents for target in each.targets)
-        by_example = [generator.passages(*example, others[fold]) for example, fold in batch]
-        return ids, by_example, linker.vocabulary(alias_table, list(chain(*by_example)))
+    def generators() -> Iterator[tuple[Batch, CandidateGenerator, Mapping[str, str]]]:
+        for batch in batches(
+            counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
+        ):
+            generator = CandidateGenerator(
+                alias_table, [each.document for each, _ in batch], labelled_aliases
+            )
+            targets = (key for each, _ in batch if not each.left_out for key in each.document.targets)
+            yield batch, generator, alias_table.ids(targets)
 
-    waiting = batches(
-        counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
-    )
-    # The server answers for the next batch while this one's features are computed.
-    for batch, (ids, by_example, vocabulary) in read_ahead((each, fetch(each)) for each in waiting):
+    def fetched() -> Iterator[tuple[Batch, Mapping[str, str], list[list[Passage]], Vocabulary]]:
+        for batch, generator, ids in read_ahead(generators()):
+            by_example = [generator.passages(*example, others[fold]) for example, fold in batch]
+            yield batch, ids, by_example, linker.vocabulary(alias_table, list(chain(*by_example)))
+
+    # While one batch's features are computed, the server reads the next one's words, and the candidates of
+    # the one after that. The two threads use different lookups of the alias table.
+    for batch, ids, by_example, vocabulary in read_ahead(fetched()):
         for (example, fold), passages in zip(batch, by_example, strict=True):
             targets = (ids.get(target, target) for target in example.document.targets)
             for passage in passages:
@@ -173,4 +209,5 @@ def _feature_matrices(
                     for each in mention.candidates
                 ]
                 if label:
-                    yield FeatureMatrix(passage, vocabulary), np.array(label, np.float32), fold
+                    features = ranker.Features.of(FeatureMatrix(passage, vocabulary), encoded)
+                    yield features, np.array(label, np.float32), fold
