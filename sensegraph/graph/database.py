@@ -205,8 +205,9 @@ class Database:
 
 def _with_short_repr(value: Any) -> Any:
     """The driver formats every parameter for its debug log, which can take longer than sending it."""
-    short = {list: _ShortReprList, bytes: _ShortReprBytes}.get(type(value))
-    return short(value) if short else value
+    if type(value) is list:
+        return _ShortReprList(value)
+    return _ShortReprBytes(value) if type(value) is bytes else value
 
 
 class _ShortReprList(list[Any]):

@@ -22,6 +22,7 @@ from sensegraph.ingest import remove
 from sensegraph.ingest.extraction import plain_text
 from sensegraph.ingest.lookalikes import Lookalikes
 from sensegraph.ingest.provenance import checked_source
+from sensegraph.ingest.tokenizing import BackgroundTokenizer
 from sensegraph.ingest.triple_filter import TripleFilter
 from sensegraph.loaders import dispatch, rows
 from sensegraph.loaders.documents import read_documents
@@ -29,7 +30,6 @@ from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import holds_json
 from sensegraph.loaders.outcomes import BadLineError, Input
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
-from sensegraph.text.token_cache import filling
 
 if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
@@ -144,8 +144,11 @@ class Load:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
             if server and importing:
                 with (
-                    filling(target.cache) as tokenize,
-                    importer.imported(server, read, tokenize) as (self._added, deferred),
+                    BackgroundTokenizer(target.cache) as tokenizer,
+                    importer.imported(server, read, tokenizer.add, tokenizer.start) as (
+                        self._added,
+                        deferred,
+                    ),
                 ):
                     self._loaded = self._added
                     self._write(target.connect(), deferred, None)

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import loky
 
 from sensegraph.core.records import Anchor, Article
+from sensegraph.core.settings import CORES
 from sensegraph.errors import InputError
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
     The workers are loky's because, unlike those of `multiprocessing`, they do not run the user's script
     again.
     """
-    cores = 1 if multiprocessing.current_process().daemon else loky.cpu_count()
+    cores = 1 if multiprocessing.current_process().daemon else min(loky.cpu_count(), CORES)
     yield from map(work, islice(chunks, CHUNKS_BEFORE_WORKERS if cores > 1 else None))
     pending: deque[Future[U]] = deque()
     pool = None

@@ -6,15 +6,12 @@ can use the folder at once. Whatever the cache lacks is read from the graph agai
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from sensegraph.core import array_file
-from sensegraph.core.progress import log
 from sensegraph.core.records import Article
-from sensegraph.errors import WriteError
 from sensegraph.text import tokenizer
 from sensegraph.text.segments import Segment, SegmentBuilder
 
@@ -83,23 +80,6 @@ class TokenCache:
         """Deletes all segments, and the link counts that were made from them."""
         for path in self._folder.glob("*"):
             _delete(path)
-
-
-@contextmanager
-def filling(cache: Path) -> Iterator[Callable[[str, Article], None]]:
-    """Yields a function that adds an article to the token cache, and only warns if that cannot be written."""
-    tokens, failures = TokenCache(cache), []
-
-    def attempt(step: Callable[..., None], *arguments: object) -> None:
-        try:
-            if not failures:
-                step(*arguments)
-        except WriteError as error:
-            failures.append(error)
-            log.warning("%s Training will read the articles from the graph.", error)
-
-    yield partial(attempt, tokens.add)
-    attempt(tokens.flush)
 
 
 def _prefix() -> str:

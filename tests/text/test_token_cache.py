@@ -65,13 +65,3 @@ def test_many_small_segments_do_not_pile_up(tmp_path, monkeypatch):
         fill(tmp_path, digest)
         TokenCache(tmp_path).prune(set("abc"))
         assert held(tmp_path) == left
-
-
-def test_a_load_goes_on_if_the_cache_cannot_be_written(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(token_cache, "SEGMENT_SIZE", 1)
-    (tmp_path / "tokens").touch()
-    with token_cache.filling(tmp_path) as add:
-        for digest in "ab":
-            add(digest, Article("T", "Some text", (), ()))
-    [warning] = caplog.messages
-    assert "cannot be written" in warning and "read the articles from the graph" in warning

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from sensegraph.core.progress import log
-from sensegraph.core.records import Article, Batch
+from sensegraph.core.records import Batch
 from sensegraph.core.spill import temporary_database
 from sensegraph.errors import ServerError
 from sensegraph.graph import schema
@@ -37,12 +38,16 @@ def first_load(server: ManagedServer) -> Iterator[bool]:
 
 @contextmanager
 def imported(
-    server: ManagedServer, batches: Iterable[Batch], on_article: Callable[[str, Article], None] | None = None
+    server: ManagedServer,
+    batches: Iterable[Batch],
+    on_articles: Callable[[list[dict[str, Any]]], None] = lambda _: None,
+    on_staged: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[int, Iterator[Batch]]]:
     """Imports the batches, either completely or not at all.
 
     Yields how many records were added, and the deferred batches, which the caller must write in transactions.
-    `on_article` is called with the digest of each article that is imported, and the article as it is stored.
+    `on_articles` is called with the properties of each batch of `Article` nodes that is imported, and
+    `on_staged` once all the batches have been read.
     """
     # Imported here: a small load should not pay for Arrow.
     from sensegraph.graph.importing import csv_files, nodes_and_edges
@@ -52,9 +57,10 @@ def imported(
         with swap.other_home(server, FOLDER) as home:
             with ExitStack() as stack:
                 files = csv_files.CsvFiles(home, stack)
-                staging = StagingTables(tables, files, stack, on_article)
+                staging = StagingTables(tables, files, stack, on_articles)
                 for source, records in batches:
                     staging.add(source, records)
+                on_staged()
                 log.info("Sorting for Neo4j's importer")
                 staging.resolve()
                 added = staging.added + nodes_and_edges.write(staging, files)

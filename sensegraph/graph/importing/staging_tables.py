@@ -68,10 +68,10 @@ class StagingTables:
         database: sqlite3.Connection,
         files: CsvFiles,
         stack: ExitStack,
-        on_article: Callable[[str, Article], None] | None = None,
+        on_articles: Callable[[list[dict[str, Any]]], None] = lambda _: None,
     ) -> None:
-        """The temporary files are deleted when `stack` is closed. `imported` describes `on_article`."""
-        self._on_article = on_article
+        """The temporary files are deleted when `stack` is closed. `imported` describes `on_articles`."""
+        self._on_articles = on_articles
         self.database, self._files, self._stack = database, files, stack
         self.links, self.facts = Spill(self.temporary_file()), Spill(self.temporary_file())
         """Both have the columns `head`, `tail` and `source`. A link has `suffix`, and a fact `relation`."""
@@ -169,9 +169,7 @@ class StagingTables:
 
     def _add_articles(self, pages: list[Article], source: str) -> None:
         nodes = [articles.properties(page, [source]) for page in pages]
-        if self._on_article:
-            for node, page in zip(nodes, pages, strict=True):
-                self._on_article(node["digest"], page)
+        self._on_articles(nodes)
         ids = self._files.articles(nodes)
         self.database.executemany(
             "INSERT INTO article VALUES (?, ?, ?)",
