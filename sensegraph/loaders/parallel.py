@@ -31,7 +31,7 @@ def parallel_map(work: Callable[[T], U], chunks: Iterator[T]) -> Iterator[U]:
     The workers are loky's because, unlike those of `multiprocessing`, they do not run the user's script
     again.
     """
-    cores = 1 if multiprocessing.current_process().daemon else min(loky.cpu_count(), CORES)
+    cores = 1 if multiprocessing.current_process().daemon else CORES
     yield from map(work, islice(chunks, CHUNKS_BEFORE_WORKERS if cores > 1 else None))
     pending: deque[Future[U]] = deque()
     pool = None
