@@ -156,16 +156,19 @@ class Database:
         self._retries().call(attempt)
         return results[0]
 
-    def write_all(self, writes: Iterable[Write], after_group: Write = lambda _: None) -> None:
+    def write_all(
+        self, writes: Iterable[Write], after_group: Write = lambda _: None, to_edges: bool = False
+    ) -> None:
         """Calls each of `writes` in a transaction of its own, several at a time and in any order.
 
         They are taken in groups. One more transaction holds the lock for a group, and calls `after_group`
         once all of it is committed. After a failure, the whole group is written again. Writes that touch the
-        same node or edge wait for each other, so they should not.
+        same node wait for each other, so they should not. Writes `to_edges` are made one at a time, because
+        Neo4j locks nodes for them too, and they would deadlock.
         """
 
         def write_group(group: list[Write], locked: Statements) -> None:
-            with ThreadPoolExecutor(WRITERS) as threads:
+            with ThreadPoolExecutor(1 if to_edges else WRITERS) as threads:
                 # The guards come last, since the lock is gone if only its own connection was lost.
                 list(threads.map(lambda write: self._commit(write, *self._guards), group))
             after_group(locked)

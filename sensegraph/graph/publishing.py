@@ -141,7 +141,11 @@ def _write(
             yield partial(write, rows, with_vectors=False)
 
     count(len(table.keys) - len(found.due) - len(found.recounted))
-    database.write_all(writes(), lambda transaction: runs.note_written(transaction, run, first + done))
+    database.write_all(
+        writes(),
+        lambda transaction: runs.note_written(transaction, run, first + done),
+        to_edges=space.label == "SENTENCE",
+    )
 
 
 def _batches(rows: Array, size: int, advance: Callable[[float], None]) -> Iterator[Array]:
@@ -172,5 +176,5 @@ def _copy_to_facts(database: Database, relations: EmbeddingTable) -> int:
             yield statement("publish/fact_vectors", rows=list(groups.items()))
 
     with progress("copy relation vectors onto facts", streaming.counts(database)["facts"]) as advance:
-        database.write_all(writes(advance))
+        database.write_all(writes(advance), to_edges=True)
     return copied

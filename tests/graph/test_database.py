@@ -53,3 +53,10 @@ def test_a_batch_that_fails_ends_the_writing(graph, database):
     with pytest.raises(QueryError, match="by zero"):
         database.write_all(writes)
     assert {"number": 99} not in numbers(graph)
+
+
+def test_batches_for_edges_are_written_one_at_a_time(database):
+    second_began, overlaps = threading.Event(), []
+    writes = [lambda _: overlaps.append(second_began.wait(0.5)), lambda _: second_began.set()]
+    database.write_all(writes, to_edges=True)
+    assert overlaps == [False] and second_began.is_set()
