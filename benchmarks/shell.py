@@ -24,7 +24,8 @@ COMMANDS = {
 }
 BARE = """import os, sys, neo4j
 bolt, username, database, query = sys.argv[1:]
-with neo4j.GraphDatabase.driver(bolt, auth=(username, os.environ["NEO4J_PASSWORD"])) as driver:
+login = username, os.environ["NEO4J_PASSWORD"]
+with neo4j.GraphDatabase.driver(bolt, auth=login, notifications_min_severity="OFF") as driver:
     print(driver.execute_query(query, database_=database or None).records)"""
 
 

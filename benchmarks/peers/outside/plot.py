@@ -19,6 +19,8 @@ COLOURS = {"sensegraph": "C0", "gensim": "C1", "Wikipedia2Vec": "C2", "PyKEEN": 
 
 results = json.loads(Path(sys.argv[1]).read_text())
 panels = [panel for panel in PANELS if panel[0] in results]
+if not panels:
+    sys.exit()
 figure = Figure((3.2 * len(panels), 3), layout="constrained")
 for axes, (part, score, title, label) in zip(
     figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True

@@ -47,7 +47,7 @@ def imported(
 
     Yields how many records were added, and the deferred batches, which the caller must write in transactions.
     `on_articles` is called with the properties of each batch of `Article` nodes that is imported, and
-    `on_staged` once all the batches have been read.
+    `on_staged` when only Neo4j's own work is left.
     """
     # Imported here: a small load should not pay for Arrow.
     from sensegraph.graph.importing import csv_files, nodes_and_edges
@@ -60,10 +60,10 @@ def imported(
                 staging = StagingTables(tables, files, stack, on_articles)
                 for source, records in batches:
                     staging.add(source, records)
-                on_staged()
                 log.info("Sorting for Neo4j's importer")
                 staging.resolve()
                 added = staging.added + nodes_and_edges.write(staging, files)
+            on_staged()
             log.info("Importing")
             command = ["database", "import", "full", swap.DATABASE, "--max-off-heap-memory=50%"]
             server.admin([*command, *csv_files.arguments()], "import the files", home)
