@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from neo4j import exceptions
 
 from sensegraph import cypher
 from sensegraph.core.batching import batches
+from sensegraph.core.settings import CORES
 from sensegraph.errors import ServerError
 from sensegraph.graph import failures
 from sensegraph.graph.retries import Retries, retry_seconds
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 IDLE_SECONDS = 1
 """A connection that was idle for longer is tested before use, since a firewall may have closed it."""
-WRITERS = min((os.cpu_count() or 1) + 1, 4)
+WRITERS = min(CORES + 1, 4)
 """How many transactions `write_all` keeps in flight. Packing for more would outrun Python's one thread."""
 BATCHES_IN_A_GROUP = 16
 """How many batches `write_all` writes before it lets other writers have the lock."""

@@ -1,7 +1,7 @@
 """Keeps the mentions' link probabilities up to date.
 
 A link probability is the share of the articles that contain a mention's phrase in which it is a link. Only
- counts that changed are written. To know which did, the home remembers what it wrote last, and otherwise
+counts that changed are written. To know which did, the home remembers what it wrote last, and otherwise
 the graph is read.
 """
 
