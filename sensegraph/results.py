@@ -1,5 +1,6 @@
 """The objects that the public API returns. `--json` prints the same fields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,10 +21,95 @@ class Entity:
 
 @dataclass(frozen=True)
 class Neighbour(Entity):
-    """An entity whose vector is near that of the entity asked about."""
+    """An entity that `nearest`, `related` or `search` found. A word has its text as its `id` and `name`."""
 
     score: float
-    """The similarity: the cosine or, in the "facts" space, 1 / (1 + distance²). Higher is nearer."""
+    """Higher is nearer. For `nearest`, it is the cosine or, in the "facts" space, 1 / (1 + distance²). For
+    `related` and `search`, it lies between 0 and 1."""
+
+
+class Neighbours(list[Neighbour]):
+    """A list of neighbours that also says what was asked about.
+
+    Attributes:
+        entities: The entity that each name was taken for, with those of `minus` last.
+        inferred: Whether one of them has no vector of its own, so that one was inferred for it.
+        warnings: What else to know, such as that a name has a far more used sense.
+    """
+
+    def __init__(
+        self,
+        found: Iterable[Neighbour] = (),
+        entities: Iterable[Entity] = (),
+        inferred: bool = False,
+        warnings: Iterable[str] = (),
+    ) -> None:
+        super().__init__(found)
+        self.entities, self.inferred, self.warnings = list(entities), inferred, list(warnings)
+
+
+@dataclass(frozen=True)
+class NearestOfLine:
+    """The answer of `nearest` for one name in a file."""
+
+    line: int
+    """The number of the name's line in the file, counted from 1."""
+    query: str
+    """The name as the file has it."""
+    entity: Entity | None
+    """The entity that the name was taken for, or None if there is an error."""
+    inferred: bool
+    """Whether the entity has no vector of its own, so that one was inferred for it."""
+    neighbours: list[Neighbour]
+    """The nearest entities, nearest first."""
+    warnings: list[str]
+    """What else to know, such as that the name has a far more used sense."""
+    error: str | None
+    """Why the name got no answer, or None if it got one."""
+
+
+@dataclass(frozen=True)
+class SharedNeighbour(Entity):
+    """An entity to which links or facts join both of two entities."""
+
+    relations: list[str]
+    """The ids of the relations by which both lead to it, after a `^` where they are the facts' tails."""
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """How near two entities are, and what they have in common."""
+
+    score: float
+    """The score that `nearest` gives: the cosine or, in the "facts" space, 1 / (1 + distance²)."""
+    space: str
+    """The space in which they were compared."""
+    a: Entity
+    """The entity that the first name was taken for."""
+    b: Entity
+    """The entity that the second name was taken for."""
+    inferred: bool
+    """Whether either has no vector of its own, so that one was inferred for it."""
+    linked: bool
+    """Whether a link or a fact joins the two."""
+    shared: list[SharedNeighbour]
+    """Up to ten neighbours of both. Those of a shared fact come first, and then the least connected."""
+    shared_count: int
+    """How many neighbours they share in all."""
+
+
+@dataclass(frozen=True)
+class SimilarEdges:
+    """The `SIMILAR_TO` edges that the graph holds for one space."""
+
+    space: str
+    """The space in which the entities were compared."""
+    k: int
+    """How many edges each entity gets, or 0 if they were deleted."""
+    entities: int
+    """How many entities have edges."""
+    edges: int
+    """How many edges there are."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +126,12 @@ class Sense(Entity):
 
 @dataclass(frozen=True)
 class RelationPath:
-    """A chain of facts between two entities."""
+    """A chain of facts, or of facts and links, between two entities."""
 
     relations: list[str]
     """The relations' ids. `relations[i]` leads from `entities[i]` to `entities[i + 1]`.
 
-    A relation that is followed backwards, from tail to head, starts with `^`.
+    A relation that is followed backwards, from tail to head, starts with `^`. A link is `LINKS_TO`.
     """
     entities: list[Entity]
     """The entities along the path, including both ends."""

@@ -7,6 +7,7 @@ from sensegraph.api.data import DataMethods
 from sensegraph.api.export import ExportMethods
 from sensegraph.api.queries import QueryMethods
 from sensegraph.api.server import ServerMethods
+from sensegraph.api.similarity import SimilarityMethods
 from sensegraph.api.text import TextMethods
 from sensegraph.api.training import TrainingMethods
 from sensegraph.embeddings import registry
@@ -52,7 +53,9 @@ def connect(
     return Graph(folder, connection.own_server(uri, username, password, database))
 
 
-class Graph(ServerMethods, DataMethods, TrainingMethods, QueryMethods, TextMethods, ExportMethods):
+class Graph(
+    ServerMethods, DataMethods, TrainingMethods, QueryMethods, SimilarityMethods, TextMethods, ExportMethods
+):
     """A knowledge graph in Neo4j, with the methods that load, train and query it. `connect` makes one.
 
     A method that needs the managed server starts it. Besides the errors that it lists, any method may raise

@@ -4,12 +4,13 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from sensegraph.core.array_cache import ArrayCache
+from sensegraph.core.array_cache import QUERY_CACHE, ArrayCache
 from sensegraph.errors import ServerError
 from sensegraph.graph import connection, runs, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.results import Credentials
+from sensegraph.similarity.spaces import TrainedSpaces
 
 if TYPE_CHECKING:
     from sensegraph.completion.completer import Completer
@@ -29,7 +30,7 @@ class GraphBase:
         self._connection_lock, self._model_lock = threading.RLock(), threading.RLock()
         self._formatted = False
         self._cache = self.home / "cache"
-        self._array_cache = ArrayCache(self._cache / "queries")
+        self._array_cache = ArrayCache(self._cache / QUERY_CACHE)
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
 
@@ -78,6 +79,9 @@ class GraphBase:
         if not self._formatted:
             raise ServerError("The graph is empty. Fill it with `sensegraph load`, or try `sensegraph demo`.")
         return database
+
+    def _spaces(self) -> TrainedSpaces:
+        return TrainedSpaces(self._loaded(), self._array_cache)
 
     def _completer(self) -> "Completer":
         from sensegraph.completion.completer import Completer

@@ -4,7 +4,9 @@ from typing import Any
 
 from sensegraph.api.arguments import FilePath, as_paths
 from sensegraph.api.base import GraphBase
+from sensegraph.core.spaces import Space
 from sensegraph.embeddings import registry
+from sensegraph.embeddings.registry import DEFAULT_SPACE
 from sensegraph.errors import UsageError
 from sensegraph.export import adapters
 from sensegraph.export.files import export_space, output_paths
@@ -12,7 +14,7 @@ from sensegraph.results import Export
 
 
 class ExportMethods(GraphBase):
-    def export(self, file: FilePath, space: str = "links", overwrite: bool = False) -> Export:
+    def export(self, file: FilePath, space: str = DEFAULT_SPACE, overwrite: bool = False) -> Export:
         """Writes the vectors of a space to a file that other tools read.
 
         Args:
@@ -20,7 +22,7 @@ class ExportMethods(GraphBase):
                 .safetensors, .npy, or .tsv (the embedding projector). The last three put the keys in a second
                 file.
             space: Which vectors to take: "links", "text" (words and senses together), "words", "facts" or
-                "relations".
+                "relations". By default it is "links" or, if that has no vectors, the space that has.
             overwrite: Whether to replace files that exist.
 
         Returns:
@@ -36,15 +38,16 @@ class ExportMethods(GraphBase):
         Example:
             >>> graph.export("entities.txt", space="links")
         """
-        chosen, paths = registry.space(space), output_paths(as_paths(file)[0], overwrite)
-        return export_space(self._loaded(), chosen, paths)
+        registry.space(space)
+        paths = output_paths(as_paths(file)[0], overwrite)
+        return export_space(self._loaded(), self._exported(space), paths)
 
-    def to_gensim(self, space: str = "links") -> Any:
+    def to_gensim(self, space: str = DEFAULT_SPACE) -> Any:
         """Reads the vectors of a space into gensim.
 
         Args:
             space: Which vectors to take: "links", "text" (words and senses together), "words", "facts" or
-                "relations".
+                "relations". By default it is "links" or, if that has no vectors, the space that has.
 
         Returns:
             A gensim `KeyedVectors`, with the keys that `export` writes.
@@ -57,8 +60,8 @@ class ExportMethods(GraphBase):
         Example:
             >>> graph.to_gensim().most_similar("ENTITY/Microsoft")
         """
-        chosen = registry.space(space)
-        return adapters.keyed_vectors(self._loaded(), chosen)
+        registry.space(space)
+        return adapters.keyed_vectors(self._loaded(), self._exported(space))
 
     def to_networkx(self, name: str | None = None, *, phrase: str | None = None) -> Any:
         """Reads a small part of the graph into NetworkX. Give either a name or a phrase.
@@ -97,3 +100,6 @@ class ExportMethods(GraphBase):
             >>> graph.to_py2neo().nodes.match("Entity", title="Microsoft").first()
         """
         return adapters.py2neo_graph(self._database().credentials)
+
+    def _exported(self, space: str) -> Space:
+        return self._spaces().chosen(space, registry.spaces())

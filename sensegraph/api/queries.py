@@ -1,66 +1,15 @@
-"""The methods of `Graph` that look up entities, senses and paths, and that run Cypher."""
+"""The methods of `Graph` that look up senses and paths, and that run Cypher."""
 
 from typing import Any
 
 from sensegraph.api.base import GraphBase
 from sensegraph.core.records import HUB
-from sensegraph.embeddings import registry
-from sensegraph.graph import nearest, paths, raw_query
+from sensegraph.graph import paths, raw_query
 from sensegraph.graph.senses import senses
-from sensegraph.results import Browsing, Neighbour, RelationPath, Sense
+from sensegraph.results import Browsing, RelationPath, Sense
 
 
 class QueryMethods(GraphBase):
-    def nearest(self, name: str, k: int = 10, space: str = "links") -> list[Neighbour]:
-        """Finds the entities whose vectors are nearest to an entity's.
-
-        Args:
-            name: The entity's id, Freebase mid, title, redirect or name.
-            k: How many entities to find, from 1 to 10,000.
-            space: Which vectors to compare: "links" (what an entity is linked with), "text" (the words that
-                it is described in) or "facts" (the relations that it has).
-
-        Returns:
-            The entities, nearest first. The score is the cosine or, in the "facts" space, 1 / (1 +
-            distance²).
-
-        Raises:
-            UsageError: The space is unknown, or `k` is out of range.
-            UnknownNameError: No entity has this name. The error suggests similar names.
-            AmbiguousNameError: Several entities have this name. The error lists them.
-            NoVectorError: The entity has no vector in this space. The message says why.
-
-        Example:
-            >>> for entity in graph.nearest("Microsoft", k=5):
-            ...     print(entity.title, entity.score)
-        """
-        spaces = registry.entity_spaces()
-        return nearest.neighbours(self._loaded(), name, k, registry.space(space, spaces), spaces.values())
-
-    def nearest_cypher(self, name: str, k: int = 10, space: str = "links") -> str:
-        """Returns the query that `nearest` would run, ready to paste into Neo4j Browser.
-
-        Args:
-            name: The entity's id, Freebase mid, title, redirect or name.
-            k: How many entities to find, from 1 to 10,000.
-            space: Which vectors to compare: "links" (what an entity is linked with), "text" (the words that
-                it is described in) or "facts" (the relations that it has).
-
-        Returns:
-            A Cypher query with its parameters filled in.
-
-        Raises:
-            UsageError: The space is unknown, or `k` is out of range.
-            UnknownNameError: No entity has this name. The error suggests similar names.
-            AmbiguousNameError: Several entities have this name. The error lists them.
-            NoVectorError: The entity has no vector in this space.
-
-        Example:
-            >>> print(graph.nearest_cypher("Microsoft", space="text"))
-        """
-        spaces = registry.entity_spaces()
-        return nearest.query_text(self._loaded(), name, k, registry.space(space, spaces), spaces.values())
-
     def senses(self, phrase: str) -> list[Sense]:
         """Lists the entities that a phrase can mean, going by where anchors with that text lead.
 
@@ -107,8 +56,10 @@ class QueryMethods(GraphBase):
             launcher.show(ready.url)
         return ready
 
-    def paths(self, a: str, b: str, k: int = 10, max_facts: int = HUB) -> list[RelationPath]:
-        """Finds the shortest chains of up to four facts between two entities.
+    def paths(
+        self, a: str, b: str, k: int = 10, max_facts: int = HUB, *, links: bool | None = None
+    ) -> list[RelationPath]:
+        """Finds the shortest chains of up to four facts, or links, between two entities.
 
         Args:
             a: The entity to start from, by id, Freebase mid, title, redirect or name.
@@ -116,6 +67,8 @@ class QueryMethods(GraphBase):
             k: The most paths to return.
             max_facts: No path passes through an entity with more facts than this, since such a hub joins
                 nearly any two entities.
+            links: Whether paths may follow links too. Then only the shortest are returned, and hubs come last
+                instead of being skipped. By default, they may if one of the two entities has no facts.
 
         Returns:
             The paths, shortest first. The list is empty if there is none.
@@ -128,7 +81,7 @@ class QueryMethods(GraphBase):
         Example:
             >>> [path.relations for path in graph.paths("Alan Turing", "London")]
         """
-        return paths.between(self._loaded(), a, b, k, max_facts)
+        return paths.between(self._loaded(), a, b, k, max_facts, links)
 
     def query(self, cypher: str, /, *, read_only: Any = False, **parameters: Any) -> list[dict[str, Any]]:
         """Runs Cypher, or one of the queries that ship with sensegraph.

@@ -208,7 +208,7 @@ class TrainingMethods(GraphBase):
         Args:
             task: One of "relatedness", "analogy", "triples", "completion", "answers" and "linking".
             *files: The files of the test set.
-            space: For "relatedness": the space to score. The default is "links".
+            space: For "relatedness": the space to score. The default is as for `nearest`.
             known: For "triples": files of further true triples, which are filtered out of the ranking.
             paths: For "completion" and "answers": whether to use relation paths, as in `complete`.
             train: For "linking": files of labelled documents, to train a ranker that serves this evaluation
@@ -238,7 +238,7 @@ class TrainingMethods(GraphBase):
         if task == "linking":
             exponent = EXPONENT if exponent is None else exponent
             return evaluate_linking(self._ready_linker, tests, labelled, method or "ranker", exponent)
-        return evaluate(self._loaded, self._completer, task, tests, space, others, paths)
+        return evaluate(self._loaded, self._completer, self._spaces, task, tests, space, others, paths)
 
 
 def _check_model(model: str | None, choices: Collection[str]) -> None:

@@ -1,6 +1,13 @@
 """The command line. Importing a module of commands registers them on `main`."""
 
-from sensegraph.cli import data_commands, estimate_command, query_commands, server_commands, training_commands
+from sensegraph.cli import (
+    data_commands,
+    estimate_command,
+    query_commands,
+    server_commands,
+    similarity_commands,
+    training_commands,
+)
 from sensegraph.cli.app import main
 
 __all__ = [
@@ -9,5 +16,6 @@ __all__ = [
     "main",
     "query_commands",
     "server_commands",
+    "similarity_commands",
     "training_commands",
 ]

@@ -81,7 +81,7 @@ def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> R
 @click.option(
     "--space",
     type=click.Choice(list(registry.entity_spaces())),
-    help="For relatedness: the space to score. Default: links.",
+    help="For relatedness: the space to score. Default: as for nearest.",
 )
 @click.option(
     "--known", multiple=True, metavar="FILE", help="For triples: further true triples to filter by."

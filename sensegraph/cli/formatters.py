@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from shutil import which
 
+from sensegraph.cli.similarity_formatters import neighbours
 from sensegraph.cli.tables import cell, pairs, printable, table
-from sensegraph.core.records import BACKWARD
+from sensegraph.core.records import BACKWARD, LINK
 from sensegraph.core.units import count_text, duration_text, size_text
 from sensegraph.graph.writing.edges import relation_name
 from sensegraph.results import (
@@ -24,7 +25,6 @@ from sensegraph.results import (
     LinkedDocument,
     LoadReport,
     MiningReport,
-    Neighbour,
     RelationPath,
     RemoveReport,
     ReplaceReport,
@@ -34,13 +34,6 @@ from sensegraph.results import (
 from sensegraph.text.arrows import arrow, path_line
 
 _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
-
-
-def neighbours(found: list[Neighbour] | str) -> str:
-    """Formats the result of `nearest`, which with `--cypher` is the text of a query."""
-    if isinstance(found, str):
-        return found.rstrip()
-    return table([{"score": each.score, "entity": each.title or each.name, "id": each.id} for each in found])
 
 
 def senses(found: list[Sense]) -> str:
@@ -73,7 +66,7 @@ def browsing(ready: Browsing) -> str:
 
 
 def paths(found: list[RelationPath]) -> str:
-    return "\n".join(map(_path, found)) or "No path of up to four facts. A higher --max-facts lets in more."
+    return "\n".join(map(_path, found)) or "No path of up to four steps."
 
 
 def completions(found: list[Completion]) -> str:
@@ -222,9 +215,13 @@ The sample's server is still running. To go on:
   {sample} stop"""
 
 
+def _step(relation: str) -> str:
+    return "links to" if relation == LINK else relation_name(relation)
+
+
 def _path(path: RelationPath) -> str:
     arrows = (
-        cell(arrow(relation_name(each.removeprefix(BACKWARD)), backward=each.startswith(BACKWARD)))
+        cell(arrow(_step(each.removeprefix(BACKWARD)), backward=each.startswith(BACKWARD)))
         for each in path.relations
     )
     return path_line([cell(entity.title or entity.name) for entity in path.entities], arrows)

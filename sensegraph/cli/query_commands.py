@@ -8,14 +8,13 @@ import click
 from sensegraph.api import Graph
 from sensegraph.cli import formatters, tables
 from sensegraph.cli.app import command
+from sensegraph.cli.options import k_option, space_option
 from sensegraph.core.records import HUB
 from sensegraph.embeddings import registry
-from sensegraph.graph.nearest import MAX_K
 from sensegraph.graph.raw_query import uses_parameter
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
-from sensegraph.results import Browsing, Completion, Export, Neighbour, RelationPath, Sense
+from sensegraph.results import Browsing, Completion, Export, RelationPath, Sense
 
-k_option = click.option("-k", type=click.IntRange(1, MAX_K), default=10, show_default=True, help="How many.")
 paths_option = click.option(
     "--no-paths",
     "paths",
@@ -23,18 +22,6 @@ paths_option = click.option(
     default=True,
     help="Rank by the translation alone, as the paper does.",
 )
-
-
-@command(formatters.neighbours, '"Alan Turing" -k 5 --space text')
-@click.argument("name")
-@k_option
-@click.option(
-    "--space", type=click.Choice(list(registry.entity_spaces())), default="links", show_default=True
-)
-@click.option("--cypher", is_flag=True, help="Print the query, ready for Browser, instead of running it.")
-def nearest(graph: Graph, name: str, k: int, space: str, cypher: bool) -> list[Neighbour] | str:
-    """List the entities nearest one, given by title, redirect, name, mid or id."""
-    return graph.nearest_cypher(name, k, space) if cypher else graph.nearest(name, k, space)
 
 
 @command(formatters.senses, "mercury")
@@ -71,9 +58,12 @@ def browse(graph: Graph, phrase: str | None, open: bool) -> Browsing:
 @click.argument("b")
 @k_option
 @click.option("--max-facts", default=HUB, show_default=True, help="Pass through no entity with more facts.")
-def paths(graph: Graph, a: str, b: str, k: int, max_facts: int) -> list[RelationPath]:
-    """List the shortest paths of up to four facts between two entities."""
-    return graph.paths(a, b, k, max_facts)
+@click.option(
+    "--links/--no-links", default=None, help="Follow links too. Default: if one of the two has no facts."
+)
+def paths(graph: Graph, a: str, b: str, k: int, max_facts: int, links: bool | None) -> list[RelationPath]:
+    """List the shortest paths of up to four facts, or links, between two entities."""
+    return graph.paths(a, b, k, max_facts, links=links)
 
 
 @command(formatters.completions, '"Albert Einstein was born in ___"')
@@ -120,7 +110,7 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...], read_only: bool) ->
 
 @command(formatters.export, "entities.txt --space links")
 @click.argument("file")
-@click.option("--space", type=click.Choice(list(registry.spaces())), default="links", show_default=True)
+@space_option(registry.spaces())
 @click.option("--overwrite", is_flag=True, help="Replace the files, once the new ones are whole.")
 def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
     """Write vectors to word2vec's .txt or .bin, .parquet, .safetensors, .npy or a projector's .tsv."""

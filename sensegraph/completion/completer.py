@@ -16,7 +16,7 @@ from sensegraph.embeddings.path_ranker.inference import TABLES
 from sensegraph.embeddings.path_ranker.predictor import Predictor, predictor_arrays
 from sensegraph.embeddings.registry import completion_model, linking_model
 from sensegraph.errors import NoVectorError, UsageError
-from sensegraph.graph import lookup, nearest, paths, runs, streaming
+from sensegraph.graph import lookup, nearest, paths, resolution, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.results import Completion, Entity, RelationPath, Run
 from sensegraph.text import tokenizer
@@ -97,7 +97,7 @@ class Completer:
         """Returns the model's row for the entity that the user named, or None if they named none."""
         if name is None:
             return None
-        entity = lookup.entity(self.database, name)
+        entity = resolution.entity(self.database, name)
         if entity.id not in self.predictor.rows:
             model = completion_model().name
             raise NoVectorError(
@@ -115,7 +115,7 @@ class Completer:
         return RelationPath(
             route.relations,
             [
-                self._entity(rows[id]) if id in rows else lookup.entity(self.database, id)
+                self._entity(rows[id]) if id in rows else resolution.entity(self.database, id)
                 for id in route.entities
             ],
         )

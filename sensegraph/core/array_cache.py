@@ -13,6 +13,8 @@ from sensegraph.core.safetensors_format import Entry
 from sensegraph.core.storage import IN_MEMORY, Storage
 
 Arrays = Mapping[str, AnyArray]
+QUERY_CACHE = "queries"
+"""The folder in a home's cache that holds the arrays for queries."""
 SMALL_CHUNKS = 16
 """Arrays of up to this many chunks are small: they are built in memory, and their tables are mapped."""
 

@@ -174,6 +174,8 @@ class Facts(NamedTuple):
 MAX_HOPS = 4
 HUB = 200
 """No path passes through an entity with more facts than this, since a hub joins nearly any two entities."""
+LINK = "LINKS_TO"
+"""What a path has in place of a relation where it follows a link."""
 BACKWARD = "^"
 """The prefix of a relation that a path follows from tail to head."""
 

@@ -30,8 +30,6 @@ class Space:
     """The setting that says how much of `learnt_from` an entity needs, if there is such a setting."""
     exported_with: "Space | None" = None
     """Another table whose vectors can be compared with these, and which an export therefore includes."""
-    nearest_query: str = "lookup/nearest"
-    """The file in `cypher/` that `nearest` runs. The default works for any space of entities or senses."""
 
     def __post_init__(self) -> None:
         # Cypher takes no parameter for the property of an index, so this name becomes part of a query.

@@ -34,7 +34,7 @@ def shipped() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.cypher"))
 
 
-def filled(query: str, values: Mapping[str, str | int]) -> str:
+def filled(query: str, values: Mapping[str, object]) -> str:
     """Returns a query's text without its opening comments, and with literals in place of its parameters."""
     # Cypher reads \u0022 as a quote before it reads the string, so a backslash is spelt as two of \u005C.
     literals = {

@@ -1,20 +1,32 @@
 // The paths between two entities, as a picture: the shortest, of up to four facts or links.
 // :param {a: "Microsoft", b: "Linux"}
-WITH [$a, $b] AS names
-WITH [name IN names | [found IN [
-  COLLECT { MATCH (e:Entity {id: name}) RETURN e },
-  COLLECT { MATCH (e:Entity {title: name}) RETURN e },
-  COLLECT { MATCH (:Redirect {title: name})-[:REDIRECTS_TO]->(e) RETURN e },
-  COLLECT { MATCH (e:Entity {name: name}) RETURN e ORDER BY e.factCount DESC, e.id },
-  COLLECT { MATCH (mention:Mention)-[use:HAS_SENSE]->()-[:REFERS_TO]->(e)
-            WHERE mention.text IN [toLower(name), toLower(replace(name, 'İ', 'i'))]
-            RETURN e ORDER BY use.count DESC, e.id }
-] WHERE found <> []][0][0]] AS ends
+UNWIND [$a, $b] AS name
+CALL (name) {
+  WITH reduce(s = '', word IN split(replace(replace(name, 'wiki:', ''), '_', ' '), ' ') | trim(s + ' ' + word)) AS typed, name
+  WITH name, typed, [typed, toUpper(left(typed, 1)) + substring(typed, 1)] AS titles, COLLECT {
+    CALL db.index.fulltext.queryNodes('entity_search', '"' + replace(replace(typed, '\\', ' '), '"', ' ') + ' "', {limit: 300})
+    YIELD node WHERE toLower(typed) IN [toLower(node.title), toLower(node.name)]
+    RETURN node ORDER BY COUNT { (node)-[:LINKS_TO|FACT]-() } DESC, node.id
+  } AS inAnyCase
+  RETURN [found IN [
+    COLLECT { MATCH (e:Entity {id: name}) RETURN e },
+    COLLECT { UNWIND [trim(name), '/' + replace(typed, '.', '/')] AS id MATCH (:Identifier {value: id})-[:IDENTIFIES]->(e) RETURN e LIMIT 1 },
+    COLLECT { UNWIND titles AS title MATCH (e:Entity {title: title}) RETURN e LIMIT 1 },
+    COLLECT { UNWIND titles AS title MATCH (:Redirect {title: title})-[:REDIRECTS_TO]->(e) RETURN e LIMIT 1 },
+    COLLECT { MATCH (e:Entity {name: trim(name)}) RETURN e },
+    inAnyCase,
+    COLLECT { MATCH (mention:Mention)-[use:HAS_SENSE]->()-[:REFERS_TO]->(e)
+              WHERE mention.text IN [toLower(typed), toLower(replace(typed, 'İ', 'i'))] AND e.kind IS NULL
+              RETURN e ORDER BY use.count DESC, e.id LIMIT 1 },
+    inAnyCase[..1]
+  ] WHERE size(found) = 1][0][0] AS entity
+}
+WITH collect(entity) AS ends
 WITH ends[0] AS a, ends[1] AS b WHERE a <> b
 MATCH path = allShortestPaths((a)-[:FACT|LINKS_TO*..4]-(b))
 WITH path LIMIT 2000
 // A path through hubs says least: one of them joins nearly any two entities.
-WITH path, reduce(sum = 0, node IN nodes(path) | sum + COUNT { (node)--() }) AS crowding
+WITH path, reduce(sum = 0, node IN nodes(path) | sum + COUNT { (node)-[:!SIMILAR_TO]-() }) AS crowding
 ORDER BY crowding, size([edge IN relationships(path) WHERE edge:LINKS_TO]), [node IN nodes(path) | node.id]
 WITH collect(path) AS paths
 WITH paths[..toInteger(24 / coalesce(nullIf(length(paths[0]) - 1, 0), 1))] AS shown, size(paths) AS total

@@ -1,8 +1,9 @@
 // The entities nearest each sense of a phrase.
 // :param {phrase: "mercury"}
+WITH reduce(s = '', word IN split($phrase, ' ') | trim(s + ' ' + word)) AS typed
 // Turkish pairs İ with i, and I with ı. An apostrophe may be straight or curly.
-WITH [text IN [$phrase, replace($phrase, 'İ', 'i'), replace(replace($phrase, 'İ', 'i'), 'I', 'ı'),
-               replace($phrase, '’', "'"), replace($phrase, "'", '’')]
+WITH [text IN [typed, replace(typed, 'İ', 'i'), replace(replace(typed, 'İ', 'i'), 'I', 'ı'),
+               replace(typed, '’', "'"), replace(typed, "'", '’'), $phrase]
       WHERE EXISTS { (:Mention {text: toLower(text)}) } | toLower(text)][0] AS phrase
 MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(sense:Sense)-[:REFERS_TO]->(entity)
 WHERE sense.embedding IS NOT NULL AND entity.kind IS NULL

@@ -15,6 +15,14 @@ MODELS: dict[str, ModelSpec[Any]] = {spec.name: spec for spec in (mpme.SPEC, tra
 """Every model, by name, in the order in which `train` trains them."""
 
 
+class _Default(str):
+    """A default argument, which can be told from the same text that a caller passed."""
+
+
+DEFAULT_SPACE: str = _Default("links")
+"""The space that is used where none is named. If it has no vectors, the first that has any is used."""
+
+
 class TrainingSettings(MpmeKeywords, TransferKeywords, total=False):
     """The settings that `Graph.train` and `Graph.refresh` take as keyword arguments.
 
@@ -30,6 +38,11 @@ def spaces() -> dict[str, Space]:
 def entity_spaces() -> dict[str, Space]:
     """Returns the named spaces in which entities can be compared, as `nearest` does."""
     return {name: space for name, space in spaces().items() if space.is_of_entities() and space.index}
+
+
+def searchable_spaces() -> dict[str, Space]:
+    """Returns the named spaces that `nearest` can search: those of entities, and the words."""
+    return {name: space for name, space in spaces().items() if space.index}
 
 
 def space(name: str, choices: Mapping[str, Space] | None = None) -> Space:

@@ -1,6 +1,6 @@
 """Reads an evaluation task's files, and scores the graph's vectors on them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +21,8 @@ from sensegraph.graph import known_facts, lookup, vector_read
 from sensegraph.graph.database import Database
 from sensegraph.loaders import dispatch, eval_sets, sentences_jsonl
 from sensegraph.loaders.files import InputFile
+from sensegraph.similarity import inference
+from sensegraph.similarity.spaces import TrainedSpaces, comparable
 from sensegraph.text import patterns
 
 T = TypeVar("T")
@@ -29,6 +31,7 @@ T = TypeVar("T")
 def evaluate(
     connect: Callable[[], Database],
     completer: Callable[[], Completer],
+    trained: Callable[[], TrainedSpaces],
     task: str,
     paths: Sequence[Path],
     space: str | None,
@@ -40,9 +43,10 @@ def evaluate(
     `paths` are the files to score on. `Graph.evaluate` describes the tasks and the other options.
     """
     if task == "relatedness":
-        scored = registry.space(space or "links", registry.entity_spaces())
+        registry.space(space or registry.DEFAULT_SPACE, registry.entity_spaces())
         rankings = _read(paths, eval_sets.read_rankings)
-        metrics = _relatedness(connect(), rankings, scored)
+        scored = (spaces := trained()).chosen(space, registry.entity_spaces())
+        metrics = _relatedness(spaces, rankings, scored)
     elif task == "analogy":
         questions = _read(paths, eval_sets.read_analogies)
         words = vector_read.words(database := connect(), spellings(questions))
@@ -106,21 +110,27 @@ def _blanks(
     )
 
 
-def _relatedness(database: Database, rankings: list[eval_sets.Ranking], space: Space) -> dict[str, float]:
+def _relatedness(spaces: TrainedSpaces, rankings: list[eval_sets.Ranking], space: Space) -> dict[str, float]:
+    """Scores the stored vectors and then, under the prefix `inferred_`, those with inferred ones added."""
     ids = lookup.unambiguous(
-        database, {name for seed, candidates in rankings for name in (seed, *candidates)}
+        spaces.database, {name for seed, candidates in rankings for name in (seed, *candidates)}
     )
-    vectors = vector_read.entities(database, ids.values(), space)
-    table = vectors.values if space.metric == "euclidean" else vectors.unit()
-    named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in vectors.rows}
+    vectors, inferred = inference.own_or_inferred(spaces, sorted(ids.values()), space)
+    table = comparable(vectors.values, space)
 
-    def similarity(seed: str, candidate: str) -> float:
-        """Returns the negated distance, which orders unit vectors as the cosine does."""
-        if seed in named and candidate in named:
-            return -float(np.linalg.norm(named[seed] - named[candidate]))
-        return np.nan
+    def metrics(usable: Container[str]) -> dict[str, float]:
+        named = {name: table[vectors.rows[id]] for name, id in ids.items() if id in usable}
 
-    return relatedness([np.array([similarity(seed, each) for each in others]) for seed, others in rankings])
+        def similarity(seed: str, candidate: str) -> float:
+            """Returns the negated distance, which orders unit vectors as the cosine does."""
+            if seed in named and candidate in named:
+                return -float(np.linalg.norm(named[seed] - named[candidate]))
+            return np.nan
+
+        return relatedness([np.array([similarity(seed, each) for each in rest]) for seed, rest in rankings])
+
+    stored, both = metrics(vectors.rows.keys() - inferred), metrics(vectors.rows)
+    return stored if len(both) == 1 else stored | {f"inferred_{name}": value for name, value in both.items()}
 
 
 def _link_prediction(database: Database, test: list[Triple], others: list[Triple]) -> dict[str, float]:

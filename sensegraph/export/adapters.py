@@ -7,7 +7,7 @@ import numpy as np
 
 from sensegraph.core.spaces import Space
 from sensegraph.errors import UsageError
-from sensegraph.graph import lookup, vector_export
+from sensegraph.graph import lookup, resolution, vector_export
 from sensegraph.graph.database import Database
 from sensegraph.graph.neighbourhood import edges_of
 from sensegraph.graph.senses import senses
@@ -29,7 +29,7 @@ def neighbourhood(database: Database, name: str) -> Any:
     """Returns a NetworkX graph of an entity with its links and facts."""
     from networkx import MultiDiGraph
 
-    centre, graph = lookup.entity(database, name), MultiDiGraph()
+    centre, graph = resolution.entity(database, name), MultiDiGraph()
     graph.add_node(centre.id, **_attributes(asdict(centre)))
     for other, outgoing, type, relation, caption in edges_of(database, centre.id):
         graph.add_node(other.id, **_attributes(asdict(other)))

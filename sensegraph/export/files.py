@@ -58,6 +58,17 @@ def _tsv(file: IO[bytes], _: Keys, rows: DiskArray) -> None:
         np.savetxt(file, chunk, DIGITS, "\t")
 
 
+def _with_header(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Yields the projector's metadata in two columns, for which it wants a header. It shows the first."""
+    yield b"name\tkey\n"
+    for line in lines:
+        key, _, name = line[:-1].partition(b"\t")
+        if not name:
+            name = key.removeprefix(b"ENTITY/").replace(b"_", b" ") if key.startswith(b"ENTITY/") else key
+        # A spreadsheet reads these beginnings as a formula or a quotation.
+        yield b"'" * name.startswith((b"=", b"+", b"-", b"@", b'"')) + b"%b\t%b\n" % (name, key)
+
+
 def _parquet(file: IO[bytes], keys: Keys, rows: DiskArray) -> None:
     import pyarrow as pa
     from pyarrow import parquet
@@ -106,25 +117,28 @@ def check_writable(path: Path, overwrite: bool) -> None:
 
 def export_space(database: Database, space: Space, paths: list[Path]) -> Export:
     """Writes a space's vectors to the files that `output_paths` returned. Temporary files lie beside them."""
-    return export_files(vector_export.vectors(database, space, Storage(paths[0].parent)), paths)
+    with_names = paths[0].suffix.lower() == ".tsv"
+    return export_files(vector_export.vectors(database, space, Storage(paths[0].parent), with_names), paths)
 
 
 def export_files(vectors: Iterable[tuple[str, Array]], paths: list[Path]) -> Export:
     """Writes (key, vector) pairs to the files that `output_paths` returned.
 
     The vectors go to a temporary file first, because the headers need their count. No file is replaced until
-    all are complete.
+    all are complete. For the projector, a key may be followed by a tab and a name.
     """
-    path, count = paths[0], 0
+    path, count, has_names = paths[0], 0, False
     with replacing(*paths) as (out, *key_file), ExitStack() as stack:
         spool = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
-        keys = key_file[0] if key_file else stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
+        keys = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
         for key, vector in vectors:
             keys.write(key.encode() + b"\n")
             spool.write(vector.tobytes())
-            count += 1
+            count, has_names = count + 1, has_names or "\t" in key
         spool.flush()
         keys.seek(0)
+        for file in key_file:
+            file.writelines(_with_header(keys) if has_names else keys)
         rows = FileArray(spool, 0, (count, spool.tell() // (4 * count)), "<f4", threading.Lock())
         FORMATS[path.suffix.lower()][0](out, (line[:-1] for line in keys), rows)
     return Export([str(each.absolute()) for each in paths], count, rows.shape[1])

@@ -1,19 +1,14 @@
-"""Finds the entity that a user means by an id, a title or a name."""
+"""Finds the entities that have exactly a given id, title or name."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 
 from sensegraph import cypher
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
-from sensegraph.errors import AmbiguousNameError, UnknownNameError, UsageError
+from sensegraph.errors import UsageError
 from sensegraph.graph.database import Database
 from sensegraph.results import Entity
-from sensegraph.text import phrases, tokenizer, typography
-
-SUGGESTIONS = 5
-SEARCHED_WORDS = 8
+from sensegraph.text import tokenizer, typography
 
 
 def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
@@ -59,42 +54,10 @@ def unambiguous(database: Database, names: Iterable[str]) -> dict[str, str]:
     return {name: entities[0].id for name, entities in found if len(entities) == 1}
 
 
-def entity(database: Database, name: str) -> Entity:
-    """Returns the one entity that a name matches, and raises if there are none or several.
-
-    Letter case is ignored if nothing matches exactly.
-    """
-    found = candidates(database, [checked(name, "name")])[0]
-    if not found:
-        alike = similar(database, name)
-        found = [each for each in alike if _folded(name) in (_folded(each.name), _folded(each.title or ""))]
-        if not found:
-            suggestions = dict.fromkeys(each.title or each.name for each in alike)
-            raise UnknownNameError(f'No entity is called "{name}".', list(suggestions)[:SUGGESTIONS])
-    if len(found) > 1:
-        raise AmbiguousNameError(name, found)
-    return found[0]
-
-
-def similar(database: Database, name: str) -> list[Entity]:
-    """Returns the entities whose names are spelt much like this one, the likeliest first."""
-    # Only runs of letters and digits reach Lucene, so nothing in a name is taken for its syntax.
-    words = tokenizer.words(name.replace("_", " "))[:SEARCHED_WORDS]
-    if not words:
-        return []
-    terms = [f"({word} OR {word}~{1 if len(word) < 6 else 2})" if len(word) > 2 else word for word in words]
-    ranked = {}
-    for search in dict.fromkeys([" ".join(words), " AND ".join(terms), " ".join(terms)]):
-        for fields, degree in database.stream("lookup/search", search=search):
-            found = Entity(**fields)
-            spellings = (found.name, found.title or "", (found.title or "").partition(" (")[0])
-            if (fit := max(_likeness(name, spelling) for spelling in spellings)) > 0.5:
-                ranked[found] = fit + math.log1p(degree) / 50
-    return sorted(ranked, key=lambda found: (-ranked[found], found.id))
-
-
-def _likeness(name: str, other: str) -> float:
-    return SequenceMatcher(None, _folded(name), _folded(other)).ratio()
+def described(database: Database, ids: Iterable[str]) -> dict[str, Entity]:
+    """Returns those of the entities with these ids that exist."""
+    found = (database.value("lookup/described", ids=batch) for batch in batches(ids, 5000))
+    return {fields[0]: Entity(*fields) for rows in found for fields in rows}
 
 
 def checked(text: str, what: str) -> str:
@@ -103,10 +66,6 @@ def checked(text: str, what: str) -> str:
         return keys.checked(" ".join(text.split()), what)
     except ValueError as error:
         raise UsageError(f"Cannot look that up: {error}.") from error
-
-
-def _folded(name: str) -> str:
-    return phrases.name_key(name.replace("_", " "))
 
 
 def _spellings(name: str) -> list[str | None]:

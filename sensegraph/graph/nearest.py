@@ -1,13 +1,16 @@
-"""Finds the entities nearest a given one, or says why it has no vector."""
+"""Searches a space for the entities or words nearest a vector, and reads the vectors that pass a filter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from sensegraph import cypher
 from sensegraph.core.spaces import Space
+from sensegraph.core.vectors import Array, Vectors
 from sensegraph.errors import NoVectorError, UsageError
-from sensegraph.graph import lookup, runs, vector_scan
+from sensegraph.graph import vector_read, vector_scan
 from sensegraph.graph.database import Database
-from sensegraph.results import Neighbour
+from sensegraph.graph.filters import Filter
+from sensegraph.results import Entity, Neighbour
 
 MAX_K = 10_000
 
@@ -17,73 +20,73 @@ def check_k(k: int) -> None:
         raise UsageError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")
 
 
-def neighbours(
-    database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]
-) -> list[Neighbour]:
-    """Returns the `k` nearest entities. An error suggests those of `spaces` that have the entity."""
-    parameters = _parameters(database, name, k, space, spaces)
-    text = _query(database, space)
+class VectorIndex:
+    """The index of a space that has vectors or, after a lean run, the scan that stands in for it.
 
-    def search(count: int) -> list[Neighbour]:
-        values = parameters | {"k": count}
-        return database.in_session(lambda session: [Neighbour(*row) for row in session.result(text, values)])
+    Raises:
+        NoVectorError: The index is being built.
+    """
 
-    # Mediators are never listed, and may have crowded out everything else.
-    return found if len(found := search(k)) == k else search(k + MAX_K)[:k]
+    def __init__(self, database: Database, space: Space) -> None:
+        self._database, self._space = database, space
+        states = {name: state for name, state, _ in database.rows("schema/vector_indexes")}
+        self.is_scan = space.index not in states and bool(vector_scan.left_out(database, [str(space.index)]))
+        if states.get(space.index) != "ONLINE" and not self.is_scan:
+            raise NoVectorError(
+                f"The index {space.index} is not ready. "
+                f"Wait for the job that writes {space.model}'s vectors or, if it was cut off, run it again."
+            )
 
+    def search(self, vector: Array, k: int, without: Sequence[str] = ()) -> list[Neighbour]:
+        """Returns the `k` nearest, leaving out those with these ids."""
+        text = self._text("nearest/by_vector")
 
-def query_text(database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]) -> str:
-    """Returns the query that `neighbours` runs, with its parameters filled in, to paste into Browser."""
-    return cypher.filled(_query(database, space), _parameters(database, name, k, space, spaces))
+        def search(count: int) -> list[Neighbour]:
+            given = self._parameters(count) | {"vector": vector.tolist(), "without": list(without)}
+            return self._database.in_session(lambda run: [Neighbour(*row) for row in run.result(text, given)])
 
+        # Mediators are never listed, and may have crowded out everything else.
+        return found if len(found := search(k)) == k else search(k + MAX_K + len(without))[:k]
 
-def _query(database: Database, space: Space) -> str:
-    return vector_scan.text(space.nearest_query, vector_scan.left_out(database, [str(space.index)]), space)
+    def query_of_entity(self, id: str, k: int) -> str:
+        """Returns a query, ready for Browser, for the entities nearest the stored vector of this one."""
+        space = self._space
+        where = {"name": id, "label": space.label, "property": space.property}
+        return cypher.filled(self._text("lookup/nearest"), self._parameters(k) | where)
 
+    def query_of_vector(self, vector: Array, k: int, without: Sequence[str]) -> str:
+        """Returns the query that `search` runs, ready for Browser."""
+        given = self._parameters(k) | {"vector": vector.tolist(), "without": list(without)}
+        return cypher.filled(self._text("nearest/by_vector"), given)
 
-def _parameters(
-    database: Database, name: str, k: int, space: Space, spaces: Iterable[Space]
-) -> dict[str, str | int]:
-    """Returns the parameters of the query, once the entity is known to have a vector that can be searched."""
-    check_k(k)
-    entity = lookup.entity(database, name)
-    evidence = database.rows("lookup/evidence", id=entity.id)[0]
-    if space.property not in evidence[space.label]:
-        elsewhere = [f"--space {other.name}" for other in spaces if other.property in evidence[other.label]]
-        hint = f" It has one in {' and '.join(elsewhere)}." if elsewhere else ""
-        reason = _reason(database, space, evidence[space.learnt_from])
-        raise NoVectorError(
-            f'"{entity.title or entity.name}" has no vector in the {space.name} space: {reason}{hint}'
-        )
-    if not any(
-        row["name"] == space.index and row["state"] == "ONLINE"
-        for row in database.rows("schema/vector_indexes")
-    ) and not vector_scan.left_out(database, [str(space.index)]):
-        raise NoVectorError(
-            f"The index {space.index} is not ready. "
-            f"Wait for the job that writes {space.model}'s vectors or, if it was cut off, run it again."
-        )
-    where = {"label": space.label, "property": space.property, "index": str(space.index)}
-    return {"name": entity.id, "k": k, "space": str(space.name), "metric": space.metric, **where}
+    def _parameters(self, k: int) -> dict[str, Any]:
+        return {"k": k, "index": self._space.index, "metric": self._space.metric}
+
+    def _text(self, name: str) -> str:
+        return vector_scan.text(name, [str(self._space.index)] * self.is_scan, self._space)
 
 
-def _reason(database: Database, space: Space, amount: int) -> str:
-    """Explains why an entity has no vector, given the `amount` of what the space is learnt from."""
-    model, what, setting = space.model, space.learnt_from, space.threshold
-    live = runs.live(database, model)
-    if amount == 0:
-        return f"the graph holds no {what} for it."
-    if live is None:
-        return f"{model} is not trained. Run `sensegraph train {model}`."
-    if setting and amount < live.settings[setting]:
-        flag = setting.replace("_", "-")
-        return (
-            f"it has too few {what} ({amount}, and training asked for {live.settings[setting]}). "
-            f"Load more articles, or run `sensegraph train {model} --{flag} {amount}`."
-        )
-    if live.metrics.get("held_out"):
-        return (
-            "it is new, has only rare neighbours, or is known from held-out articles. "
-            f"Run `sensegraph refresh {model}`, or `train {model} --no-hold-out` to train on those too."
-        )
-    return f"it is new, or has only rare neighbours. Run `sensegraph refresh {model}`."
+def matching(
+    database: Database, space: Space, wanted: Filter, among: list[str] | None = None
+) -> Iterator[Vectors]:
+    """Yields, a chunk at a time, the vectors of all words, or of the entities that pass the filter."""
+    if space.label == "Word":
+        return vector_read.in_chunks(database.stream("stream/word_vectors"))
+    where = {"label": space.label, "property": space.property, "among": among, "beside": wanted.beside()}
+    return vector_read.in_chunks(database.stream("nearest/matching", **where, **wanted._asdict()))
+
+
+class Common(NamedTuple):
+    """What two entities have in common."""
+
+    linked: bool
+    """Whether a link or a fact joins them."""
+    total: int
+    """How many neighbours they share."""
+    neighbours: list[dict[str, Any]]
+    """The fields of some of those, and the `relations` by which both lead to each."""
+
+
+def common(database: Database, a: Entity, b: Entity, most: int) -> Common:
+    rows = database.rows("nearest/shared", a=a.id, b=b.id, most=most)
+    return Common(*rows[0]) if rows else Common(False, 0, [])

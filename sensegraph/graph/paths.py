@@ -1,39 +1,59 @@
-"""Finds relation paths over `FACT` edges, which may be followed in either direction."""
+"""Finds relation paths over `FACT` edges, and over links, which may be followed in either direction."""
 
 from collections.abc import Iterable, Sequence
 
 from sensegraph.core.batching import batches
+from sensegraph.core.progress import log
 from sensegraph.core.records import HUB, MAX_HOPS, Edges, Route
 from sensegraph.errors import UsageError
-from sensegraph.graph import lookup, nearest
+from sensegraph.graph import lookup, nearest, resolution
 from sensegraph.graph.database import Database
 from sensegraph.results import RelationPath
 
 PAIRS_IN_A_CALL = 250
+PATHS_COMPARED = 5000
+"""How many of the shortest paths over links are ranked, where there are more."""
 Pair = tuple[str, str]
 
 
-def between(database: Database, a: str, b: str, k: int, max_facts: int) -> list[RelationPath]:
-    """Returns up to `k` paths between two named entities, shortest first.
+def between(
+    database: Database, a: str, b: str, k: int, max_facts: int, links: bool | None = None
+) -> list[RelationPath]:
+    """Returns up to `k` paths between two named entities, shortest first, or logs what might find one.
 
-    Among paths of one length, those through entities with fewer facts come first.
+    Among paths of one length, those through entities with fewer facts come first. If `links` is None, links
+    are followed if no path of facts could exist.
     """
     nearest.check_k(k)
     if not isinstance(max_facts, int) or not 0 <= max_facts < 2**63:
         raise UsageError(f"max_facts must be a whole number from 0 up, not {max_facts!r}.")
-    start, end = lookup.entity(database, a), lookup.entity(database, b)
-    if start == end:
+    ends = {"a": resolution.entity(database, a).id, "b": resolution.entity(database, b).id}
+    if ends["a"] == ends["b"]:
         raise UsageError(f'"{a}" and "{b}" are one entity. Name two.')
     routes: list[Route] = []
-    for hops in range(1, MAX_HOPS + 1):
-        if most := k - len(routes):
-            found = database.rows(
-                "paths/of_length", a=start.id, b=end.id, hops=hops, hub=max_facts, most=most
-            )
-            routes += map(Route._make, found)
-    ids = sorted({id for route in routes for id in route.entities})
-    entities = {id: found[0] for id, found in zip(ids, lookup.candidates(database, ids), strict=True)}
+    if links or (links is None and not database.value("paths/fact_counts", **ends)):
+        routes = _with_links(database, ends, k)
+    else:
+        for hops in range(1, MAX_HOPS + 1):
+            if most := k - len(routes):
+                found = database.rows("paths/of_length", **ends, hops=hops, hub=max_facts, most=most)
+                routes += map(Route._make, found)
+        if not routes:
+            _advise(database, ends)
+    entities = lookup.described(database, {id for route in routes for id in route.entities})
     return [RelationPath(route.relations, [entities[id] for id in route.entities]) for route in routes]
+
+
+def _with_links(database: Database, ends: dict[str, str], k: int) -> list[Route]:
+    return list(map(Route._make, database.rows("paths/with_links", **ends, most=k, tried=k + PATHS_COMPARED)))
+
+
+def _advise(database: Database, ends: dict[str, str]) -> None:
+    """Logs which option would find a path, if any would."""
+    if database.value("paths/any_of_facts", **ends):
+        log.warning("Every path of facts passes through a hub. A higher --max-facts lets those in.")
+    elif _with_links(database, ends, 1):
+        log.warning("No facts join the two, but links do. Pass --links.")
 
 
 def shortest(database: Database, pairs: Iterable[Pair], most: int) -> dict[Pair, list[Route]]:

@@ -1,13 +1,15 @@
 """Lists the senses of a phrase, or says why it has none."""
 
+import math
 from dataclasses import replace
-from difflib import get_close_matches
 
 from sensegraph.errors import UnknownNameError
-from sensegraph.graph import lookup
+from sensegraph.graph import full_text, lookup, resolution
 from sensegraph.graph.database import Database
 from sensegraph.results import Sense
 from sensegraph.text import phrases
+
+LEAST_LIKENESS = 0.75
 
 
 def senses(database: Database, phrase: str) -> list[Sense]:
@@ -17,12 +19,20 @@ def senses(database: Database, phrase: str) -> list[Sense]:
     if found := [Sense(**row) for text in sorted(counts) for row in database.rows("senses", phrase=text)]:
         return _added_up(found, sum(counts.values()))
     text = texts[0]
-    alike = [row["text"] for row in database.rows("lookup/mentions_like", text=text)]
     if counts:
         raise UnknownNameError(f'The anchors that read "{text}" lead only to disambiguation pages and lists.')
-    raise UnknownNameError(
-        f'No anchor reads "{text}".', get_close_matches(text, alike, lookup.SUGGESTIONS, 0.75)
-    )
+    raise UnknownNameError(f'No anchor reads "{text}".', _close(database, text))
+
+
+def _close(database: Database, text: str) -> list[str]:
+    """Returns the phrases that hold this one or are spelt much like it, the likeliest first."""
+    ranked = {
+        other: fit + math.log1p(anchors) / 25
+        for search in full_text.searches(text)
+        for other, anchors in database.stream("lookup/mentions_like", search=search)
+        if (fit := resolution.likeness(text, other)) >= LEAST_LIKENESS
+    }
+    return sorted(ranked, key=lambda other: (-ranked[other], other))[: resolution.SUGGESTIONS]
 
 
 def _added_up(found: list[Sense], total: int) -> list[Sense]:

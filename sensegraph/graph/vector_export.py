@@ -25,11 +25,14 @@ ROW_BYTES = 8000
 _UNSAFE = re.compile(r'[\s%]|^[=+\-@"]|(?<=^ENTITY)/')
 
 
-def vectors(database: Database, space: Space, storage: Storage = IN_MEMORY) -> Iterator[tuple[str, Array]]:
+def vectors(
+    database: Database, space: Space, storage: Storage = IN_MEMORY, with_names: bool = False
+) -> Iterator[tuple[str, Array]]:
     """Yields (key, vector) pairs. It raises unless there is at least one, and all have one length.
 
     Frequent words and well-connected entities come first. Their order is sorted in `storage`, because the
-    server would sort them in its heap.
+    server would sort them in its heap. With `with_names`, a key that does not show its entity's name is
+    followed by a tab and that name.
     """
     model, dim = space.model, 0
     if runs.find(runs.every(database), model, "publishing"):
@@ -38,10 +41,11 @@ def vectors(database: Database, space: Space, storage: Storage = IN_MEMORY) -> I
         ordered = storage.sorted(storage.joined(_holders(database, part)), lambda rows: rows[:, 0])
         with progress(f"export {QUERIES[part.label]}", len(ordered)) as advance:
             for batch in read_ahead(_batches(database, part, ordered)):
-                for title, id, vector in batch:
+                for title, id, name, vector in batch:
                     if len(vector) != (dim := dim or len(vector)):
                         raise ResizingError
-                    yield key(title, id), as_array(vector)
+                    shown = f"\t{name}" if with_names and not title and name not in (None, id) else ""
+                    yield key(title, id) + shown, as_array(vector)
                 advance(len(batch))
     if not dim:
         advice = lack_of_text(database, space) or f"Run `sensegraph train {model}`."
@@ -62,7 +66,7 @@ def _holders(database: Database, space: Space) -> Iterator[Array]:
 
 
 def _batches(database: Database, space: Space, ordered: AnyArray) -> Iterator[list[Any]]:
-    """Yields lists of [title, id, vector], in the order of these rows of `_holders`."""
+    """Yields lists of [title, id, name, vector], in the order of these rows of `_holders`."""
     for part in slices(len(ordered), ROW_BYTES):
         nodes = ordered[part][:, 1].tolist()
         yield database.value("export/vectors", nodes=nodes, label=space.label, property=space.property)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sensegraph.core import keys
+from sensegraph.core.batching import batches
 from sensegraph.core.disk_array import Array, slices
 from sensegraph.core.packed_keys import WORKING_BYTES
 from sensegraph.core.progress import progress
@@ -17,6 +18,8 @@ from sensegraph.errors import ResizingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.database import Database
 
+ROWS_AT_ONCE = 5000
+
 
 def entities(database: Database, ids: Iterable[str], space: Space) -> Vectors:
     """Returns the vectors of those of the entities that have one in this space."""
@@ -24,16 +27,38 @@ def entities(database: Database, ids: Iterable[str], space: Space) -> Vectors:
 
 
 def words(database: Database, texts: Iterable[str] | None = None) -> Vectors:
-    """Returns the vectors of those of the words that have one, or of all words."""
+    """Returns the vectors of those of the words that have one, with their counts, or of all words."""
     if texts is None:
         return _read(database, "word_vectors")
-    found = database.value("link/words", words=sorted(filter(keys.is_storable, set(texts))))
-    return _table((text, vector) for text, _, vector in found if vector)
+    found = [
+        row
+        for batch in batches(sorted(filter(keys.is_storable, set(texts))), ROWS_AT_ONCE)
+        for row in database.value("link/words", words=batch)
+        if row[2]
+    ]
+    table = _table((text, vector) for text, _, vector in found)
+    return Vectors(table.keys, table.values, np.array([count for _, count, _ in found], np.float32))
 
 
-def relations(database: Database) -> Vectors:
-    """Returns a table in which a relation's row is its vector, and then its inverse's."""
-    return _read(database, "relation_vectors")
+def relations(database: Database, ids: Iterable[str] | None = None) -> Vectors:
+    """Returns a table of these relations, or of all, in which a row is a vector and then its inverse's."""
+    if ids is None:
+        return _read(database, "relation_vectors")
+    return _table(database.stream("infer/relations", ids=sorted(ids)))
+
+
+def pairs(database: Database, source: Space, target: Space, most: int) -> tuple[Array, Array]:
+    """Returns the vectors in each of two spaces of up to `most` entities that are in both."""
+    where = {"sourceLabel": source.label, "sourceProperty": source.property}
+    where |= {"targetLabel": target.label, "targetProperty": target.property}
+    rows = database.rows("infer/pairs", most=most, **where)
+    return _table(("", row[0]) for row in rows).values, _table(("", row[1]) for row in rows).values
+
+
+def in_chunks(rows: Iterator[Sequence[Any]]) -> Iterator[Vectors]:
+    """Collects rows of a key and a vector into tables of a few thousand."""
+    while (chunk := _table(islice(rows, ROWS_AT_ONCE))).keys:
+        yield chunk
 
 
 def word_chunks(database: Database, dim: int) -> Iterator[Vectors]:

@@ -27,7 +27,7 @@ INDEXES = {
 """The indexes that the ready queries name."""
 _SEARCH = re.compile(
     r"CALL db\.index\.vector\.queryNodes\('?(?P<index>[$\w]+)'?, (?P<count>[^,]+), "
-    r"(?P<vector>(?P<holder>\w+)[^)]+)\)"
+    r"(?P<vector>(?P<holder>\w+)[^)]*)\)"
     r" YIELD node(, score)?"
 )
 

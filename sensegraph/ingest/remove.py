@@ -8,7 +8,7 @@ from sensegraph.core.progress import counted, log
 from sensegraph.core.records import REMOVABLE, Article, Link, Record, Redirect, Triple
 from sensegraph.core.spill import Entry, disk_set
 from sensegraph.errors import InputError, UnknownNameError, UsageError
-from sensegraph.graph import schema
+from sensegraph.graph import resolution, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.retraction import RecordType
@@ -51,8 +51,10 @@ def remove(
     tidy(database, [Article if kind == "articles" else Triple])
     if not report.removed:
         from_source = f' from the source "{source}"' if source else ""
+        first = report.missing[0] if report.missing and kind == "articles" else ""
         raise UnknownNameError(
-            f"Nothing was removed. The graph has no such {kind}{from_source}: {'; '.join(report.missing)}"
+            f"Nothing was removed. The graph has no such {kind}{from_source}: {'; '.join(report.missing)}",
+            [each for each in resolution.suggestions(database, first) if each != first],
         )
     return report
 

@@ -1,6 +1,6 @@
-"""Reads the titles of articles, from a list with one on each line or from a file of the articles."""
+"""Reads a list with a title or a name on each line. Titles may also come from a file of the articles."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from sensegraph.core import keys
@@ -11,6 +11,7 @@ from sensegraph.loaders.objects import Objects
 from sensegraph.loaders.tables import delimited
 
 HEADINGS = ("title", "titles")
+NAME_HEADINGS = (*HEADINGS, "name", "names", "entity", "entities", "id", "ids", "mid", "mids")
 
 
 def read_titles(file: InputFile) -> Iterator[str]:
@@ -19,10 +20,27 @@ def read_titles(file: InputFile) -> Iterator[str]:
     beginning = file.beginning()
     if mediawiki_xml.is_xml(beginning) or beginning.startswith("{") or json_array.is_array(file):
         return (page[0] for page in dispatch.read("wikipedia", file))
+    return file.parsed(_below_header(file, HEADINGS), _title)
+
+
+def read_names(file: InputFile) -> list[tuple[int, str]]:
+    """Returns each name in a list of entities, as it is written, with the number of its line."""
+    names = []
+    for number, line in _below_header(file, NAME_HEADINGS):
+        if "\t" in (cell := _cell(line)):
+            file.reject(number, "expected one name, found several columns")
+        elif cell.strip():
+            names.append((number, cell.strip()))
+    return names
+
+
+def _below_header(file: InputFile, headings: Collection[str]) -> Iterator[tuple[int, str]]:
     lines = list(islice(rest := _lines(file), 3))
     # Lines above a header are the spreadsheet's own heading. Further down, "Title" names an article.
-    header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in HEADINGS), -1)
-    return file.parsed(chain(lines[header + 1 :], rest), _title)
+    header = next((at for at, (_, line) in enumerate(lines) if _cell(line).lower() in headings), -1)
+    if header > 0:
+        file.doubt(lines[header][0], "This line was taken as the header, so those above it were left out.")
+    return chain(lines[header + 1 :], rest)
 
 
 def _lines(file: InputFile) -> Iterator[tuple[int, str]]:

@@ -85,6 +85,7 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
             if model == linking_model():
                 settings = Settings(pipeline.settings.seed, pipeline.settings.workers)
                 _update_linker(held.database, settings, request.linker)
+        promotion.update_similar_edges(held.database, cache)
         return done
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sensegraph.core.array_cache import QUERY_CACHE, ArrayCache
 from sensegraph.core.disk_array import AnyArray
 from sensegraph.core.progress import log
 from sensegraph.core.spaces import Space
@@ -21,6 +22,7 @@ from sensegraph.graph.database import Database
 from sensegraph.graph.lease import Lease
 from sensegraph.graph.run_state import TOKENIZER_VERSION
 from sensegraph.results import Run
+from sensegraph.similarity import knn_graph
 from sensegraph.training import link_probabilities
 from sensegraph.training.articles import Articles
 from sensegraph.training.feed import GraphFeed
@@ -107,7 +109,13 @@ def rollback(lease: Lease, model: str | None, cache: Path) -> list[Run]:
     if not runs.restored_by(database, lease.id):
         runs.restore(database, _previous(runs.every(database), model), lease.id)
         finish(database, cache)
+    update_similar_edges(database, cache)
     return runs.restored_by(database, lease.id)
+
+
+def update_similar_edges(database: Database, cache: Path) -> None:
+    """Makes the `SIMILAR_TO` edges, if any were asked for, fit the live runs. A job ends with this."""
+    knn_graph.follow(database, ArrayCache(cache / QUERY_CACHE))
 
 
 def since(run: Run) -> str:

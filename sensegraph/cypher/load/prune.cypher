@@ -1,5 +1,6 @@
 // Among these entities, deletes the senses that no mention uses, the identifiers that have no name or kind
-// and are their entity's only edge, and then the entities that have nothing left.
+// and are their entity's only edge, and then the entities that have nothing left. SIMILAR_TO edges do not count,
+// and the next job replaces those that go with an entity.
 UNWIND $nodes AS node
 MATCH (entity) WHERE elementId(entity) = node
 CALL (entity) {
@@ -7,9 +8,13 @@ CALL (entity) {
   DETACH DELETE sense
 }
 CALL (entity) {
-  WITH entity WHERE entity.title IS NULL AND COUNT { (entity)--() } = 1
+  WITH entity WHERE entity.title IS NULL AND COUNT { (entity)-[:!SIMILAR_TO]-() } = 1
   MATCH (identifier)-[:IDENTIFIES]->(entity) WHERE identifier.name IS NULL AND identifier.kind IS NULL
   DETACH DELETE identifier
 }
-WITH entity WHERE NOT (entity)--()
-DELETE entity
+WITH entity WHERE NOT EXISTS { (entity)-[:!SIMILAR_TO]-() }
+WITH entity, EXISTS { (entity)--() } AS wasSimilar
+DETACH DELETE entity
+WITH DISTINCT wasSimilar WHERE wasSimilar
+MATCH (request:SensegraphSimilar) WHERE request.space IS NOT NULL
+REMOVE request.run

@@ -1,4 +1,3 @@
-// Returns the most used mentions that begin as $text does, and are about as long.
-MATCH (mention:Mention) WHERE mention.text STARTS WITH left($text, 3)
-WITH mention WHERE abs(size(mention.text) - size($text)) <= 3
-RETURN mention.text AS text ORDER BY mention.count DESC, text LIMIT 2000
+// Searches the mentions' texts. $search is in Lucene's syntax.
+CALL db.index.fulltext.queryNodes('mention_search', $search, {limit: 300}) YIELD node AS mention
+RETURN mention.text AS text, mention.count AS anchors

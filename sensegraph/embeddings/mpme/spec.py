@@ -11,7 +11,7 @@ from sensegraph.embeddings.spec import ModelSpec, Trained, TrainingContext
 NAME = "mpme"
 
 # These indexes find 99% of the true neighbours with a quarter of Neo4j's usual effort at building.
-_space = partial(Space, NAME, ef_construction=25, nearest_query="nearest")
+_space = partial(Space, NAME, ef_construction=25)
 _WORDS = _space("Word", "embedding", "words", "word_embedding")
 _LINKS = _space(
     "Entity", "embedding", "links", "entity_embedding", learnt_from="linked entities", threshold="min_links"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 NAME = "transfer"
 
-_space = partial(Space, NAME, metric="euclidean", nearest_query="nearest")
+_space = partial(Space, NAME, metric="euclidean")
 
 
 def _train(context: TrainingContext, settings: TransferSettings) -> Trained:

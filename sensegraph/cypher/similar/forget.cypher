@@ -1,0 +1,1 @@
+MATCH (request:SensegraphSimilar {space: $space}) DELETE request

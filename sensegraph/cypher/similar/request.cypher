@@ -1,0 +1,1 @@
+MERGE (request:SensegraphSimilar {space: $space}) SET request.k = $k, request.run = $run

@@ -1,0 +1,1 @@
+"""Compares entities: `nearest`, `related`, `search`, `similarity`, `vectors` and `similar`."""
