@@ -30,8 +30,9 @@ from sensegraph.similarity.inference import Weights
 from sensegraph.similarity.spaces import TrainedSpaces
 
 CASES = 1000
-ENTITIES = """MATCH (e:Entity) WHERE e.embedding IS NOT NULL AND e.kind IS NULL AND NOT (e)<-[:ABOUT]-()
-  AND 5 <= COUNT { (e)-[:LINKS_TO]-() } <= 40 AND (e.factCount > 0 OR NOT $facts) RETURN e.id AS id"""
+ENTITIES = """MATCH (e:Entity) WHERE e.embedding IS NOT NULL AND e.kind IS NULL
+RETURN e.id AS id, COUNT { (e)-[:LINKS_TO]-() } AS links, e.factCount AS facts,
+       [(article)-[:ABOUT]->(e) | NOT coalesce(article.heldOut, false)] AS article"""
 
 
 class Case(NamedTuple):
@@ -40,11 +41,19 @@ class Case(NamedTuple):
     links: int
     facts: int
     own_vectors: tuple[str, ...] = ()
+    is_article: bool = False
+    """Whether it is like a new article, which has links but no anchor leading to it yet."""
 
 
+_OF_LINKS = {
+    "one link": Case(1, 0),
+    "two links": Case(2, 0),
+    "its facts": Case(0, 1000, ("facts",)),
+    "30 links and no anchor": Case(30, 0, is_article=True),
+}
 KEPT = {
-    "links": {"one link": Case(1, 0), "two links": Case(2, 0), "its facts": Case(0, 1000, ("facts",))},
-    "text": {"one link": Case(1, 0), "two links": Case(2, 0), "its facts": Case(0, 1000, ("facts",))},
+    "links": _OF_LINKS,
+    "text": _OF_LINKS,
     "facts": {"one fact": Case(0, 1), "two facts": Case(0, 2), "its links": Case(40, 0, ("links", "text"))},
 }
 
@@ -58,16 +67,25 @@ def reduced(known: Evidence, case: Case) -> Evidence:
     links.sort(key=lambda each: (each.id not in sources, chance.random()))
     kept = links[: case.links] + chance.sample(facts, min(case.facts, len(facts)))
     contexts = [each for each in known.contexts if each.source in {link.id for link in links[: case.links]}]
-    return known._replace(neighbours=kept, contexts=contexts)
+    return known._replace(neighbours=kept, contexts=[] if case.is_article else contexts)
 
 
 def samples(
     graph: sensegraph.Graph, spaces: TrainedSpaces, space: Space, fitting: bool
 ) -> Iterator[tuple[str, list[Evidence], Array, Array]]:
     """Yields each case's name, with what is left of its entities, their estimates and their own vectors."""
+    rows = [row for row in graph.query(ENTITIES) if is_for_fitting(row["id"]) == fitting]
     for name, case in KEPT[str(space.name)].items():
-        rows = graph.query(ENTITIES, facts=bool(case.facts) or space.name == "facts")
-        ids = sorted(row["id"] for row in rows if is_for_fitting(row["id"]) == fitting)
+        ids = sorted(
+            row["id"]
+            for row in rows
+            if (
+                row["article"] == [True]
+                if case.is_article
+                else not row["article"] and 5 <= row["links"] <= 40
+            )
+            and (row["facts"] or not (case.facts or space.name == "facts"))
+        )
         own = spaces.stored(random.Random(0).sample(ids, min(CASES, len(ids))), space)
         known = [reduced(each, case) for each in evidence.read(spaces.database, own.keys)]
         parts = inference.estimates(spaces, known, space, map(registry.space, case.own_vectors))

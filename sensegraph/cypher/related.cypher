@@ -22,42 +22,47 @@ WITH start, $vectors AS given WHERE start IS NOT NULL
 WITH start, coalesce(start.embedding, given.links) AS links, start.factEmbedding AS facts,
      coalesce([(sense)-[:REFERS_TO]->(start) | sense.embedding][0], given.text) AS text
 CALL (start, links, text, facts) {
-  // Two steps away. Hubs are skipped: one of them joins nearly any two entities.
-  MATCH (start)-[:LINKS_TO|FACT]-(between) WHERE COUNT { (between)-[:LINKS_TO|FACT]-() } <= 1000
-  WITH DISTINCT between ORDER BY reverse(between.id) LIMIT 2000
-  CALL (between) { MATCH (between)-[:LINKS_TO|FACT]-(entity) RETURN DISTINCT entity }
-  RETURN entity, count(*) AS shared, false AS near
-  UNION ALL
-  MATCH (start)-[:LINKS_TO|FACT]-(entity)
-  WITH DISTINCT entity ORDER BY COUNT { (entity)-[:LINKS_TO|FACT]-() } DESC, entity.id LIMIT 50
-  RETURN entity, 0 AS shared, true AS near
-  UNION ALL
-  WITH * WHERE links IS NOT NULL
-  CALL db.index.vector.queryNodes('entity_embedding', $k + 150, links) YIELD node
-  RETURN node AS entity, 0 AS shared, true AS near
-  UNION ALL
-  WITH * WHERE text IS NOT NULL
-  CALL db.index.vector.queryNodes('sense_embedding', $k + 150, text) YIELD node
-  MATCH (node)-[:REFERS_TO]->(entity)
-  RETURN entity, 0 AS shared, true AS near
-  UNION ALL
-  WITH * WHERE facts IS NOT NULL
-  CALL db.index.vector.queryNodes('entity_fact_embedding', $k + 150, facts) YIELD node
-  RETURN node AS entity, 0 AS shared, true AS near
+  CALL (start, links, text, facts) {
+    // Two steps away. Hubs are skipped: one of them joins nearly any two entities.
+    MATCH (start)-[:LINKS_TO|FACT]-(between) WHERE COUNT { (between)-[:LINKS_TO|FACT]-() } <= 1000
+    WITH DISTINCT between ORDER BY reverse(between.id) LIMIT 2000
+    CALL (between) { MATCH (between)-[:LINKS_TO|FACT]-(entity) RETURN DISTINCT entity }
+    RETURN entity, 1 AS shared
+    UNION ALL
+    MATCH (start)-[:LINKS_TO|FACT]-(entity)
+    WITH DISTINCT entity ORDER BY COUNT { (entity)-[:LINKS_TO|FACT]-() } DESC, entity.id LIMIT 50
+    RETURN entity, 0 AS shared
+    UNION ALL
+    WITH * WHERE links IS NOT NULL
+    CALL db.index.vector.queryNodes('entity_embedding', $k + 150, links) YIELD node
+    RETURN node AS entity, 0 AS shared
+    UNION ALL
+    WITH * WHERE text IS NOT NULL
+    CALL db.index.vector.queryNodes('sense_embedding', $k + 150, text) YIELD node
+    MATCH (node)-[:REFERS_TO]->(entity)
+    RETURN entity, 0 AS shared
+    UNION ALL
+    WITH * WHERE facts IS NOT NULL
+    CALL db.index.vector.queryNodes('entity_fact_embedding', $k + 150, facts) YIELD node
+    RETURN node AS entity, 0 AS shared
+  }
+  WITH entity, min(shared) = 0 AS near, sum(shared) AS shared
+  WITH entity, shared, near, COUNT { (entity)-[:LINKS_TO|FACT]-() } AS degree
+  RETURN entity, shared, degree ORDER BY near DESC, shared DESC, degree DESC, entity LIMIT 5 * $k + 750
 }
-WITH start, [links, text, facts] AS own, entity, shared, near WHERE entity <> start
-WITH entity, sum(shared) AS shared, max(near) AS near, collect([start, own])[0] AS asked
-WITH * WHERE entity.kind IS NULL  // No list, disambiguation page or mediator.
-WITH * ORDER BY near DESC, shared DESC, COUNT { (entity)-[:LINKS_TO|FACT]-() } DESC, entity.id LIMIT 4 * $k + 700
-WITH asked[0] AS start, entity, shared, asked[1] AS own, [0.5, 0.4, 0.1] AS weights,
-     [entity.embedding, [(sense)-[:REFERS_TO]->(entity) | sense.embedding][0], entity.factEmbedding] AS its
-WITH *, [at IN [0, 1, 2] WHERE size(own[at]) = size(its[at]) AND any(value IN its[at] WHERE value <> 0)] AS inBoth
-WITH start, entity, log(1 + shared) AS shared, log(1 + COUNT { (entity)-[:LINKS_TO|FACT]-() }) AS degree,
+WITH * WHERE entity <> start AND entity.kind IS NULL  // No list, disambiguation page or mediator.
+OPTIONAL MATCH (sense)-[:REFERS_TO]->(entity)
+WITH start, entity, log(1 + shared) AS shared, log(1 + degree) AS degree,
      log(1 + COUNT { (start)-[:LINKS_TO|FACT]-() }) AS ownDegree,
-     reduce(sum = 0.0, at IN inBoth | sum + weights[at] * (2 * vector.similarity.cosine(own[at], its[at]) - 1))
-       / reduce(sum = 1e-9, at IN inBoth | sum + weights[at]) AS cosine
+     CASE WHEN size(links) = size(entity.embedding) THEN vector.similarity.cosine(links, entity.embedding) END AS byLinks,
+     CASE WHEN size(text) = size(sense.embedding) THEN vector.similarity.cosine(text, sense.embedding) END AS byText,
+     CASE WHEN size(facts) = size(entity.factEmbedding) THEN vector.similarity.cosine(facts, entity.factEmbedding) END AS byFacts
+WITH *, [pair IN [[0.5, byLinks], [0.4, byText], [0.1, byFacts]] WHERE pair[1] IS NOT NULL] AS cosines
+WITH *, reduce(sum = 0.0, pair IN cosines | sum + pair[0] * (2 * pair[1] - 1))
+        / reduce(sum = 1e-9, pair IN cosines | sum + pair[0]) AS cosine
 // A logistic regression, which benchmarks/related.py fits on held-out links.
 WITH start, entity, degree, 1 / (1 + exp(-(-4.0 + 2.4 * cosine + 0.84 * shared - 0.1 * degree - 0.1 * ownDegree))) AS score
+ORDER BY score DESC, entity.id LIMIT 2 * $k + 50
 // Twins are probably one page and a redirect to it: their titles differ only in case, marks or a plural, or one has the
 // other's title as its name. The better attested stands for both, unless both have articles or both have mids.
 WITH start, collect({entity: entity, degree: degree, score: score}) AS rows

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array
+from sensegraph.graph import lookup
 from sensegraph.graph.database import Database
 from sensegraph.results import Entity
 from sensegraph.text import tokenizer
@@ -25,6 +26,17 @@ class Named(NamedTuple):
     """The entity's number of links and facts."""
 
 
+class TextVectors(NamedTuple):
+    """Where a text lies. A vector is None if the graph has no vector that it could be made from."""
+
+    words: Array | None
+    """The mean of its words, in the text space."""
+    projected: Array | None
+    """That mean, carried into the space of the entities' own vectors."""
+    named: Array | None
+    """The mean of the entities that it names, in that space."""
+
+
 class Candidate(NamedTuple):
     """An entity that may be the one described."""
 
@@ -36,7 +48,8 @@ class Candidate(NamedTuple):
     lead: str | None
     """The start of its article, if it has one."""
     cosines: list[float | None]
-    """Its cosine with each of the text's vectors, or None where it has no vector in that space."""
+    """The cosines of its text vector and its context centre with the text's `words`, and of its own vector
+    with `projected` and `named`. One is None if either vector is missing."""
 
 
 def named(database: Database, phrases: Sequence[str], language: str) -> list[Named]:
@@ -59,12 +72,12 @@ def linked_with(database: Database, weights: Mapping[str, float]) -> list[tuple[
     return found
 
 
-def candidates(
-    database: Database, ids: Sequence[str], vectors: Sequence[tuple[Space, Array | None]]
-) -> list[Candidate]:
-    """Returns those of the entities that are real things, with their cosines to the vectors."""
-    wanted = [
-        [space.label, space.property, None if each is None else each.tolist()] for space, each in vectors
+def candidates(database: Database, ids: Sequence[str], space: Space, vectors: TextVectors) -> list[Candidate]:
+    """Returns those of the entities that are real things. `space` is that of the entities' own vectors."""
+    given = {name: None if each is None else each.tolist() for name, each in vectors._asdict().items()}
+    rows = database.rows("search/candidates", ids=list(ids), property=space.property, **given)
+    leads = lookup.passages(database, [(row[3], 0, LEAD_CHARACTERS) for row in rows])
+    return [
+        Candidate(Entity(*fields), degree, inlinks, lead, cosines)
+        for (fields, degree, inlinks, _, cosines), lead in zip(rows, leads, strict=True)
     ]
-    rows = database.value("search/candidates", ids=list(ids), vectors=wanted, lead=LEAD_CHARACTERS)
-    return [Candidate(Entity(*fields), *others) for fields, *others in rows]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sensegraph.core.batching import batches
 from sensegraph.core.spaces import Space
-from sensegraph.graph import runs
+from sensegraph.graph import lookup, runs
 from sensegraph.graph.database import Database
 from sensegraph.graph.resolution import label
 from sensegraph.results import Entity
@@ -53,9 +53,16 @@ def read(database: Database, ids: Sequence[str]) -> list[Evidence]:
     """Returns the evidence for each of these entities that exists."""
     limits = {"neighbours": MOST_NEIGHBOURS, "articles": MOST_ARTICLES}
     limits |= {"characters": CONTEXT_CHARACTERS, "beside": ANCHORS_BESIDE}
+    rows = database.rows("infer/evidence", ids=list(ids), **limits)
+    texts = iter(lookup.passages(database, [place for row in rows for _, place, _ in row["anchors"]]))
     return [
-        Evidence(id, name, list(map(Adjacent._make, neighbours)), list(map(Context._make, contexts)))
-        for id, name, neighbours, contexts in database.stream("infer/evidence", ids=list(ids), **limits)
+        Evidence(
+            id,
+            name,
+            list(map(Adjacent._make, neighbours)),
+            [Context(source, next(texts) or "", beside) for source, _, beside in anchors],
+        )
+        for id, name, neighbours, anchors in rows
     ]
 
 

@@ -60,6 +60,11 @@ def described(database: Database, ids: Iterable[str]) -> dict[str, Entity]:
     return {fields[0]: Entity(*fields) for rows in found for fields in rows}
 
 
+def passages(database: Database, places: Sequence[tuple[str | None, int, int]]) -> list[str | None]:
+    """Returns the text at each (article's title, start, length), or None where there is no such article."""
+    return [text for (text,) in database.rows("lookup/passages", rows=list(places))] if places else []
+
+
 def checked(text: str, what: str) -> str:
     """Returns the text with its white space normalised, or raises UsageError if it cannot be a name."""
     try:

@@ -1,6 +1,6 @@
 """Searches a space for the entities or words nearest a vector, and reads the vectors that pass a filter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sensegraph import cypher
@@ -27,11 +27,11 @@ class VectorIndex:
         NoVectorError: The index is being built.
     """
 
-    def __init__(self, database: Database, space: Space) -> None:
+    def __init__(self, database: Database, space: Space, states: Mapping[str, str]) -> None:
+        """`states` has the state of each vector index that exists, by its name."""
         self._database, self._space = database, space
-        states = {name: state for name, state, _ in database.rows("schema/vector_indexes")}
         self.is_scan = space.index not in states and bool(vector_scan.left_out(database, [str(space.index)]))
-        if states.get(space.index) != "ONLINE" and not self.is_scan:
+        if states.get(str(space.index)) != "ONLINE" and not self.is_scan:
             raise NoVectorError(
                 f"The index {space.index} is not ready. "
                 f"Wait for the job that writes {space.model}'s vectors or, if it was cut off, run it again."

@@ -21,6 +21,8 @@ LEAST_SHARE = 0.1
 """The share of a phrase's anchors below which a sense is taken for a stray link, and is not warned of."""
 FEWEST_USES = 5
 """A sense with fewer uses than this is not warned of."""
+WELL_KNOWN = 20
+"""How many links and facts an entity needs to be found by its initials."""
 PART_OF_A_NAME = 0.85
 """The likeness of a name to any longer one that has a word which begins with each of its words."""
 
@@ -30,7 +32,7 @@ class Match(NamedTuple):
 
     entity: Entity
     warning: str | None
-    """A sentence about a far more used sense of the name, if it has one."""
+    """A sentence that says why the user may have meant another, such as a far more used sense."""
 
     def report(self, role: str = "Entity") -> None:
         """Tells the user, through the log, which entity this is."""
@@ -65,6 +67,7 @@ def matches(database: Database, names: Sequence[str]) -> list[Match | Sensegraph
 
     An id, a title, a redirect or a name that matches exactly comes first, and then one that matches but for
     letter case. If those give no entity or several, the name stands for its most used sense as a phrase.
+    Last, it may be a title's initials.
     """
     found: dict[str, Match | SensegraphError] = {}
     plain = {}
@@ -73,17 +76,19 @@ def matches(database: Database, names: Sequence[str]) -> list[Match | Sensegraph
             plain[name] = lookup.checked(name, "name")
         except UsageError as error:
             found[name] = error
-    language, texts = lookup.language(database), list(dict.fromkeys(plain.values()))
+    texts = list(dict.fromkeys(plain.values()))
+    # The language only decides what a capital I is in lower case.
+    language = lookup.language(database) if any("I" in text or not text.isascii() for text in texts) else ""
     exact = dict(zip(texts, lookup.candidates(database, texts), strict=True))
-    chosen: dict[str, Entity | SensegraphError] = {
-        text: entities[0] if len(entities) == 1 else _chosen(database, text, entities, language)
+    chosen: dict[str, Match | SensegraphError] = {
+        text: Match(entities[0], None) if len(entities) == 1 else _chosen(database, text, entities, language)
         for text, entities in exact.items()
     }
-    known = {text: each for text, each in chosen.items() if isinstance(each, Entity)}
+    known = {text: each.entity for text, each in chosen.items() if isinstance(each, Match)}
     warnings = _warnings(database, known, language)
     for name, text in plain.items():
         each = chosen[text]
-        found[name] = Match(each, warnings.get(text)) if isinstance(each, Entity) else each
+        found[name] = Match(known[text], warnings[text]) if text in warnings else each
     return [found[name] for name in names]
 
 
@@ -96,18 +101,31 @@ def _labels(entities: list[Entity]) -> list[str]:
     return list(dict.fromkeys(map(label, entities)))[:SUGGESTIONS]
 
 
-def _chosen(database: Database, name: str, found: list[Entity], language: str) -> Entity | SensegraphError:
+def _chosen(database: Database, name: str, found: list[Entity], language: str) -> Match | SensegraphError:
     """Chooses the entity for a name that matches none exactly, or several."""
     alike = [] if found else close(database, name)
     found = found or [each for each in alike if _folded(name) in map(_folded, (each.name, each.title or ""))]
     if len(found) == 1:
-        return found[0]
+        return Match(found[0], None)
     texts = phrases.mention_texts(name.replace("_", " "), language)
     if most_used := database.value("lookup/most_used_sense", texts=texts):
-        return Entity(**most_used)
+        return Match(Entity(**most_used), None)
     if found:
         return AmbiguousNameError(name, found)
-    return UnknownNameError(f'No entity is called "{name}".', _labels(alike))
+    return _by_initials(database, name) or UnknownNameError(f'No entity is called "{name}".', _labels(alike))
+
+
+def _by_initials(database: Database, name: str) -> Match | None:
+    """Takes three to six capitals for a title's initials, if one such entity is far the best connected."""
+    if not (3 <= len(name) <= 6 and name.isalpha() and name.isupper()):
+        return None
+    pattern = r"\p{L}+ (?:\p{Ll}{1,3} ){0,2}".join(name) + r"\p{L}+"
+    rows = database.rows("lookup/initials", first=name[0], pattern=pattern)
+    first, second, *_ = [*(degree for _, degree in rows), 0, 0]
+    if first < max(FAR_MORE * second, WELL_KNOWN):
+        return None
+    found = Entity(**rows[0]["entity"])
+    return Match(found, f'Nothing is called "{name}", so it was taken for the initials of {label(found)}.')
 
 
 def _warnings(database: Database, chosen: dict[str, Entity], language: str) -> dict[str, str]:

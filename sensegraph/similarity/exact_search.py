@@ -16,7 +16,8 @@ from sensegraph.similarity.spaces import TrainedSpaces, comparable, scores
 Ranking = list[tuple[str, float]]
 """Ids with their scores, the best first."""
 
-SECONDS_TO_READ_A_ROW, SECONDS_TO_COMPARE, SECONDS_TO_SEARCH = 7e-5, 6e-9, 4e-3
+GROUP = 16
+SECONDS_TO_READ_A_ROW, SECONDS_TO_COMPARE, SECONDS_TO_SEARCH = 7e-5, 6e-9, 1e-2
 
 
 def is_quicker(queries: int, rows: int) -> bool:
@@ -73,5 +74,14 @@ def _top(values: Array, k: int) -> tuple[Array, Array]:
     """Returns the columns of each row's `k` highest values, and those values."""
     if values.shape[1] <= k:
         return np.broadcast_to(np.arange(values.shape[1]), values.shape), values
-    columns = np.argpartition(values, -k, axis=1)[:, -k:]
-    return columns, np.take_along_axis(values, columns, axis=1)
+    groups = values.shape[1] // GROUP
+    if groups < 4 * k:
+        columns = np.argpartition(values, -k, axis=1)[:, -k:]
+        return columns, np.take_along_axis(values, columns, axis=1)
+    # The highest values lie in the groups that have the highest maxima, and a maximum is quick to find.
+    best, _ = _top(values[:, : groups * GROUP].reshape(len(values), GROUP, groups).max(axis=1), k)
+    members = (best[:, :, None] + groups * np.arange(GROUP)).reshape(len(values), -1)
+    rest = np.arange(groups * GROUP, values.shape[1])
+    columns = np.hstack([members, np.broadcast_to(rest, (len(values), len(rest)))])
+    kept, highest = _top(np.take_along_axis(values, columns, axis=1), k)
+    return np.take_along_axis(columns, kept, axis=1), highest

@@ -25,12 +25,17 @@ MOST_HOPS = 3
 """How far from an entity the nearest one with a vector may be."""
 FOLLOWED_NEIGHBOURS = 10
 """How many of its neighbours are inferred in turn, for an entity about which nothing else is known."""
+ENOUGH = 100
+"""An estimate weighs no more for resting on more links or facts than this."""
 NEAR_ANCHOR = 50
 """An anchor this many characters away weighs half as much as one that is adjacent."""
 
 
 class Weights(NamedTuple):
-    """How much each estimate counts. `estimates` returns them in this order."""
+    """How much each estimate counts. `estimates` returns them in this order.
+
+    A weight is multiplied by the square root of the number of links, anchors or facts behind its estimate.
+    """
 
     neighbours: float
     """The mean of the entities that it is linked with, in which hubs weigh least."""
@@ -39,7 +44,7 @@ class Weights(NamedTuple):
     contexts: float
     """The words around its anchors."""
     name: float
-    """The words of its name. This is the weight for one neighbour, and it falls as there are more."""
+    """The words of its name."""
     other_spaces: float
     """Its own vectors in the other spaces."""
     translations: float
@@ -47,9 +52,9 @@ class Weights(NamedTuple):
 
 
 WEIGHTS = {
-    "links": Weights(0.26, 0.27, 0.14, 0.4, 0.6, 0),
-    "text": Weights(0.05, 0.24, 0.3, 0.42, 0.6, 0),
-    "facts": Weights(0.1, 0.1, 0.1, 0.3, 0.6, 1),
+    "links": Weights(0.2, 0.27, 0.16, 0.24, 0.14, 0),
+    "text": Weights(0.04, 0.21, 0.23, 0.34, 0.18, 0),
+    "facts": Weights(0.05, 0.49, 0.02, 0.05, 0.34, 0.06),
 }
 """The weights by the name of the space. Any other space has those of the links."""
 
@@ -111,9 +116,15 @@ def estimates(
 def blended(parts: Array, known: Sequence[Evidence], weights: Weights, space: Space) -> Array:
     """Returns the weighted mean of each entity's `estimates`, or zeros where there is none."""
     shares = np.array(weights, np.float32)[:, None] * parts.any(axis=2)
-    shares[Weights._fields.index("name")] /= np.sqrt([max(len(own.neighbours), 1) for own in known])
+    shares *= np.sqrt(np.array(list(map(_amounts, known))).T.clip(1, ENOUGH))
     shares /= shares.sum(axis=0).clip(1e-30)
     return comparable(np.einsum("pe,ped->ed", shares, parts), space)
+
+
+def _amounts(known: Evidence) -> Weights:
+    """Returns how many pieces of evidence each estimate rests on."""
+    facts, anchors = sum(bool(each.relation) for each in known.neighbours), len(known.contexts)
+    return Weights(len(known.neighbours) - facts, anchors, anchors, 1, 1, facts)
 
 
 def _words(spaces: TrainedSpaces, text: str) -> list[str]:

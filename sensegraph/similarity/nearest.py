@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sensegraph.core.batching import batches
+from sensegraph.core.batching import batches, read_ahead
 from sensegraph.core.progress import log, progress
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array
@@ -24,7 +24,7 @@ MOST_NAMES = 1000
 """How many names one search may combine."""
 TRIED_FIRST = 1000
 """How many more of the nearest entities are tried against a filter, before all that pass it are compared."""
-RESULTS_AT_ONCE, LINES_AT_ONCE = 200_000, 5000
+RESULTS_AT_ONCE, LINES_AT_ONCE = 200_000, 2000
 
 
 class NearestSearch:
@@ -79,13 +79,16 @@ class NearestSearch:
 
     @cached_property
     def _index(self) -> VectorIndex:
-        return VectorIndex(self._spaces.database, self._space)
+        return self._spaces.index(self._space)
 
     def _of_lines(self, lines: Sequence[tuple[int, str]], minus: list[Term]) -> Iterator[NearestOfLine]:
         failed = 0
+        looked_up = (
+            (batch, terms.look_up(self._spaces, [name for _, name in batch], self._space, self._infer))
+            for batch in batches(lines, min(LINES_AT_ONCE, RESULTS_AT_ONCE // self._k))
+        )
         with progress("nearest", len(lines), " names") as advance:
-            for batch in batches(lines, min(LINES_AT_ONCE, RESULTS_AT_ONCE // self._k)):
-                found = terms.look_up(self._spaces, [name for _, name in batch], self._space, self._infer)
+            for batch, found in read_ahead(looked_up):
                 answers = iter(self._of_terms([t for t in found if isinstance(t, Term)], minus, len(lines)))
                 for (line, name), term in zip(batch, found, strict=True):
                     if isinstance(term, SensegraphError):

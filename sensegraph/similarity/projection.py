@@ -3,12 +3,9 @@
 import numpy as np
 
 from sensegraph.core.array_cache import Arrays
+from sensegraph.core.regression import ridge
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, unit
-
-PAIRS = 4000
-"""How many entities a map is fitted on. Five times as many improve the inferred vectors hardly at all."""
-PENALTY = 10.0
 
 
 def fit(sources: Array, targets: Array, source: Space, target: Space) -> Arrays:
@@ -19,7 +16,7 @@ def fit(sources: Array, targets: Array, source: Space, target: Space) -> Arrays:
     source_centre, target_centre = _centre(sources, source), _centre(targets, target)
     inputs, outputs = unit(sources - source_centre), targets - target_centre
     radius = np.linalg.norm(outputs, axis=1).mean(keepdims=True) if target.metric == "euclidean" else [1]
-    weights = np.linalg.solve(inputs.T @ inputs + PENALTY * np.eye(inputs.shape[1]), inputs.T @ unit(outputs))
+    weights = ridge(inputs, unit(outputs))
     arrays = {"weights": weights, "source": source_centre, "target": target_centre, "radius": radius}
     return {name: np.asarray(array, np.float32) for name, array in arrays.items()}
 

@@ -3,7 +3,6 @@
 from sensegraph.core.progress import log
 from sensegraph.core.vectors import Array
 from sensegraph.graph import related, resolution
-from sensegraph.graph.nearest import VectorIndex
 from sensegraph.results import Neighbours
 from sensegraph.similarity import inference, terms
 from sensegraph.similarity.spaces import TrainedSpaces
@@ -14,7 +13,7 @@ def to_name(spaces: TrainedSpaces, name: str, k: int) -> Neighbours:
     entity, warning = found = resolution.match(spaces.database, name)
     found.report()
     for space in spaces.of_entities:
-        VectorIndex(spaces.database, space)  # This raises if the index is not ready.
+        spaces.index(space)  # This raises if the index is not ready.
     inferred, warnings = inferred_vectors(spaces, entity.id), [warning] if warning else []
     if is_inferred := bool(inferred) and (first := spaces.of_entities[0]).name in inferred:
         warnings.append(terms.inferred_warning(entity, first))

@@ -6,19 +6,16 @@ entities that the text names. A linear model ranks them, which `benchmarks/searc
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sensegraph.core import keys
 from sensegraph.core.spaces import Space
-from sensegraph.core.vectors import Array
 from sensegraph.embeddings import registry
 from sensegraph.errors import UsageError
 from sensegraph.graph import descriptions, vector_read
-from sensegraph.graph.descriptions import Candidate
-from sensegraph.graph.nearest import VectorIndex
+from sensegraph.graph.descriptions import Candidate, TextVectors
 from sensegraph.results import Neighbour
 from sensegraph.similarity.spaces import TrainedSpaces
 from sensegraph.text import tokenizer
@@ -105,16 +102,19 @@ class Description:
 
     def candidates(self, most: int) -> list[Candidate]:
         """Returns about `most` candidates from each source."""
-        vectors = self._vectors()
+        own = next(
+            (each for each in self._spaces.of_entities if each.label == "Entity"), registry.space("links")
+        )
+        vectors = self._vectors(own)
         ids = [*self._named, *descriptions.with_words(self._database, sorted(set(self._words)), most)]
-        for space, vector in vectors:
-            if vector is not None and space.index:
-                ids += [each.id for each in VectorIndex(self._database, space).search(vector, most)]
+        for space, vector in zip((registry.space("text"), own, own), vectors, strict=True):
+            if vector is not None:
+                ids += [each.id for each in self._spaces.index(space).search(vector, most)]
         followed = {id: weight for id, weight in self._named.items() if id not in self._hubs}
         linked = descriptions.linked_with(self._database, followed)
         self._linked = {id: weight for id, weight, _ in linked}
         ids += [id for id, _, _ in sorted(linked, key=lambda row: (-row[1], -row[2], row[0]))[: 2 * most]]
-        return descriptions.candidates(self._database, sorted(set(ids)), vectors)
+        return descriptions.candidates(self._database, sorted(set(ids)), own, vectors)
 
     def features(self, candidate: Candidate) -> Features:
         entity, (text, context, projected, near_named) = candidate.entity, candidate.cosines
@@ -168,19 +168,15 @@ class Description:
         strongest = sorted(weights, key=lambda id: (-weights[id], id))[:MOST_NAMED]
         return _shares({id: weights[id] for id in strongest}), hubs
 
-    def _vectors(self) -> list[tuple[Space, Array | None]]:
-        """Returns the four vectors that `Features` has cosines with, each with its space."""
+    def _vectors(self, of_entities: Space) -> TextVectors:
         spaces, text = self._spaces, registry.space("text")
-        of_entities = spaces.chosen(None, {})
         words = projected = named = None
         if spaces.size(text):
             [words] = spaces.of_words([self._words])
             [projected] = spaces.projected(words[None], text, of_entities)
         if (table := spaces.stored(self._named, of_entities)).keys:
             named = np.array([self._named[id] for id in table.keys], np.float32) @ table.unit()
-        context = replace(text, property="context", index=None)
-        pairs = (text, words), (context, words), (of_entities, projected), (of_entities, named)
-        return [(space, each if each is not None and each.any() else None) for space, each in pairs]
+        return TextVectors(*(v if v is not None and v.any() else None for v in (words, projected, named)))
 
 
 def _stem(word: str) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sensegraph.core import regression
 from sensegraph.core.array_cache import ArrayCache, Arrays
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, Vectors, unit
@@ -12,10 +13,10 @@ from sensegraph.embeddings import registry
 from sensegraph.errors import NoVectorError, ResizingError
 from sensegraph.graph import lookup, runs, vector_read
 from sensegraph.graph.database import Database
+from sensegraph.graph.nearest import VectorIndex
 from sensegraph.similarity import projection
+from sensegraph.text import word_weights
 
-COMMON_WORD = 1.4e-4
-"""A word with this share of all tokens weighs half as much as a rare one (Arora et al. 2017)."""
 _METRICS = {"Entity": "entities", "Sense": "senses", "Word": "words", "Relation": "relations"}
 
 
@@ -70,6 +71,14 @@ class TrainedSpaces:
                 + (f" You can use {others} now." if others else "")
             )
 
+    def index(self, space: Space) -> VectorIndex:
+        """Returns the index of a space that has vectors, or raises NoVectorError if it is not ready."""
+        return VectorIndex(self.database, space, self._index_states)
+
+    @cached_property
+    def _index_states(self) -> dict[str, str]:
+        return {name: state for name, state, _ in self.database.rows("schema/vector_indexes")}
+
     def of_words(self, texts: Sequence[Sequence[str]]) -> Array:
         """Returns the direction in the text space of each list of words, or zeros if none has a vector."""
         space = registry.space("words")
@@ -77,8 +86,9 @@ class TrainedSpaces:
         found = np.zeros((len(texts), self.dim(space)), np.float32)
         if words.keys:
             assert words.counts is not None
-            common = max(COMMON_WORD * self.tokens, 1)
-            table = self.checked(words, space).unit() * (common / (common + words.counts))[:, None]
+            table = (
+                self.checked(words, space).unit() * word_weights.by_rarity(words.counts, self.tokens)[:, None]
+            )
             for row, text in zip(found, texts, strict=True):
                 row += table[[words.rows[word] for word in text if word in words.rows]].sum(axis=0)
         return unit(found)
@@ -107,7 +117,7 @@ class TrainedSpaces:
 
     def _projection(self, source: Space, target: Space) -> Arrays:
         def fit() -> Arrays:
-            sources, targets = vector_read.pairs(self.database, source, target, projection.PAIRS)
+            sources, targets = vector_read.pairs(self.database, source, target, regression.SAMPLE)
             if not len(sources):
                 return {"weights": np.empty(0, np.float32)}
             if (sources.shape[1], targets.shape[1]) != (self.dim(source), self.dim(target)):

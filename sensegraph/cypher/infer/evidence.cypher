@@ -1,4 +1,4 @@
-// Returns what each entity's vector can be inferred from, in the order of the fields of `evidence.Evidence`. Where there
+// Returns what each entity's vector can be inferred from, with the place of each anchor's context. Where there
 // is too much, ordering by the reversed id or title takes a sample that does not depend on the order of loading.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id}) USING INDEX SEEK entity:Entity(id)
@@ -16,7 +16,7 @@ RETURN id, coalesce(entity.title, nullIf(entity.name, id), '') AS name, COLLECT 
   WHERE at IS NOT NULL
   WITH source, article, targets, at, article.anchorStarts AS starts
   WITH *, CASE WHEN starts[at] > $characters THEN starts[at] - $characters ELSE 0 END AS from
-  RETURN [source.id, substring(article.text, from, article.anchorEnds[at] + $characters - from), COLLECT {
+  RETURN [source.id, [article.title, from, article.anchorEnds[at] + $characters - from], COLLECT {
     UNWIND range(CASE WHEN at > $beside THEN at - $beside ELSE 0 END, at + $beside) AS place
     MATCH (other:Entity {title: targets[place]}) USING INDEX SEEK other:Entity(title) WHERE other <> entity
     RETURN [other.id, COUNT { (other)-[:LINKS_TO|FACT]-() }, abs(starts[place] - starts[at])]

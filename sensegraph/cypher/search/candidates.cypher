@@ -1,11 +1,13 @@
-// Returns what `search` ranks each of these entities by, in the order of the fields of `descriptions.Candidate`. Each
-// of $vectors is [label, property, vector], and gives a cosine or null.
+// Returns what `search` ranks each of these entities by, with the title of its article.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id}) USING INDEX SEEK entity:Entity(id) WHERE entity.kind IS NULL
-WITH id, entity, [(sense)-[:REFERS_TO]->(entity) | sense][0] AS sense
-WITH id, entity, [wanted IN $vectors | [CASE wanted[0] WHEN 'Sense' THEN sense ELSE entity END[wanted[1]], wanted[2]]] AS pairs
-RETURN collect([
-  [id, entity.title, entity.mid, entity.name], COUNT { (entity)-[:LINKS_TO|FACT]-() }, COUNT { ()-[:LINKS_TO|FACT]->(entity) },
-  [(article)-[:ABOUT]->(entity) | left(article.text, $lead)][0],
-  [pair IN pairs | CASE WHEN size(pair[0]) = size(pair[1]) THEN 2 * vector.similarity.cosine(pair[0], pair[1]) - 1 END]
-])
+OPTIONAL MATCH (sense)-[:REFERS_TO]->(entity)
+WITH id, entity, sense.embedding AS text, sense.context AS context, entity[$property] AS own
+WITH id, entity, [
+  CASE WHEN size(text) = size($words) THEN 2 * vector.similarity.cosine(text, $words) - 1 END,
+  CASE WHEN size(context) = size($words) THEN 2 * vector.similarity.cosine(context, $words) - 1 END,
+  CASE WHEN size(own) = size($projected) THEN 2 * vector.similarity.cosine(own, $projected) - 1 END,
+  CASE WHEN size(own) = size($named) THEN 2 * vector.similarity.cosine(own, $named) - 1 END
+] AS cosines
+RETURN [id, entity.title, entity.mid, entity.name], COUNT { (entity)-[:LINKS_TO|FACT]-() }, COUNT { ()-[:LINKS_TO|FACT]->(entity) },
+       [(article)-[:ABOUT]->(entity) | article.title][0], cosines

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sensegraph.core.memory import Footprint
-from sensegraph.embeddings.mpme.settings import MpmeSettings
+from sensegraph.embeddings.mpme.settings import RARE_LINKS, MpmeSettings
 from sensegraph.embeddings.partitioning.forwarding_buffer import LOOKAHEAD
 from sensegraph.embeddings.warm_start import ROTATION_BYTES
 
@@ -64,6 +64,8 @@ def of_training(counts: Mapping[str, int], settings: MpmeSettings, has_live_run:
     resident += counts["articles"] * (ARTICLE + row // 20)
     # The tables are followed by the state, which is half their size, as the live run's is.
     copies = (3 + has_live_run) * tables // 2
+    # Rare entities get a second vector. It is made once the tables are freed, but the live run's adds to them.
+    copies += has_live_run * entities * row // 2 * (settings.min_links <= RARE_LINKS)
     logs = LOOKAHEAD * (2 * words + senses + entities) * row * bool(tokens)
     return Footprint(
         in_memory=resident + PYTORCH + copies + counts["links"] * LINK_IN_MEMORY,

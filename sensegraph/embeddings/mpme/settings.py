@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from sensegraph.core.settings import setting
 from sensegraph.embeddings.settings import EXCHANGES_HELP, REPLAY_HELP, VectorKeywords, VectorSettings
 
+RARE_LINKS = 2
+"""An entity with no more links than this is rare. A `min_links` as low as this gives it a vector."""
+
 
 @dataclass(frozen=True)
 class MpmeSettings(VectorSettings):

@@ -88,7 +88,7 @@ def _quantised(rows: Array) -> Array:
 
 
 def _with_placed(state: Mapping[str, AnyArray], dim: int) -> EmbeddingTable:
-    """Returns the trained entities, followed by those that were folded in, whose own vectors they replace."""
+    """Returns the trained entities, followed by the held-out and rare ones, whose own vectors are replaced."""
     keys, trained, placed = PackedKeys(state["entities"]), entities(state), state["placed"]
     if not len(placed):
         return LazyTable(keys, dim, trained)
@@ -97,7 +97,7 @@ def _with_placed(state: Mapping[str, AnyArray], dim: int) -> EmbeddingTable:
 
     def read(rows: Array) -> Array:
         found, own = np.empty((len(rows), dim), np.float32), rows < len(kept)
-        found[own], found[~own] = trained(kept[rows[own]]), placed[rows[~own] - len(kept)]
+        found[own], found[~own] = trained(kept[rows[own]]), widened(placed[rows[~own] - len(kept)])
         return found
 
     kept_keys = chain.from_iterable(keys.take(kept[part]) for part in slices(len(kept), WORKING_BYTES))

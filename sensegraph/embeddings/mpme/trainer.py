@@ -3,16 +3,18 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from sensegraph.core import memory
-from sensegraph.core.disk_array import AnyArray, slices
+from sensegraph.core.disk_array import AnyArray, chunks, slices
+from sensegraph.core.packed_keys import PackedKeys
 from sensegraph.core.records import Outlinks
 from sensegraph.core.storage import IN_MEMORY, Storage
 from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
-from sensegraph.embeddings.mpme import partitioned
+from sensegraph.embeddings.mpme import partitioned, rare_entities
 from sensegraph.embeddings.mpme.context import context_centres
 from sensegraph.embeddings.mpme.corpus import Corpus
 from sensegraph.embeddings.mpme.fold_in import fold_in
@@ -147,6 +149,10 @@ def _state(
     placed, state["placed"] = fold_in(
         entities(state), settings.dim, corpus.degrees, corpus.withheld, settings.min_links, storage
     )
+    if len(rare := rare_entities.rows(corpus, settings.min_links, corpus.entities.find(placed))):
+        rows = chain(chunks(state["placed"]), rare_entities.vectors(corpus, state, rare))
+        state["placed"] = stored(storage.joined(rows), settings.lean, storage)
+        placed = PackedKeys.of(chain(placed, corpus.entities.subset(rare, storage)), storage)
     state["placed_entities"] = placed.packed
     state["context"] = stored(_centres(corpus, state, settings, ranks, storage), settings.lean, storage)
     if warm:
