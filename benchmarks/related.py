@@ -24,9 +24,11 @@ from sensegraph.similarity.related import inferred_vectors
 CASES, WELL_LINKED = 400, 100
 FEATURES = "cosine", "shared", "degree", "ownDegree"
 USUAL_DEGREE = 30
-"""A hidden link to an entity with more links and facts than this counts less, since it is easy to guess."""
-LINKS_OF_AN_ENTITY = 30
-"""The hidden links of each entity weigh this much together, so that scores compare across entities."""
+"""A hidden link to an entity with more links and facts than this counts less in proportion, since it is
+easy to guess. Otherwise every list would start with United States."""
+LINKS_OF_AN_ENTITY = 900
+"""The hidden links of each entity weigh this much together, so that scores compare across entities. It is
+about the number of candidates, which spreads the scores between 0 and 1."""
 NEIGHBOURS = "MATCH (:Entity {id: $id})-[:LINKS_TO|FACT]-(other) RETURN collect(DISTINCT other.id) AS ids"
 DEGREES = """UNWIND $ids AS id MATCH (e:Entity {id: id}) WHERE e.kind IS NULL
 RETURN id, COUNT { MATCH (e)-[:LINKS_TO|FACT]-(other) RETURN DISTINCT other } AS links ORDER BY id"""
@@ -56,7 +58,7 @@ def examples(graph: sensegraph.Graph) -> tuple[Array, Array, Array]:
         vectors = {space: vector.tolist() for space, vector in inferred_vectors(spaces, id).items()}
         for row in graph.query(query, name=id, k=10, vectors=vectors):
             if row["id"] not in known:
-                salience = max(np.expm1(row["degree"]) / USUAL_DEGREE, 1) ** -0.5
+                salience = max(np.expm1(row["degree"]) / USUAL_DEGREE, 1) ** -1
                 is_link = row["id"] in hidden[id]
                 weight = salience * LINKS_OF_AN_ENTITY / len(hidden[id]) if is_link else 1
                 rows.append([1, *(row[name] for name in FEATURES), is_link, weight])

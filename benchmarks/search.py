@@ -3,9 +3,9 @@
     python -m benchmarks.search DATA --home DIR          on a graph of all the articles
     python -m benchmarks.search DATA --home DIR --fit    on one that `hidden_links --articles` has built
 
-It scores the articles that training holds out, and those of articles-test, which the graph lacks. The held-out
-ones are scored as `search` finds them, and again with that sentence hidden from it. --fit prints the weights.
-They are fitted on the other half of the held-out articles, on the articles that the graph lacks, and on names.
+It scores half of the articles that training holds out, and those of articles-test, which the graph lacks. Each
+is scored as `search` finds it, and again with that sentence hidden from its article. --fit prints the weights.
+They are fitted on the other half, on the articles that the graph lacks, on short descriptions and on names.
 """
 
 import argparse
@@ -32,6 +32,7 @@ from sensegraph.text import tokenizer
 FULL_TEXT = """CALL db.index.fulltext.queryNodes('entity_search', $words, {limit: 50}) YIELD node
 WHERE node.kind IS NULL RETURN node.id AS id LIMIT 10"""
 SENTENCE = re.compile(r".{30,600}?(?<!\b[A-Z])[.!?](?=\s+[A-Z]|\s*$)")
+DESCRIPTION = re.compile(r"\b(?:is|was) (?:an?|the) ((?:\S+ ){2,5}\S+)")
 NAMES_FITTED = 150
 
 
@@ -85,13 +86,22 @@ def names(graph: sensegraph.Graph) -> list[Case]:
     return [Case(row["id"], text.lower(), "") for row, text in zip(chosen, texts, strict=True)]
 
 
+def short_descriptions(graph: sensegraph.Graph, chosen: list[dict[str, Any]]) -> list[Case]:
+    """Returns the few words after "is a" in some first sentences. These stay in their articles."""
+    found = [(case.id, DESCRIPTION.search(case.text)) for case in cases(graph, chosen[::10])]
+    return [Case(id, words[1], "") for id, words in found if words]
+
+
 def fit(graph: sensegraph.Graph, folder: Path) -> None:
     def is_fitted(title: str) -> bool:
         return is_hidden_article(title) or (is_held_out(title) and is_for_fitting(title))
 
-    chosen = cases(
-        graph, (each for each in articles(folder / "articles.jsonl.xz") if is_fitted(each["title"]))
-    )
+    every = list(articles(folder / "articles.jsonl.xz"))
+    chosen = cases(graph, (each for each in every if is_fitted(each["title"])))
+    trained = [
+        each for each in every if not is_hidden_article(each["title"]) and not is_held_out(each["title"])
+    ]
+    chosen += short_descriptions(graph, trained)
     tables = []
     for case in (each for each in [*chosen, *names(graph)] if each.id):
         ids, table = features(graph, case)

@@ -47,9 +47,9 @@ class QueryMethods(GraphBase):
         """
         from sensegraph.graph.browser import launcher
 
-        ready = launcher.prepare(
-            self._loaded(), phrase, self.home, self._server.folder if self.managed else None
-        )
+        space = str(self._spaces().chosen(None, {}).name)
+        folder = self._server.folder if self.managed else None
+        ready = launcher.prepare(self._loaded(), phrase, space, self.home, folder)
         if self.managed:
             self._server.start()  # A connection waits only for Bolt, which answers before HTTP does.
         if open:

@@ -16,6 +16,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 PARAMETER = re.compile(r"\$(\w+)")
 OPENING_COMMENTS = re.compile(r"\A(?://.*\n)*")
+VERSION = "CYPHER 5\n"
 INDEX_SEARCH = "db.index."
 """The procedures that search a vector or full-text index. Cypher 25 deprecates them for a clause that Neo4j
 5.26 lacks. Cypher 5 has them on every server, so `text` asks for that language where they occur.
@@ -26,7 +27,7 @@ INDEX_SEARCH = "db.index."
 def text(name: str) -> str:
     """Returns the text of a query, which is named by its path in this folder, such as "lease/read"."""
     written = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
-    return OPENING_COMMENTS.sub(r"\g<0>CYPHER 5\n", written) if INDEX_SEARCH in written else written
+    return OPENING_COMMENTS.sub(rf"\g<0>{VERSION}", written) if INDEX_SEARCH in written else written
 
 
 def shipped() -> list[str]:
@@ -36,12 +37,13 @@ def shipped() -> list[str]:
 
 def filled(query: str, values: Mapping[str, object]) -> str:
     """Returns a query's text without its opening comments, and with literals in place of its parameters."""
+    return PARAMETER.sub(lambda found: literal(values[found[1]]), OPENING_COMMENTS.sub("", query))
+
+
+def literal(value: object) -> str:
+    """Returns a text, a number or a list of them as Cypher writes it."""
     # Cypher reads \u0022 as a quote before it reads the string, so a backslash is spelt as two of \u005C.
-    literals = {
-        key: json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
-        for key, value in values.items()
-    }
-    return PARAMETER.sub(lambda found: literals[found[1]], OPENING_COMMENTS.sub("", query))
+    return json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
 
 
 def example(name: str) -> str:

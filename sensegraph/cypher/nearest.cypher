@@ -17,6 +17,7 @@ WITH [found IN [
             WHERE mention.text IN [toLower(typed), toLower(replace(typed, 'İ', 'i'))] AND e.kind IS NULL
             RETURN e ORDER BY use.count DESC, e.id LIMIT 1 }
 ] WHERE size(found) = 1][0][0] AS start
+
 WITH start, $space AS space
 CALL (start, space) {  // An index misses fewer when asked for more.
   WITH * WHERE space = 'links' AND start.embedding IS NOT NULL

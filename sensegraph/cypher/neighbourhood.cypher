@@ -1,4 +1,4 @@
-// An entity's neighbourhood, as a picture: the 25 that are joined to it most often and most like it.
+// An entity's neighbourhood, as a picture: the 25 that are most like it, best attested and joined to it most often.
 // :param {name: "Microsoft"}
 WITH reduce(s = '', word IN split(replace(replace($name, 'wiki:', ''), '_', ' '), ' ') | trim(s + ' ' + word)) AS typed
 WITH typed, [typed, toUpper(left(typed, 1)) + substring(typed, 1)] AS titles, COLLECT {
@@ -18,12 +18,14 @@ WITH [found IN [
             RETURN e ORDER BY use.count DESC, e.id LIMIT 1 },
   inAnyCase[..1]
 ] WHERE size(found) = 1][0][0] AS entity
-MATCH path = (entity)-[edge:FACT|LINKS_TO]-(other) WHERE other <> entity
+
+MATCH path = (entity)-[edge:FACT|LINKS_TO]-(other) WHERE other <> entity AND coalesce(other.kind, 'mediator') = 'mediator'
 WITH entity, other, path ORDER BY type(edge)
 WITH entity, other, collect(path) AS paths
 WITH other, paths, entity.embedding AS own, other.embedding AS its
 WITH paths[0] AS path, other,
-     log(size(paths)) + CASE WHEN size(own) = size(its) THEN 4 * vector.similarity.cosine(own, its) ELSE 2 END AS strength
+     log(size(paths)) / 2 + log(COUNT { (other)-[:FACT|LINKS_TO]-() }) / 2
+     + CASE WHEN size(own) = size(its) THEN 12 * vector.similarity.cosine(own, its) ELSE 7 END AS strength
 ORDER BY strength DESC, other.id
 WITH collect(path) AS paths
 UNWIND paths[..25] AS path

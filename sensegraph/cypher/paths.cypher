@@ -21,13 +21,18 @@ CALL (name) {
     inAnyCase[..1]
   ] WHERE size(found) = 1][0][0] AS entity
 }
-WITH collect(entity) AS ends
-WITH ends[0] AS a, ends[1] AS b WHERE a <> b
+WITH collect([entity]) AS ends
+WITH ends[0][0] AS a, ends[1][0] AS b
+
+WITH a, b WHERE a <> b
 MATCH path = allShortestPaths((a)-[:FACT|LINKS_TO*..4]-(b))
+WHERE all(node IN nodes(path) WHERE node = a OR node = b OR coalesce(node.kind, 'mediator') = 'mediator')  // No list page.
 WITH path LIMIT 2000
 // A path through hubs says least: one of them joins nearly any two entities.
-WITH path, reduce(sum = 0, node IN nodes(path) | sum + COUNT { (node)-[:!SIMILAR_TO]-() }) AS crowding
+WITH path, reduce(sum = 0, node IN nodes(path) | sum + COUNT { (node)-[:LINKS_TO|FACT]-() }) AS crowding
 ORDER BY crowding, size([edge IN relationships(path) WHERE edge:LINKS_TO]), [node IN nodes(path) | node.id]
+// Two entities are often joined by several edges, and that is one step.
+WITH nodes(path) AS entities, collect(path)[0] AS path
 WITH collect(path) AS paths
 WITH paths[..toInteger(24 / coalesce(nullIf(length(paths[0]) - 1, 0), 1))] AS shown, size(paths) AS total
 UNWIND shown AS path

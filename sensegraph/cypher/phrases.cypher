@@ -18,6 +18,7 @@ WITH [found IN [
             RETURN e ORDER BY use.count DESC, e.id LIMIT 1 },
   inAnyCase[..1]
 ] WHERE size(found) = 1][0][0] AS entity
+
 MATCH (mention:Mention)-[use:HAS_SENSE]->(sense:Sense)-[:REFERS_TO]->(entity)
 RETURN entity.name AS entity, mention.text AS phrase, use.count AS anchors, use.share AS shareOfPhrase,
        COUNT { ()-[:HAS_SENSE]->(sense) } AS phrasesInAll

@@ -18,6 +18,7 @@ WITH [found IN [
             WHERE mention.text IN [toLower(typed), toLower(replace(typed, 'İ', 'i'))] AND e.kind IS NULL
             RETURN e ORDER BY use.count DESC, e.id LIMIT 1 }
 ] WHERE size(found) = 1][0][0] AS start
+
 WITH start, $vectors AS given WHERE start IS NOT NULL
 WITH start, coalesce(start.embedding, given.links) AS links, start.factEmbedding AS facts,
      coalesce([(sense)-[:REFERS_TO]->(start) | sense.embedding][0], given.text) AS text
@@ -61,7 +62,7 @@ WITH *, [pair IN [[0.5, byLinks], [0.4, byText], [0.1, byFacts]] WHERE pair[1] I
 WITH *, reduce(sum = 0.0, pair IN cosines | sum + pair[0] * (2 * pair[1] - 1))
         / reduce(sum = 1e-9, pair IN cosines | sum + pair[0]) AS cosine
 // A logistic regression, which benchmarks/related.py fits on held-out links.
-WITH start, entity, degree, 1 / (1 + exp(-(-4.0 + 2.4 * cosine + 0.84 * shared - 0.1 * degree - 0.1 * ownDegree))) AS score
+WITH start, entity, degree, 1 / (1 + exp(-(-3.59 + 3.33 * cosine + 0.53 * shared + 0.08 * degree - 0.07 * ownDegree))) AS score
 ORDER BY score DESC, entity.id LIMIT 2 * $k + 50
 // Twins are probably one page and a redirect to it: their titles differ only in case, marks or a plural, or one has the
 // other's title as its name. The better attested stands for both, unless both have articles or both have mids.

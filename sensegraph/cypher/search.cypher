@@ -12,7 +12,8 @@ CALL db.index.fulltext.queryNodes(index, search, {limit: 300}) YIELD node
 WITH text, node, min(slips) AS slips
 WITH node, coalesce(node.text, node.title, node.name) AS found, CASE slips WHEN '' THEN 0 WHEN '~1' THEN 1 ELSE 2 END AS slips,
      coalesce(node.count, COUNT { ()-[:LINKS_TO]->(node) } + node.factCount) AS uses, text
-RETURN found, CASE WHEN node:Mention THEN 'phrase' ELSE 'entity' END AS kind, uses, node.senseCount AS senses
+RETURN found, CASE WHEN node:Mention THEN 'phrase' ELSE 'entity' END AS kind, uses, CASE WHEN node:Mention THEN
+       COUNT { (node)-[:HAS_SENSE]->()-[:REFERS_TO]->(entity WHERE entity.kind IS NULL) } END AS senses
 ORDER BY toLower(found) = text DESC,
          2 * slips + sqrt(abs(size(split(found, ' (')[0]) - size(text))) - log(1 + uses) / 2, found
 LIMIT 25

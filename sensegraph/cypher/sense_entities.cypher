@@ -5,6 +5,7 @@ WITH reduce(s = '', word IN split($phrase, ' ') | trim(s + ' ' + word)) AS typed
 WITH [text IN [typed, replace(typed, 'İ', 'i'), replace(replace(typed, 'İ', 'i'), 'I', 'ı'),
                replace(typed, '’', "'"), replace(typed, "'", '’'), $phrase]
       WHERE EXISTS { (:Mention {text: toLower(text)}) } | toLower(text)][0] AS phrase
+
 MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(sense:Sense)-[:REFERS_TO]->(entity)
 WHERE sense.embedding IS NOT NULL AND entity.kind IS NULL
 WITH use, sense ORDER BY use.count DESC, sense.name LIMIT 25

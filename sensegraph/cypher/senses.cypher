@@ -5,6 +5,7 @@ WITH reduce(s = '', word IN split($phrase, ' ') | trim(s + ' ' + word)) AS typed
 WITH [text IN [typed, replace(typed, 'İ', 'i'), replace(replace(typed, 'İ', 'i'), 'I', 'ı'),
                replace(typed, '’', "'"), replace(typed, "'", '’'), $phrase]
       WHERE EXISTS { (:Mention {text: toLower(text)}) } | toLower(text)][0] AS phrase
+
 MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:Entity) WHERE entity.kind IS NULL
 // Titles that differ only in case, marks or a plural are probably one page and a redirect to it.
 WITH use, entity, EXISTS { ()-[:ABOUT]->(entity) } AS page,

@@ -5,9 +5,10 @@ WITH reduce(s = '', word IN split($phrase, ' ') | trim(s + ' ' + word)) AS typed
 WITH [text IN [typed, replace(typed, 'İ', 'i'), replace(replace(typed, 'İ', 'i'), 'I', 'ı'),
                replace(typed, '’', "'"), replace(typed, "'", '’'), $phrase]
       WHERE EXISTS { (:Mention {text: toLower(text)}) } | toLower(text)][0] AS phrase
-MATCH path = (mention:Mention {text: phrase})-[use:HAS_SENSE]->(sense:Sense)
+
+MATCH path = (:Mention {text: phrase})-[use:HAS_SENSE]->(sense:Sense)
 MATCH (sense)-[:REFERS_TO]->(entity) WHERE entity.kind IS NULL
-WITH mention, path ORDER BY use.count DESC, sense.name LIMIT 25
-WITH mention, collect(path) AS paths
-UNWIND paths AS path
-RETURN path, size(paths) + ' of ' + mention.senseCount + ' senses' AS shown
+WITH path ORDER BY use.count DESC, sense.name
+WITH collect(path) AS paths
+UNWIND paths[..25] AS path
+RETURN path, size(paths[..25]) + ' of ' + size(paths) + ' senses' AS shown

@@ -8,6 +8,7 @@ from sensegraph.core.records import BACKWARD
 from sensegraph.errors import UnknownNameError
 from sensegraph.graph import lookup, resolution
 from sensegraph.graph.database import Database
+from sensegraph.graph.writing.edges import relation_name
 from sensegraph.text import phrases
 
 
@@ -33,7 +34,7 @@ NO_FILTER = Filter([], [])
 def read(database: Database, having: Iterable[str], linked_with: Iterable[str]) -> Filter:
     """Looks up the relations and entities that the user named. A fact is `RELATION` or `RELATION=ENTITY`."""
     written = [lookup.checked(each, "relation") for each in having]
-    names: dict[str, str] = dict(database.rows("nearest/relations")) if written else {}
+    names = {id: relation_name(id) for (id,) in database.rows("nearest/relations")} if written else {}
     facts = [_fact(database, names, each) for each in written]
     return Filter(facts, [_id(database, name) for name in linked_with])
 

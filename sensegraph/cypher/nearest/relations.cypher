@@ -1,1 +1,1 @@
-MATCH (relation:Relation) RETURN relation.id, relation.name ORDER BY relation.id
+MATCH (relation:Relation) RETURN relation.id ORDER BY relation.id

@@ -1,16 +1,23 @@
-"""Unpacks Browser's files from its jar, and adds our style sheet and guide to them.
+"""Unpacks Browser's files from its jar, and adds our script, style and guide to them.
 
 All of them must be unpacked, because the server takes them from one place on its class path.
 """
 
+import re
 import zipfile
 from pathlib import Path
 
+from sensegraph import cypher
+from sensegraph.core.output_files import replacing
 from sensegraph.graph.browser import guide
 
 JAR = "neo4j-browser-"
 WRAPPED_CELLS = b"<style>.relatable__table td * { white-space: pre-wrap !important }</style>"
 """CSS that wraps long cells. Without it, a sentence would run off the side of Browser's table."""
+SCRIPT = "setup.js"
+SCRIPT_TAG = f'<script src="sensegraph/{SCRIPT}"></script>'.encode()
+EXPANSION = re.compile(rb"MATCH \(a\) WHERE id\(a\) = \$\{e\}[^`]*LIMIT \$\{n\}")
+"""Finds, in Browser's code, the query that a double click runs."""
 
 
 def class_folder(home: Path) -> Path:
@@ -30,7 +37,28 @@ def unpack(home: Path, jars: list[Path]) -> None:
             archive.extractall(
                 class_folder(home), [name for name in archive.namelist() if name.startswith("browser/")]
             )
-        page = class_folder(home) / "browser" / "index.html"
-        page.write_bytes(page.read_bytes().replace(b"</head>", WRAPPED_CELLS + b"</head>"))
         done.touch()
-    guide.write(our_folder(home), guide.Examples())
+    adapt(home)
+    if not (our_folder(home) / guide.DEFAULT_PAGE).exists():
+        guide.write(our_folder(home), guide.Examples(), guide.Layout())
+
+
+def adapt(home: Path) -> None:
+    """Adds our script and CSS to Browser's page, and our query for a double click to its code, once."""
+    our_folder(home).mkdir(parents=True, exist_ok=True)
+    _update(our_folder(home) / SCRIPT, (cypher.FOLDER / "browser" / SCRIPT).read_bytes())
+    for page in our_folder(home).parent.glob("index.html"):
+        content = page.read_bytes()
+        for addition, end in ((WRAPPED_CELLS, b"</head>"), (SCRIPT_TAG, b"</body>")):
+            content = content if addition in content else content.replace(end, addition + end)
+        _update(page, content)
+    blanks = {"node": "${e}", "drawn": '${t.join(",")}', "most": "${n}"}
+    expansion = cypher.OPENING_COMMENTS.sub("", cypher.text("browser/expansion")).strip() % blanks
+    for code in our_folder(home).parent.glob("app-*.js"):
+        _update(code, EXPANSION.sub(lambda _: expansion.encode(), code.read_bytes()))
+
+
+def _update(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        with replacing(path) as (file,):
+            file.write(content)

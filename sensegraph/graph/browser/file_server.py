@@ -3,13 +3,14 @@
 Run as a script, with their folder. It prints its port, and ends after an hour without a request.
 """
 
+import re
 import sys
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 IDLE_SECONDS = 3600
-TYPES = {"/style.grass": "text/plain", "/guide.html": "text/html"}
+SERVED = re.compile(r"/(style\.grass|guide-[0-9a-f]+\.html)")
 
 
 class Server(ThreadingHTTPServer):
@@ -21,11 +22,11 @@ class Server(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        if self.path not in TYPES:
+        if not SERVED.fullmatch(self.path) or not (path := Path(sys.argv[1]) / self.path[1:]).exists():
             self.send_error(HTTPStatus.NOT_FOUND)
             return
-        self._allow(TYPES[self.path])
-        self.wfile.write((Path(sys.argv[1]) / self.path[1:]).read_bytes())
+        self._allow("text/html" if path.suffix == ".html" else "text/plain")
+        self.wfile.write(path.read_bytes())
 
     def do_OPTIONS(self) -> None:
         self._allow("text/plain")

@@ -11,7 +11,6 @@ from urllib.parse import quote, urlsplit
 
 import psutil
 
-from sensegraph import cypher
 from sensegraph.core.ports import is_listening
 from sensegraph.errors import QueryError
 from sensegraph.graph import lookup, schema, vector_scan
@@ -23,29 +22,41 @@ from sensegraph.text import tokenizer
 
 FILE_SERVER = Path(__file__).with_name("file_server.py")
 USUAL_PORTS = {"http": 7474, "https": 7473}
+MOSTLY_TITLED = 0.99
 
 
-def prepare(database: Database, phrase: str | None, home: Path, server_folder: Path | None) -> Browsing:
+def prepare(
+    database: Database, phrase: str | None, space: str, home: Path, server_folder: Path | None
+) -> Browsing:
     """Writes the guide for a phrase, and returns what the user needs to open Browser on it.
 
-    `server_folder` is the managed server's folder, or None on the user's own server.
+    `space` is that of the nearest entities. `server_folder` is the managed server's folder, or None on the
+    user's own server.
     """
     examples = _examples(database, phrase)
-    folder = assets.our_folder(server_folder) if server_folder else home / "cache" / "browser"
-    guide.write(folder, examples, schema.is_lean(database), vector_scan.left_out(database))
-    url = database.credentials.browser or _own_address(database)
+    layout = guide.Layout(schema.is_lean(database), vector_scan.left_out(database), space)
+    url, editor = database.credentials.browser or _own_address(database), ""
     if phrase is not None:
         # Browser decodes the argument before it splits the address, and would cut it at an ampersand.
-        query = cypher.filled(cypher.text("senses_picture"), {"phrase": examples.phrase}).replace(
-            "&", "\\u0026"
-        )
-        url += f"&cmd=edit&arg={quote(query, safe='')}"
+        query = guide.query("senses_picture", layout, examples).replace("&", "\\u0026")
+        editor = f"&cmd=edit&arg={quote(query, safe='')}"
     if server_folder:
-        return Browsing(url, f"Run `sensegraph credentials --home {shlex.quote(str(home))}`.", [])
+        assets.adapt(server_folder)  # The server may have been started by an earlier release.
+        name = guide.write(assets.our_folder(server_folder), examples, layout)
+        password = f"Run `sensegraph credentials --home {shlex.quote(str(home))}`."
+        return Browsing(f"{url}&guide={name}{editor}", password, [])
+    # A title can be typed back, but an entity without one would have no caption.
+    caption = "title" if database.value("lookup/titled_share") >= MOSTLY_TITLED else "name"
+    name = guide.write(folder := home / "cache" / "browser", examples, layout._replace(caption=caption))
     # Neo4j lets Browser fetch from the name localhost unless it is told otherwise.
     served = f"http://localhost:{_serve(folder)}"
-    commands = [f":style {served}/{guide.STYLE}", f":guide {served}/{guide.GUIDE}"]
-    return Browsing(url, "It is your server's, as in NEO4J_PASSWORD.", commands)
+    commands = [
+        f":style {served}/{guide.STYLE}",
+        f":guide {served}/{name}.html",
+        f":config maxNeighbours: {guide.SETTINGS['maxNeighbours']}",
+        "; ".join(guide.setting(*pair) for pair in examples._asdict().items()),
+    ]
+    return Browsing(url + editor, "It is your server's, as in NEO4J_PASSWORD.", commands)
 
 
 def show(url: str) -> None:

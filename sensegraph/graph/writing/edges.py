@@ -83,10 +83,13 @@ def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
 def relation_name(relation: str) -> str:
     """Returns a relation's caption, such as "genre" for `/film/film/genre`.
 
-    Two relations that are joined through a mediator keep the last part of each.
+    Two relations that are joined through a mediator keep the last part of each, or one if those are alike.
     """
     ends = (re.split("[/#]" if "://" in part else "/", part.rstrip("/"))[-1] for part in relation.split("./"))
-    return " / ".join(end.replace("_", " ").strip() for end in ends) or relation
+    # Freebase marks a name that may be plural with "_s", as in `adjoin_s`.
+    is_freebase = relation.startswith("/")
+    names = (re.sub(r"(?<=\w\w)_s$", "s", end) if is_freebase else end for end in ends)
+    return " / ".join(dict.fromkeys(name.replace("_", " ").strip() for name in names)) or relation
 
 
 def keys_in(claims: Iterable[str]) -> set[str]:
