@@ -71,6 +71,7 @@ def loaded(graph, tmp_path):
 
 def test_every_cypher_example_gives_rows(loaded):
     loaded.train("mpme", **samples.QUICK)
+    loaded.similar()
     assert blocks("cypher") and [each for each in blocks("cypher") if not loaded.query(each)] == []
 
 

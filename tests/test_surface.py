@@ -54,7 +54,10 @@ def graph_surface(graph):
 
 
 def test_the_python_api_is_as_pinned():
-    assert set(python_surface()) == pinned("python")
+    """An argument that was required may have gained a default since."""
+    offered = set(python_surface())
+    made_optional = {line.partition("=")[0] for line in offered} & pinned("python")
+    assert offered | made_optional == pinned("python")
 
 
 def test_the_commands_are_as_pinned():
@@ -69,4 +72,5 @@ def test_the_labels_properties_and_indexes_are_as_pinned(graph, tmp_path, write)
     graph.load("links", write("to-itself", "Quicksilver\tMetal 0\n"))
     graph.load("triples", write("blank.nt", "_:a <http://example.org/r> <http://example.org/b> .\n"))
     graph.train(dim=8, epochs=1)
+    graph.similar(1)
     assert set(graph_surface(graph)) == pinned("graph")

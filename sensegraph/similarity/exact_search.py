@@ -17,12 +17,16 @@ Ranking = list[tuple[str, float]]
 """Ids with their scores, the best first."""
 
 GROUP = 16
-SECONDS_TO_READ_A_ROW, SECONDS_TO_COMPARE, SECONDS_TO_SEARCH = 7e-5, 6e-9, 1e-2
+"""How many scores share a maximum in `_top`."""
+# These are rough, and were measured with 200 dimensions on two cores. Only their ratios matter.
+SECONDS_TO_READ_A_ROW, SECONDS_TO_COMPARE = 7e-5, 6e-9
+SECONDS_TO_SEARCH, SECONDS_TO_SCAN_A_ROW = 1e-2, 2e-6
 
 
-def is_quicker(queries: int, rows: int) -> bool:
-    """Says whether reading a whole table and comparing all of it beats searching its index for each query."""
-    return rows * (SECONDS_TO_READ_A_ROW + queries * SECONDS_TO_COMPARE) < queries * SECONDS_TO_SEARCH
+def is_quicker(queries: int, rows: int, has_index: bool) -> bool:
+    """Says whether reading a whole table and comparing all of it beats asking the server for each query."""
+    on_the_server = SECONDS_TO_SEARCH + (0 if has_index else rows * SECONDS_TO_SCAN_A_ROW)
+    return rows * (SECONDS_TO_READ_A_ROW + queries * SECONDS_TO_COMPARE) < queries * on_the_server
 
 
 class Table:

@@ -67,7 +67,7 @@ class NearestSearch:
     def rankings(self, queries: Array, without: Sequence[Sequence[str]], total: int) -> Iterator[Ranking]:
         """Yields the nearest ids for each of some queries, out of a `total` that will be asked."""
         size = self._spaces.size(self._space)
-        if self._index.is_scan or not self._filter.is_empty() or exact_search.is_quicker(total, size):
+        if not self._filter.is_empty() or exact_search.is_quicker(total, size, not self._index.is_scan):
             return self.table.search(queries, self._k, without)
         found = (self._index.search(each, self._k, ids) for each, ids in zip(queries, without, strict=True))
         return ([(each.id, each.score) for each in neighbours] for neighbours in found)

@@ -52,11 +52,12 @@ class Features(NamedTuple):
     is_whole_name: float
     """1 if the whole text is a name of it."""
     text_in_name: float
-    """The share of the text's words that its name holds, in which rare words weigh most."""
+    """The share of the text's words that its name holds, in which rare words weigh most. It is cubed, since
+    a word or two in common says little."""
     name_in_text: float
     """The share of its name's words that the text holds."""
     text_in_lead: float
-    """The share of the text's words that the start of its article holds."""
+    """The share of the text's words that the start of its article holds, to the fourth power."""
     has_article: float
     degree: float
     """The logarithm of its number of links and facts."""
@@ -64,7 +65,23 @@ class Features(NamedTuple):
     """The logarithm of how many of those lead to it."""
 
 
-WEIGHTS = Features(8, 3, 5, 3, -2, -2, 4, -1, 8, 3, 0, 4, 0, 0, 0.5)
+WEIGHTS = Features(
+    text=2.11,
+    context=8.09,
+    projected=4.64,
+    near_named=2.99,
+    has_text_vector=-4.7,
+    has_entity_vector=-1.9,
+    linked=4.9,
+    named=2.84,
+    is_whole_name=1.66,
+    text_in_name=11.78,
+    name_in_text=-0.89,
+    text_in_lead=7.54,
+    has_article=-2.41,
+    degree=0.56,
+    inlinks=-0.12,
+)
 
 
 def check(text: str) -> None:
@@ -129,9 +146,9 @@ class Description:
             linked=self._linked.get(entity.id, 0),
             named=self._named.get(entity.id, 0),
             is_whole_name=entity.id == self._whole_name,
-            text_in_name=self._share_in(name | self._stems(entity.name)),
+            text_in_name=self._share_in(name | self._stems(entity.name)) ** 3,
             name_in_text=len(name & self._rarities.keys()) / max(len(name), 1),
-            text_in_lead=self._share_in(self._stems(candidate.lead or "")),
+            text_in_lead=self._share_in(self._stems(candidate.lead or "")) ** 4,
             has_article=candidate.lead is not None,
             degree=math.log1p(candidate.degree),
             inlinks=math.log1p(candidate.inlinks),

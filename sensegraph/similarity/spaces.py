@@ -11,7 +11,7 @@ from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, Vectors, unit
 from sensegraph.embeddings import registry
 from sensegraph.errors import NoVectorError, ResizingError
-from sensegraph.graph import lookup, runs, vector_read
+from sensegraph.graph import lookup, runs, streaming, vector_read
 from sensegraph.graph.database import Database
 from sensegraph.graph.nearest import VectorIndex
 from sensegraph.similarity import projection
@@ -56,9 +56,14 @@ class TrainedSpaces:
 
     def chosen(self, name: str | None, choices: Mapping[str, Space]) -> Space:
         """Returns the space that the user named or, if they named none, the first that has vectors."""
-        if name is None or name is registry.DEFAULT_SPACE:
-            return self.of_entities[0] if self.of_entities else registry.space(registry.DEFAULT_SPACE)
-        return registry.space(name, choices)
+        if name is not None and name is not registry.DEFAULT_SPACE:
+            return registry.space(name, choices)
+        if self.of_entities:
+            return self.of_entities[0]
+        # Nothing is trained, so the choice only decides which model an error tells the user to train.
+        counts, every = streaming.counts(self.database), registry.entity_spaces().values()
+        trainable = (each for each in every if any(map(counts.get, registry.MODELS[each.model].needs)))
+        return next(trainable, registry.space(registry.DEFAULT_SPACE))
 
     def check(self, space: Space) -> None:
         """Raises NoVectorError, with what to do about it, if a space has no vectors."""

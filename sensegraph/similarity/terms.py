@@ -39,12 +39,11 @@ def word(text: str) -> Entity:
 
 
 def reported(spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool) -> list[Term]:
-    """Does what `look_up` does, but raises the first error, and logs what the user should know."""
-    terms = []
-    for each in look_up(spaces, names, space, infer):
-        if isinstance(each, SensegraphError):
-            raise each
-        terms.append(each)
+    """Does what `look_up` does, and logs what the user should know. It raises if a name has an error."""
+    found = look_up(spaces, names, space, infer)
+    if errors := [each for each in found if isinstance(each, SensegraphError)]:
+        raise min(errors, key=lambda error: isinstance(error, NoVectorError))
+    terms = [each for each in found if isinstance(each, Term)]
     for term in terms:
         term.report()
     return terms

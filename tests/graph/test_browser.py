@@ -1,5 +1,6 @@
 """Neo4j Browser in a real Chromium, on a managed server."""
 
+import re
 import shutil
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,17 +12,24 @@ from playwright.sync_api import expect, sync_playwright
 
 import sensegraph
 from sensegraph import UnknownNameError
-from sensegraph.graph.browser import guide
+from sensegraph.graph.browser import assets, guide
 from sensegraph.graph.server import startup
 from tests import samples
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 in_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
-ORDER = [name for names in guide.SECTIONS.values() for name in names]
-ODD = """r&d "<b>x</b>" \\u0022 one='1' $name 5%"""
+ORDER = [name for parameter, names in guide.SECTIONS.values() for name in (parameter, *names) if name]
+ODD = """r&d "<b>x</b>" \\u0022 one='1' $name 5% a=>b; //"""
 PATIENCE = 120_000
 """How many milliseconds a page may take to show something. Only a failing test waits so long."""
 expect.set_options(timeout=PATIENCE)
+
+
+def load(graph, folder):
+    samples.load_topics(graph, folder)
+    (folder / "odd").write_text(samples.article("Odd", f'[[<i>"A"</i> & B|{ODD}]]'))
+    graph.load("wikipedia", folder / "odd")
+    graph.load("links", [("River 2", f"Brook {n}") for n in range(30)])
 
 
 @pytest.fixture(scope="module")
@@ -29,9 +37,7 @@ def managed(new_home, tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
     with sensegraph.connect(new_home()) as graph:
         try:
-            samples.load_topics(graph, folder)
-            (folder / "odd").write_text(samples.article("Odd", f'[[<i>"A"</i> & B|{ODD}]]'))
-            graph.load("wikipedia", folder / "odd")
+            load(graph, folder)
             graph.train("mpme", **samples.QUICK)
             yield graph
         finally:
@@ -44,7 +50,7 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--disable-background-networking"]
         )
-        page = browser.new_page(viewport={"width": 1500, "height": 1000})
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.set_default_timeout(PATIENCE)
         yield page
         browser.close()
@@ -67,6 +73,25 @@ def run(page, name):
     return frame
 
 
+def enter(page, command):
+    page.get_by_test_id("activeEditor").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(command)
+    page.get_by_test_id("editor-Run").click()
+    if command.startswith(":param"):
+        expect(page.get_by_test_id("frame").first).to_contain_text(":param")
+        expect(page.get_by_test_id("frame").first).to_contain_text(re.compile("See|SUCCESS|:param other"))
+
+
+def captions(frame, count):
+    expect(frame.locator("g.node")).to_have_count(count)
+    return sorted(" ".join(text.split()) for text in frame.locator("g.node").all_text_contents())
+
+
+def colours(frame):
+    return sorted(each.get_attribute("fill") for each in frame.locator("g.node circle.b-outline").all())
+
+
 def stop_serving(home):
     for child in psutil.Process().children():
         with suppress(psutil.Error):  # Another child may have ended.
@@ -77,16 +102,17 @@ def stop_serving(home):
 def test_the_guide_to_a_phrase_is_served_for_the_users_own_server(prepared, tmp_path):
     with sensegraph.Graph(tmp_path, prepared(samples.load_topics).credentials()) as own:
         try:
-            _style, command = own.browse("Mercury", open=False).commands
-            with urlopen(command.removeprefix(":guide ")) as served:
-                assert "What can “mercury” mean?" in served.read().decode()
+            first, second = (own.browse(phrase, open=False).commands[1] for phrase in ("Mercury", "river1"))
+            for command, phrase in ((first, "mercury"), (second, "river1")):
+                with urlopen(command.removeprefix(":guide ")) as served:
+                    assert f"What can “{phrase}” mean?" in served.read().decode()
         finally:
             stop_serving(tmp_path)
 
 
 @pytest.mark.slow
 @in_chromium
-def test_every_ready_query_is_one_click_away(managed, page):
+def test_every_query_of_the_guide_is_one_click_away(managed, page):
     hosts, sent = set(), []
     page.on("requestfinished", lambda request: hosts.add(urlsplit(request.url).hostname))
     page.on("requestfailed", lambda request: sent.append((urlsplit(request.url).hostname, request.failure)))
@@ -95,26 +121,58 @@ def test_every_ready_query_is_one_click_away(managed, page):
     expect(page.get_by_test_id("activeEditor")).to_contain_text('"mercury"')
 
     frame = run(page, "senses_picture")
-    expect(frame.locator("g.node")).to_have_count(3)
-    assert sorted(frame.locator("g.node").all_text_contents()) == [" Metal 0", " Planet 0", " mercury (2)"]
+    assert captions(frame, 3) == ["Metal 0", "Planet 0", "mercury"]
     assert frame.locator("g.relationship").all_text_contents() == ["50%", "50%"]
-    colours = [each.get_attribute("fill") for each in frame.locator("g.node circle.b-outline").all()]
-    assert sorted(colours) == ["#F79767", "#FFD86E", "#FFD86E"]
+    assert colours(frame) == ["#F79767", "#FFD86E", "#FFD86E"]
+    expect(frame.get_by_text("Overview")).to_have_count(0)
+    expect(page.get_by_test_id("frame").filter(has_text=":style")).to_have_count(0)
 
     for name, shown in {
-        "senses": "Planet 0",
+        "senses": "50%",
         "sense_words": "planet4",
         "sense_entities": "Metal 3",
         "sense_sentences": "«Mercury»",
+        "related": "Metal 3",
+        "nearest": "Metal 3",
+        "neighbours": "is a",
         "phrases": "50%",
+        "paths": "No path",
         "search": "mercury",
         "ambiguous": "Metal 0 50%",
     }.items():
         expect(run(page, name).locator("table")).to_contain_text(shown)
-    expect(run(page, "neighbourhood").locator("g.node")).to_have_count(1 + 7 + 2)
-    expect(run(page, "paths")).to_contain_text("no changes, no records")
     assert hosts - {None} == {"127.0.0.1"}
     assert {failure for host, failure in sent if host != "127.0.0.1"} <= {"csp"}
+
+
+@pytest.mark.slow
+@in_chromium
+def test_a_name_is_set_once_and_pictures_stay_readable(managed, page):
+    url = managed.browse("Mercury", open=False).url
+    managed.browse("river1", open=False)
+    connect(page, url, managed)
+    expect(page.locator("h3").first).to_have_text("What can “mercury” mean?")
+    enter(page, ':param name => "venus "')
+    frame = run(page, "neighbours_picture")
+    # Venus is captioned with its title, and the entities that have none with their names.
+    assert {"Planet 1", "/m/0planet", "Obscure rock"} <= set(captions(frame, 1 + 7 + 2 + 1))
+
+    frame.get_by_test_id("cypherFrameSidebarTable").click()
+    expect(frame.locator("table")).to_be_visible()
+    enter(page, ':param other => "/m/0planet"')
+    frame = run(page, "paths_picture")
+    assert len(captions(frame, 4)) == 4 and colours(frame) == ["#8FD0F0", "#8FD0F0", "#C9CCD3", "#FFD86E"]
+    expect(frame.locator("g.node").first).to_be_visible()
+    expect(run(page, "senses").locator("table")).to_contain_text("Planet 0")
+
+
+@pytest.mark.slow
+@in_chromium
+def test_a_double_click_draws_the_strongest_dozen(managed, page):
+    connect(page, managed.browse(open=False).url, managed)
+    enter(page, 'MATCH (e:Entity {title: "River 2"}) RETURN e')
+    (frame := page.get_by_test_id("frame").first).locator("g.node").dblclick()
+    assert {f"River {n}" for n in range(8)} <= set(captions(frame, 1 + 12))
 
 
 @pytest.mark.slow
@@ -125,35 +183,42 @@ def test_quotes_and_markup_stay_text(managed, page):
     page.get_by_test_id("editor-Run").click()
     expect(page.get_by_test_id("frame").first.locator("g.node")).to_have_count(2)
     expect(run(page, "phrases").locator("table")).to_contain_text('<i>"A"</i> & B')
-    expect(run(page, "paths")).not_to_contain_text("ERROR")
+    enter(page, ':param phrase => "mercury"')
+    expect(run(page, "phrase")).to_contain_text("r&d")
+    expect(run(page, "senses").locator("table")).to_contain_text('<i>"A"</i> & B')
     with pytest.raises(UnknownNameError, match="mercury"):
         managed.browse("mercuri", open=False)
 
 
 @pytest.mark.slow
 @in_chromium
-def test_on_the_users_own_server_two_commands_load_the_style_and_the_guide(managed, page, tmp_path):
-    """The server is restarted with Neo4j's own Browser settings."""
+def test_on_the_users_own_server_the_printed_commands_set_up_an_untrained_graph(new_home, page, tmp_path):
+    """The server has Neo4j's own Browser and settings."""
     plain = tmp_path / "neo4j.conf"
     plain.write_text(startup.CONFIGURATION.read_text().partition("browser.remote")[0])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(startup, "CONFIGURATION", plain)
-        managed.stop()
-        managed.start()
     page.route(
         lambda url: urlsplit(url).hostname not in ("127.0.0.1", "localhost"), lambda route: route.abort()
     )
-    login = managed.credentials()
-    with sensegraph.connect(tmp_path, uri=login.bolt, password=login.password) as own:
+    with sensegraph.connect(new_home()) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(startup, "CONFIGURATION", plain)
+        patch.setattr(assets, "adapt", lambda _: None)
         try:
-            ready = own.browse(open=False)
-            assert own.browse(open=False) == ready
-            connect(page, ready.url, managed)
+            server.start()
+            login = server.credentials()
+            with sensegraph.connect(tmp_path, uri=login.bolt, password=login.password) as own:
+                load(own, tmp_path)
+                ready = own.browse(ODD, open=False)
+                assert own.browse(ODD, open=False) == ready
+            connect(page, ready.url, server)
             for command in ready.commands:
-                page.get_by_test_id("activeEditor").click()
-                page.keyboard.insert_text(command)
-                page.get_by_test_id("editor-Run").click()
-            expect(run(page, "senses_picture").locator("g.relationship").first).to_have_text("50%")
+                enter(page, command)
+            expect(run(page, "senses").locator("table")).to_contain_text('<i>"A"</i> & B')
+            expect(run(page, "senses_picture").locator("g.relationship").first).to_have_text("100%")
+            expect(run(page, "nearest").locator("table")).to_contain_text("sensegraph train")
+            enter(page, 'MATCH (e:Entity {title: "River 2"}) RETURN e')
+            (frame := page.get_by_test_id("frame").first).locator("g.node").dblclick()
+            expect(frame.locator("g.node")).not_to_have_count(1)
+            assert frame.locator("g.node").count() <= 1 + 12
         finally:
             stop_serving(tmp_path)
-            managed.stop()  # The next test that needs it starts it with our settings again.
+            server.stop()

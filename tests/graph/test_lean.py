@@ -193,7 +193,7 @@ def test_a_new_fact_gets_no_copy_of_a_lean_runs_vector(graph):
 
 
 def test_browser_captions_a_lean_graphs_facts_with_their_relations(tmp_path):
-    guide.write(tmp_path, guide.Examples(), lean=True)
+    guide.write(tmp_path, guide.Examples(), guide.Layout(lean=True, caption="name"))
     usual = (cypher.FOLDER / "browser" / guide.STYLE).read_text().splitlines()
     [changed] = set((tmp_path / guide.STYLE).read_text().splitlines()) - set(usual)
     assert changed.startswith("relationship.FACT") and changed.endswith('caption: "{relation}"; }')

@@ -97,11 +97,11 @@ def test_an_ambiguous_name_lists_its_entities(trained):
 )
 def test_an_entity_without_a_vector_gets_the_reason(trained, name, space, reason):
     with pytest.raises(NoVectorError, match=reason):
-        trained.nearest(name, space=space)
+        trained.nearest(name, space=space, infer=False)
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"k": 0}, {"k": 2.5}, {"space": "words"}, {"name": " "}, {"name": "x" * 2000}]
+    "arguments", [{"k": 0}, {"k": 2.5}, {"space": "relations"}, {"name": " "}, {"name": "x" * 2000}]
 )
 def test_misuse_is_refused(trained, arguments):
     with pytest.raises(UsageError):
@@ -144,9 +144,14 @@ def test_a_query_takes_any_parameter_name_and_reports_bad_cypher(trained):
 def test_relatedness_is_scored_from_the_graph(trained, write):
     path = write("r.txt", "Metal 2\n\tMetal 3\n\tRiver 3\n\tNo such thing\nNobody\n\tMetal 3\n\tRiver 3\n")
     metrics = trained.evaluate("relatedness", path)
-    assert metrics == pytest.approx(
-        {"spearman": 1, "ndcg": 1, "map": 1, "spearman_all": 0.5, "coverage": 0.4}
-    )
+    expected = {"spearman": 1, "ndcg": 1, "map": 1, "spearman_all": 0.5, "coverage": 0.4}
+    assert metrics == pytest.approx(expected | {f"inferred_{name}": each for name, each in expected.items()})
+
+
+def test_relatedness_is_also_scored_with_inferred_vectors(trained, write):
+    metrics = trained.evaluate("relatedness", write("r.txt", "Planet 2\n\tObscure rock\n\tRiver 3\n"))
+    assert (metrics["coverage"], metrics["inferred_coverage"]) == (0.5, 1)
+    assert metrics["inferred_spearman_all"] == pytest.approx(1)
 
 
 def test_triples_are_scored_from_the_graph(trained, write):

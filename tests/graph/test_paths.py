@@ -5,6 +5,7 @@ import pytest
 
 from sensegraph import InputError, UsageError
 from sensegraph.graph import paths
+from sensegraph.graph.writing.edges import relation_name
 
 
 def random_graph(graph, write, seed):
@@ -66,3 +67,33 @@ def test_a_path_has_at_most_four_facts_and_no_link(graph, write):
 def test_no_relation_can_look_like_a_backward_one(graph, write):
     with pytest.raises(InputError, match=r"line 2.*backward"):
         graph.load("triples", write("f.tsv", "a\tnext\tb\na\t^next\tb\n"))
+
+
+def test_links_are_followed_where_an_entity_has_no_facts_or_when_asked(graph, run):
+    graph.load("triples", [("wiki:A", "knows", "wiki:B"), ("wiki:C", "knows", "wiki:D")])
+    links = [("B", "C"), ("C", "B"), ("E", "A"), ("List of all", "E"), ("List of all", "D")]
+    graph.load("links", links)
+    assert run("paths", "E", "D").stdout == "E -[links to]-> A -[knows]-> B -[links to]-> C -[knows]-> D\n"
+    assert [path.relations for path in graph.paths("A", "E")] == [["^LINKS_TO"]]
+    assert graph.paths("A", "E", links=False) == graph.paths("A", "D") == []
+    assert [path.relations for path in graph.paths("A", "D", links=True)] == [["knows", "LINKS_TO", "knows"]]
+
+
+def test_the_advice_is_an_option_that_helps(graph, run):
+    graph.load("triples", [(f"wiki:{a}", "r", f"wiki:{b}") for a, b in ("AB", "BC", "DE", "FG")])
+    graph.load("links", [("A", "D")])
+    assert "--max-facts" in run("paths", "A", "C", "--max-facts", 1).stderr
+    assert "--links" in (advice := run("paths", "A", "D").output) and "--max-facts" not in advice
+    assert "--" not in run("paths", "A", "F").output
+
+
+@pytest.mark.parametrize(
+    ("relation", "name"),
+    [
+        ("/location/location/adjoin_s./location/adjoining_relationship/adjoins", "adjoins"),
+        ("/film/actor/film./film/performance/character", "film / character"),
+        ("speed_in_m_s", "speed in m s"),
+    ],
+)
+def test_a_relations_caption_says_each_part_once(relation, name):
+    assert relation_name(relation) == name

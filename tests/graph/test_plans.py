@@ -13,7 +13,9 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
     """One scan for each row of a batch makes a load quadratic."""
     names = [f"load/{path.stem}" for path in (cypher.FOLDER / "load").glob("*.cypher")]
     names += [
-        "lookup/entities",
+        *(f"lookup/{name}" for name in ("entities", "described", "evidence", "other_senses", "passages")),
+        *("infer/evidence", "infer/relations", "similar/write"),
+        *(f"search/{name}" for name in ("phrases", "linked", "candidates")),
         *(
             f"publish/{label}_vectors"
             for label in ("entity", "sense", "word", "relation", "sentence", "fact")

@@ -1,7 +1,5 @@
 """The queries that search vectors, after a lean run, which builds no index."""
 
-import html
-import re
 import shlex
 
 import numpy as np
@@ -62,7 +60,7 @@ def test_another_models_space_is_scanned_without_its_vectors_of_zeros_or_of_anot
     vectors = {"Metal 1": [1.0, 0.0], "Metal 2": [3.0, 4.0], "Metal 3": [0.0, 0.0], "Metal 4": [1.0]}
     trained.query("MATCH (e:Entity) WHERE e.title IN keys($v) SET e.own = $v[e.title]", v=vectors)
     space = Space("own", "Entity", "own", name="own", index="entity_own")
-    found = nearest.neighbours(trained._database(), "Metal 1", 3, space, [])
+    found = nearest.VectorIndex(trained._database(), space, {}).search(np.array([1.0, 0]), 3, ["/m/0metal1"])
     assert [(each.title, each.score) for each in found] == [("Metal 2", pytest.approx(0.6))]
 
 
@@ -73,13 +71,23 @@ def test_the_words_and_entities_nearest_a_sense_share_its_topic(trained):
     assert [name.split()[0] for name in entities["Planet 0"][:3]] == ["Planet"] * 3
 
 
-def test_every_query_of_the_guide_runs(trained, tmp_path):
+def test_every_query_of_the_guide_runs(trained):
     examples = guide.Examples("mercury", "Planet 0", "Planet 3")
-    guide.write(tmp_path, examples, missing=vector_scan.left_out(trained._database()))
-    queries = re.findall(r"<b hidden>\n(.*?)</b>", (tmp_path / guide.GUIDE).read_text(), re.DOTALL)
-    assert len(queries) == sum(map(len, guide.SECTIONS.values()))
-    for query in queries:
-        assert trained.query(html.unescape(query)), query
+    layout = guide.Layout(missing=vector_scan.left_out(trained._database()))
+    for name in (name for _, names in guide.SECTIONS.values() for name in names):
+        rows = str(trained.query(guide.query(name, layout, examples)))
+        assert ("Planet" in rows or name == "search") and "sensegraph train" not in rows, name
+
+
+def test_the_other_ways_to_ask_need_no_index(trained):
+    lists = (
+        trained.related("Planet 2", 3),
+        trained.search("orbit of a comet", 3),
+        trained.nearest("Obscure rock", 3),
+        trained.nearest("Metal 2", 3, linked_with="Planet 1"),
+    )
+    assert [each.title.split()[0] for found in lists for each in found] == ["Planet"] * 12
+    assert trained.similar(2).edges == 2 * 24
 
 
 def test_the_index_that_the_manual_creates_is_then_searched(trained):

@@ -21,7 +21,7 @@ def cosines(before, after, place):
 def test_newcomers_get_vectors_among_their_kind_and_the_rest_stay_put(grown):
     before = stored(grown)
     with pytest.raises(NoVectorError, match="sensegraph refresh"):
-        grown.nearest("Metal 8")
+        grown.nearest("Metal 8", infer=False)
     with reader(grown, neighbours_of("Venus")) as outcomes:
         mpme, transfer = grown.refresh()
     assert set(outcomes) == {None}

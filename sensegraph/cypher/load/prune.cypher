@@ -1,6 +1,6 @@
 // Among these entities, deletes the senses that no mention uses, the identifiers that have no name or kind
-// and are their entity's only edge, and then the entities that have nothing left. SIMILAR_TO edges do not count,
-// and the next job replaces those that go with an entity.
+// and are their entity's only edge, and then the entities that have nothing left. SIMILAR_TO edges do not count.
+// Returns whether any of those went with an entity.
 UNWIND $nodes AS node
 MATCH (entity) WHERE elementId(entity) = node
 CALL (entity) {
@@ -15,6 +15,4 @@ CALL (entity) {
 WITH entity WHERE NOT EXISTS { (entity)-[:!SIMILAR_TO]-() }
 WITH entity, EXISTS { (entity)--() } AS wasSimilar
 DETACH DELETE entity
-WITH DISTINCT wasSimilar WHERE wasSimilar
-MATCH (request:SensegraphSimilar) WHERE request.space IS NOT NULL
-REMOVE request.run
+RETURN max(wasSimilar)

@@ -1,6 +1,6 @@
 // Returns the entities that have facts or sentences. The index gives their order, so nothing is sorted in the heap.
 MATCH (entity:Entity) USING INDEX entity:Entity(id)
-WHERE entity.id > '' AND (entity.factCount > 0 OR (entity)-[:SENTENCE]-())
+WHERE entity.id > '' AND entity.factCount + COUNT { (entity)-[:SENTENCE]-() } > 0  // For an OR, the planner may sort.
 WITH entity ORDER BY entity.id
 RETURN entity.id AS id, entity.title, entity.mid, entity.name,
        COLLECT { MATCH (redirect)-[:REDIRECTS_TO]->(entity) RETURN redirect.title AS title ORDER BY title },

@@ -64,7 +64,7 @@ def of_training(counts: Mapping[str, int], settings: MpmeSettings, has_live_run:
     resident += counts["articles"] * (ARTICLE + row // 20)
     # The tables are followed by the state, which is half their size, as the live run's is.
     copies = (3 + has_live_run) * tables // 2
-    # Rare entities get a second vector. It is made once the tables are freed, but the live run's adds to them.
+    # Rare entities get a second vector. It is made once the tables are freed, so only the live run's counts.
     copies += has_live_run * entities * row // 2 * (settings.min_links <= RARE_LINKS)
     logs = LOOKAHEAD * (2 * words + senses + entities) * row * bool(tokens)
     return Footprint(

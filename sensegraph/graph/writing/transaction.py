@@ -89,8 +89,8 @@ def in_transaction(database: Database, work: Callable[[WriteTransaction], T]) ->
         if tx.unclassified:
             titles = list(entity_kinds.TITLES.items())
             statements.rows("load/classify", nodes=list(tx.unclassified), titles=titles)
-        if tx.maybe_orphaned:
-            statements.rows("load/prune", nodes=list(tx.maybe_orphaned))
+        if tx.maybe_orphaned and statements.value("load/prune", nodes=list(tx.maybe_orphaned)):
+            statements.rows("similar/outdate")
         if tx.changed:
             changes.note(statements, tx.changed)
         return result
