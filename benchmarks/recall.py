@@ -39,8 +39,9 @@ def many(graph: sensegraph.Graph, count: int) -> None:
                 if each.entity
             ]
         print(
-            f"{len(same):,} of {count:,} names {kind}: {together.seconds:.1f} s from a file, {singly.seconds:.0f} s "
-            f"one by one, {singly.seconds / together.seconds:.1f} times as fast, {np.mean(same) / K:.1%} the same"
+            f"{len(same):,} of {count:,} names {kind}: {together.seconds:.1f} s from a file, "
+            f"{singly.seconds:.0f} s one by one, {singly.seconds / together.seconds:.1f} times as fast, "
+            f"{np.mean(same) / K:.1%} the same"
         )
 
 
@@ -57,7 +58,8 @@ def main() -> None:
     log.setLevel("ERROR")
     with sensegraph.connect(arguments.home) as graph:
         if arguments.file:
-            return many(graph, arguments.file)
+            many(graph, arguments.file)
+            return
         [row] = graph.query("MATCH (entity:Entity) RETURN collect(entity.id) AS ids")
         for space, declared in entity_spaces().items():
             vectors = vector_read.entities(graph._loaded(), row["ids"], declared)

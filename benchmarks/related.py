@@ -98,11 +98,10 @@ def report(graph: sensegraph.Graph) -> None:
         print(f"{len(ids)} entities with {name} links: nearest {near:.3f} ({times[0]} ms),", end=" ")
         print(f"related {related:.3f} ({times[1]} ms), {related / near:.2f} times as many")
         scores, linked = np.array(scored).T
-        for low, high in ((0, 0.1), (0.1, 0.2), (0.2, 0.4), (0.4, 1)):
+        for low, high in ((0, 0.2), (0.2, 0.3), (0.3, 0.5), (0.5, 1)):
             if (within := (low <= scores) & (scores < high)).any():
-                print(
-                    f"  score {low} to {high}: {within.sum() / len(ids):.1f} each, {linked[within].mean():.0%} linked"
-                )
+                count, share = within.sum() / len(ids), linked[within].mean()
+                print(f"  score {low} to {high}: {count:.1f} of the top 50, {share:.0%} linked")
 
 
 def main() -> None:
@@ -112,7 +111,8 @@ def main() -> None:
     arguments = parser.parse_args()
     log.setLevel("ERROR")
     if arguments.fit:
-        return fit(arguments.fit)
+        fit(arguments.fit)
+        return
     with sensegraph.connect(arguments.home) as graph:
         report(graph)
 

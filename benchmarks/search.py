@@ -3,9 +3,10 @@
     python -m benchmarks.search DATA --home DIR          on a graph of all the articles
     python -m benchmarks.search DATA --home DIR --fit    on one that `hidden_links --articles` has built
 
-It scores half of the articles that training holds out, and those of articles-test, which the graph lacks. Each
-is scored as `search` finds it, and again with that sentence hidden from its article. --fit prints the weights.
-They are fitted on the other half, on the articles that the graph lacks, on short descriptions and on names.
+It scores half of the articles that training holds out, and those of articles-test, which the graph lacks.
+Each is scored as `search` finds it, and again with that sentence hidden from its article. --fit prints the
+weights. They are fitted on the other half, on the articles that the graph lacks, on short descriptions and on
+names.
 """
 
 import argparse
@@ -45,7 +46,7 @@ class Case(NamedTuple):
 
 
 def cases(graph: sensegraph.Graph, chosen: Iterable[dict[str, Any]]) -> list[Case]:
-    """Takes every word of the title out of each first sentence. Lists and disambiguation pages are skipped."""
+    """Takes the title's words out of each first sentence. Lists and disambiguation pages are skipped."""
     found = []
     for article in chosen:
         title, sentence = article["title"], SENTENCE.search(article["text"][:2000])
@@ -76,8 +77,8 @@ def features(graph: sensegraph.Graph, case: Case) -> tuple[list[str], Array]:
 def names(graph: sensegraph.Graph) -> list[Case]:
     """Returns titles of entities, whole or without their first word, since people search for those too."""
     rows = graph.query(
-        "MATCH (e:Entity) WHERE e.title IS NOT NULL AND e.kind IS NULL AND COUNT { ()-[:LINKS_TO]->(e) } >= 5 "
-        "RETURN e.id AS id, e.title AS title ORDER BY id"
+        "MATCH (e:Entity) WHERE e.title IS NOT NULL AND e.kind IS NULL "
+        "AND COUNT { ()-[:LINKS_TO]->(e) } >= 5 RETURN e.id AS id, e.title AS title ORDER BY id"
     )
     chosen = random.Random(0).sample(rows, 2 * NAMES_FITTED)
     texts = (

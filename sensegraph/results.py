@@ -396,7 +396,7 @@ class Browsing:
     password: str
     """A sentence that says where to find the password. It is not the password itself."""
     commands: list[str]
-    """Commands to run in Browser to load the style and the guide, and to set it up. The managed server needs none."""
+    """Commands to run in Browser to set up its style and the guide. The managed server needs none."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ EXAMPLES = {"phrase": " Mercury ", "name": "metal 0", "other": "Metal_3"}
 
 
 def add_list(graph, folder):
-    text = "See also the [[List of planets|Mercury]] for more of them.\n[[Metal 0|Mercury]]\nA [[Metal 0|silvery]] drop fell."
+    text = "See also the [[List of planets|Mercury]] for more of them.\n"
+    text += "[[Metal 0|Mercury]]\nA [[Metal 0|silvery]] drop fell."
     (folder / "more").write_text(article("Note", text) + article("List of planets", "[[Note]] [[River 1]]"))
     graph.load("wikipedia", folder / "more")
 

@@ -29,9 +29,8 @@ def test_the_ready_query_and_the_shell_give_the_same_list(trained, run):
 
 
 def test_a_vector_that_rests_on_little_leads_nearest_but_not_related(trained):
-    trained.query(
-        "MATCH (a:Entity {title: 'Obscure rock'}), (b:Entity {title: 'Planet 3'}) SET a.embedding = b.embedding"
-    )
+    vector = trained.vectors("Planet 3")[0].tolist()
+    trained.query("MATCH (e:Entity {title: 'Obscure rock'}) SET e.embedding = $vector", vector=vector)
     assert trained.nearest("Planet 3", 1)[0].title == "Obscure rock"
     assert trained.related("Planet 3", 1)[0].title != "Obscure rock"
 

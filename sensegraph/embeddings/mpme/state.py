@@ -88,7 +88,7 @@ def _quantised(rows: Array) -> Array:
 
 
 def _with_placed(state: Mapping[str, AnyArray], dim: int) -> EmbeddingTable:
-    """Returns the trained entities, followed by the held-out and rare ones, whose own vectors are replaced."""
+    """Returns the trained entities, and then the held-out and rare ones with their new vectors."""
     keys, trained, placed = PackedKeys(state["entities"]), entities(state), state["placed"]
     if not len(placed):
         return LazyTable(keys, dim, trained)
