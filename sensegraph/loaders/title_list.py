@@ -1,5 +1,6 @@
 """Reads a list with a title or a name on each line. Titles may also come from a file of the articles."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
@@ -27,11 +28,17 @@ def read_names(file: InputFile) -> list[tuple[int, str]]:
     """Returns each name in a list of entities, as it is written, with the number of its line."""
     names = []
     for number, line in _below_header(file, NAME_HEADINGS):
-        if "\t" in (cell := _cell(line)):
+        if "\t" in (cell := _cell(line)) or (not names and _is_header_of_columns(cell)):
             file.reject(number, "expected one name, found several columns")
         elif cell.strip():
             names.append((number, cell.strip()))
     return names
+
+
+def _is_header_of_columns(line: str) -> bool:
+    """Names hold commas and semicolons, so only a header can show that those separate columns."""
+    cells = [cell.strip(' "').lower() for cell in re.split("[,;]", line)]
+    return len(cells) > 1 and any(cell in NAME_HEADINGS for cell in cells)
 
 
 def _below_header(file: InputFile, headings: Collection[str]) -> Iterator[tuple[int, str]]:

@@ -95,7 +95,7 @@ class NearestSearch:
                         failed += 1
                         yield NearestOfLine(line, name, None, False, [], [], str(term))
                     else:
-                        entity, _, inferred, warnings = term
+                        entity, _, inferred, warnings, _ = term
                         yield NearestOfLine(line, name, entity, inferred, next(answers), warnings, None)
                 advance(len(batch))
         if failed:

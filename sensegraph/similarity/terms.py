@@ -25,10 +25,12 @@ class Term(NamedTuple):
     vector: Array
     inferred: bool
     warnings: list[str]
+    is_word: bool = False
 
     def report(self) -> None:
         """Tells the user, through the log, which entity this is and how far its vector can be trusted."""
-        Match(self.entity, None).report()
+        if not self.is_word:
+            Match(self.entity, None).report()
         for warning in self.warnings:
             log.warning("%s", warning)
 
@@ -68,7 +70,7 @@ def look_up(
             message = f'"{name}" is neither a word with a vector nor the name of an entity.'
             senses[name] = UnknownNameError(message, found.suggestions)
     return [
-        senses[name] if name in senses else Term(word(text), words.values[words.rows[text]], False, [])
+        senses[name] if name in senses else Term(word(text), words.values[words.rows[text]], False, [], True)
         for name, text in zip(names, texts, strict=True)
     ]
 

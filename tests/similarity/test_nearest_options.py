@@ -167,7 +167,10 @@ def test_a_file_of_names_may_come_from_a_spreadsheet(trained, run, write, conten
     ]
 
 
-@pytest.mark.parametrize(("content", "message"), [("\n", "no name"), ("a\nb\tc\n", "line 2.*columns")])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("\n", "no name"), ("a\nb\tc\n", "line 2.*columns"), ("Name;year\na;1\n", "line 1.*columns")],
+)
 def test_a_file_without_a_column_of_names_is_refused(trained, write, content, message):
     with pytest.raises(InputError, match=message):
         trained.nearest(file=write("names", content))
