@@ -60,7 +60,9 @@ def main() -> None:
         if arguments.file:
             many(graph, arguments.file)
             return
-        [row] = graph.query("MATCH (entity:Entity) RETURN collect(entity.id) AS ids")
+        [row] = graph.query(
+            "MATCH (entity:Entity) WHERE entity.kind IS NULL RETURN collect(entity.id) AS ids"
+        )
         for space, declared in entity_spaces().items():
             vectors = vector_read.entities(graph._loaded(), row["ids"], declared)
             table = vectors.values if declared.metric == "euclidean" else vectors.unit()

@@ -93,10 +93,11 @@ def short_descriptions(graph: sensegraph.Graph, chosen: list[dict[str, Any]]) ->
     return [Case(id, words[1], "") for id, words in found if words]
 
 
-def fit(graph: sensegraph.Graph, folder: Path) -> None:
-    def is_fitted(title: str) -> bool:
-        return is_hidden_article(title) or (is_held_out(title) and is_for_fitting(title))
+def is_fitted(title: str) -> bool:
+    return is_hidden_article(title) or (is_held_out(title) and is_for_fitting(title))
 
+
+def fit(graph: sensegraph.Graph, folder: Path) -> None:
     every = list(articles(folder / "articles.jsonl.xz"))
     chosen = cases(graph, (each for each in every if is_fitted(each["title"])))
     trained = [
@@ -122,7 +123,7 @@ def fit(graph: sensegraph.Graph, folder: Path) -> None:
 def report(graph: sensegraph.Graph, folder: Path) -> None:
     held_out = (each for each in articles(folder / "articles.jsonl.xz") if is_held_out(each["title"]))
     sets = {
-        "held out": cases(graph, (each for each in held_out if not is_for_fitting(each["title"]))),
+        "held out": cases(graph, (each for each in held_out if not is_fitted(each["title"]))),
         "articles-test": cases(graph, articles(folder / "articles-test.jsonl.xz")),
     }
     for name, chosen in sets.items():
