@@ -143,7 +143,7 @@ class SimilarityMethods(GraphBase):
             k: How many entities to find, from 1 to 10,000.
 
         Returns:
-            The entities, most related first. The score lies between 0 and 1, on one scale for all entities.
+            The entities, most related first. The score lies between 0 and 1, on one scale for the graph.
 
         Raises:
             UsageError: `k` is out of range.
@@ -152,7 +152,7 @@ class SimilarityMethods(GraphBase):
             NoVectorError: A vector index is not ready.
 
         Example:
-            >>> [entity.title for entity in graph.related("Microsoft") if entity.score > 0.2]
+            >>> [entity.title for entity in graph.related("Microsoft") if entity.score > 0.3]
         """
         check_k(k)
         return related.to_name(self._spaces(), name, k)
