@@ -39,7 +39,7 @@ class VectorIndex:
 
     def search(self, vector: Array, k: int, without: Sequence[str] = ()) -> list[Neighbour]:
         """Returns the `k` nearest, leaving out those with these ids."""
-        text = self._text("nearest/by_vector")
+        text = self._adapted(cypher.text("nearest/by_vector"))
 
         def search(count: int) -> list[Neighbour]:
             given = self._parameters(count) | {"vector": vector.tolist(), "without": list(without)}
@@ -50,20 +50,28 @@ class VectorIndex:
 
     def query_of_entity(self, id: str, k: int) -> str:
         """Returns a query, ready for Browser, for the entities nearest the stored vector of this one."""
-        space = self._space
-        where = {"name": id, "label": space.label, "property": space.property}
-        return cypher.filled(self._text("lookup/nearest"), self._parameters(k) | where)
+        space, of_senses = self._space, self._space.label == "Sense"
+        text = cypher.text("lookup/nearest") % {
+            "start": "(sense:Sense)-[:REFERS_TO]->" * of_senses,
+            "holder": "sense" if of_senses else "start",
+            "property": space.property,
+            "entity": "MATCH (node)-[:REFERS_TO]->(entity)"
+            if of_senses
+            else "WITH start, node AS entity, score",
+            "score": "2 * score - 1" if space.metric == "cosine" else "score",
+        }
+        return cypher.filled(self._adapted(text), self._parameters(k) | {"name": id})
 
     def query_of_vector(self, vector: Array, k: int, without: Sequence[str]) -> str:
         """Returns the query that `search` runs, ready for Browser."""
         given = self._parameters(k) | {"vector": vector.tolist(), "without": list(without)}
-        return cypher.filled(self._text("nearest/by_vector"), given)
+        return cypher.filled(self._adapted(cypher.text("nearest/by_vector")), given)
 
     def _parameters(self, k: int) -> dict[str, Any]:
         return {"k": k, "index": self._space.index, "metric": self._space.metric}
 
-    def _text(self, name: str) -> str:
-        return vector_scan.text(name, [str(self._space.index)] * self.is_scan, self._space)
+    def _adapted(self, text: str) -> str:
+        return vector_scan.adapted(text, [str(self._space.index)] * self.is_scan, self._space)
 
 
 def matching(

@@ -39,7 +39,12 @@ def left_out(database: Database, indexes: Collection[str] = INDEXES) -> set[str]
     return set(indexes) - {row["name"] for row in database.rows("schema/vector_indexes")}
 
 
-def text(name: str, missing: Collection[str], space: Space | None = None) -> str:
+def text(name: str, missing: Collection[str]) -> str:
+    """Returns the `adapted` text of a query, given its name."""
+    return adapted(cypher.text(name), missing)
+
+
+def adapted(query: str, missing: Collection[str], space: Space | None = None) -> str:
     """Returns the text of a query, with a scan in place of each search of a `missing` index.
 
     A query that takes its index as the parameter `$index` searches that of `space`.
@@ -54,7 +59,7 @@ def text(name: str, missing: Collection[str], space: Space | None = None) -> str
         scan = cypher.OPENING_COMMENTS.sub("", cypher.text("lookup/scan")).strip()
         return scan % (indexed._asdict() | search.groupdict())
 
-    return _SEARCH.sub(replacement, cypher.text(name))
+    return _SEARCH.sub(replacement, query)
 
 
 def ready_text(database: Database, name: str) -> str:

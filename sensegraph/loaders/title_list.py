@@ -26,7 +26,7 @@ def read_titles(file: InputFile) -> Iterator[str]:
 
 def read_names(file: InputFile) -> list[tuple[int, str]]:
     """Returns each name in a list of entities, as it is written, with the number of its line."""
-    names = []
+    names: list[tuple[int, str]] = []
     for number, line in _below_header(file, NAME_HEADINGS):
         if "\t" in (cell := _cell(line)) or (not names and _is_header_of_columns(cell)):
             file.reject(number, "expected one name, found several columns")

@@ -89,6 +89,7 @@ class NearestSearch:
         )
         with progress("nearest", len(lines), " names") as advance:
             for batch, found in read_ahead(looked_up):
+                found = [self._unless_cancelled(each, minus) for each in found]
                 answers = iter(self._of_terms([t for t in found if isinstance(t, Term)], minus, len(lines)))
                 for (line, name), term in zip(batch, found, strict=True):
                     if isinstance(term, SensegraphError):
@@ -100,6 +101,15 @@ class NearestSearch:
                 advance(len(batch))
         if failed:
             log.warning("%s of %s names got no answer. Each has its error.", f"{failed:,}", f"{len(lines):,}")
+
+    def _unless_cancelled(self, term: Term | SensegraphError, minus: list[Term]) -> Term | SensegraphError:
+        """Returns an error in place of a name that `minus` leaves nothing of."""
+        try:
+            if minus and isinstance(term, Term):
+                self._combined([term.vector], [each.vector for each in minus])
+        except UsageError as error:
+            return error
+        return term
 
     def _of_terms(self, found: list[Term], minus: list[Term], total: int) -> list[list[Neighbour]]:
         if not found:

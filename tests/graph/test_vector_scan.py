@@ -52,6 +52,7 @@ def test_nearest_gives_the_neighbours_and_scores_of_the_formula(trained, space, 
     best = {id: scores[id] for id in sorted(scores, key=scores.get)[-5:]}
     found = trained.nearest("Planet 2", k=5, space=space)
     assert {each.id: each.score for each in found} == pytest.approx(best, abs=1e-4)
+    assert trained.query(trained.nearest_cypher("Planet 2", 5, space)) == list(map(vars, found))
     ready = trained.query("nearest", name="Planet 2", k=5, space=space)
     assert [row["id"] for row in ready] == [each.id for each in found]
 

@@ -151,6 +151,18 @@ def test_a_file_is_answered_as_its_names_are_one_by_one(trained, write, monkeypa
         assert by_title(each.neighbours) == pytest.approx(by_title(alone), abs=1e-4)
 
 
+def test_a_name_that_is_subtracted_from_itself_fails_alone(trained, write):
+    same, other = trained.nearest(file=write("names", "Metal 2\nRiver 3\n"), minus="Metal 2")
+    assert "zero" in same.error and len(other.neighbours) == 10
+
+
+@pytest.mark.parametrize("space", PATTERNS)
+def test_the_pasted_query_is_short_and_gives_the_same_list(trained, space):
+    query = trained.nearest_cypher("Metal 2", 4, space)
+    assert len(query.splitlines()) <= 6
+    assert trained.query(query) == list(map(vars, trained.nearest("Metal 2", 4, space)))
+
+
 @pytest.mark.parametrize(
     "content",
     [
