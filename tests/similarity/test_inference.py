@@ -74,14 +74,18 @@ def test_a_projection_recovers_a_rotation(metric):
     assert placed == pytest.approx(targets, abs=0.1)
 
 
-def test_min_links_1_stores_a_rare_entitys_vector_among_its_kind(trained, topics):
-    trained.load("links", [("Planet 3", "Furnace alloy ore"), ("Planet 3", "Qq")])
-    trained.train("mpme", **samples.QUICK, min_links=1)
-    found = trained.nearest("Qq", 3, infer=False, having="is a")
+def test_min_links_1_stores_a_rare_entitys_vector_by_its_neighbour_and_its_title(graph, write, topics):
+    # The titles' words have to occur in the text, and training knows a title only from a `wiki:` id.
+    text = "".join(f"{topic} {words}. " * 9 for topic, words in samples.TOPICS.items())
+    graph.load("wikipedia", write("articles", samples.topical_articles() + article("Glossary", text)))
+    graph.load("links", [("Planet 3", "Furnace alloy ore"), ("Planet 3", "Qq")])
+    graph.train("mpme", **samples.QUICK, min_links=1)
+    graph.load("links", [(f"{topic} {n}", "All") for topic in samples.TOPICS for n in range(8)])
+    found = graph.nearest("Qq", 3, infer=False, linked_with="All")
     assert topics(found) == ["Planet"] * 3 and "only 1 linked entity" in found.warnings[0]
-    by_title, plain = (trained.similarity(name, "Metal 3").score for name in ("Furnace alloy ore", "Qq"))
+    by_title, plain = (graph.similarity(name, "Metal 3").score for name in ("Furnace alloy ore", "Qq"))
     assert by_title > plain + 0.2
-    before = trained.vectors("Qq")
-    trained.refresh("mpme", force=True, gate=False)
-    trained.rollback("mpme")
-    assert np.array_equal(trained.vectors("Qq"), before)
+    before = graph.vectors("Qq")
+    graph.refresh("mpme", gate=False)
+    graph.rollback("mpme")
+    assert np.array_equal(graph.vectors("Qq"), before)
