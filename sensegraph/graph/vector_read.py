@@ -55,9 +55,9 @@ def pairs(database: Database, source: Space, target: Space, most: int) -> tuple[
     return _table(("", row[0]) for row in rows).values, _table(("", row[1]) for row in rows).values
 
 
-def in_chunks(rows: Iterator[Sequence[Any]]) -> Iterator[Vectors]:
-    """Collects rows of a key and a vector into tables of a few thousand."""
-    while (chunk := _table(islice(rows, ROWS_AT_ONCE))).keys:
+def in_chunks(rows: Iterator[Sequence[Any]], size: int = ROWS_AT_ONCE) -> Iterator[Vectors]:
+    """Collects rows of a key and a vector into tables of up to `size` rows."""
+    while (chunk := _table(islice(rows, size))).keys:
         yield chunk
 
 
@@ -95,7 +95,7 @@ def _chunks(
     """Collects rows that end with a key and a vector. The progress is out of this count of the graph's."""
     size = next(slices(2**31, 8 * dim + WORKING_BYTES)).stop
     with progress(f"rank {counted}", streaming.counts(database)[counted]) as advance:
-        while (chunk := _table((key, vector) for *_, key, vector in islice(rows, size))).keys:
+        for chunk in in_chunks(((key, vector) for *_, key, vector in rows), size):
             if chunk.dim != dim:
                 raise ResizingError
             yield chunk.keys, chunk.values

@@ -38,11 +38,10 @@ class Table:
         """Given `among`, only the entities with those ids are read."""
         expected = spaces.size(space) if among is None else len(among)
         storage, self._space = spaces.cache.storage(4 * spaces.dim(space) * expected), space
-        self.values = storage.zeros((0, spaces.dim(space)), np.float32)
         names: list[PackedKeys] = []
 
         def parts() -> Iterator[Array]:
-            yield self.values[:]
+            yield np.empty((0, spaces.dim(space)), np.float32)  # Nothing may pass the filter.
             with progress("read vectors", expected) as advance:
                 for chunk in nearest.matching(spaces.database, space, wanted, among):
                     names.append(PackedKeys.of(chunk.keys))

@@ -1,5 +1,7 @@
 """Answers `similarity`: how near two entities are, and what they have in common."""
 
+import numpy as np
+
 from sensegraph.core.spaces import Space
 from sensegraph.graph import nearest
 from sensegraph.results import SharedNeighbour, Similarity
@@ -11,10 +13,10 @@ LISTED = 10
 
 def compare(spaces: TrainedSpaces, a: str, b: str, space: Space, infer: bool) -> Similarity:
     first, second = terms.reported(spaces, [a, b], space, infer)
-    vectors = (comparable(term.vector[None].astype(float), space) for term in (first, second))
+    vectors = comparable(np.array([first.vector, second.vector], float), space)
     linked, total, shared = nearest.common(spaces.database, first.entity, second.entity, LISTED)
     return Similarity(
-        score=float(scores(next(vectors), next(vectors), space).item()),
+        score=float(scores(vectors[:1], vectors[1:], space).item()),
         space=str(space.name),
         a=first.entity,
         b=second.entity,

@@ -7,6 +7,7 @@ import numpy as np
 
 from sensegraph.core import regression
 from sensegraph.core.array_cache import ArrayCache, Arrays
+from sensegraph.core.scoring import energy_matrix
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, Vectors, unit
 from sensegraph.embeddings import registry
@@ -140,9 +141,7 @@ def comparable(vectors: Array, space: Space) -> Array:
 
 def scores(queries: Array, table: Array, space: Space) -> Array:
     """Returns the score that `nearest` gives each pair of `comparable` vectors, as [query, row]."""
-    products: Array = queries @ table.T
-    if space.metric == "cosine":
-        return products
-    squares = (queries**2).sum(axis=1)[:, None] + (table**2).sum(axis=1) - 2 * products
-    closeness: Array = 1 / (1 + squares.clip(0))
-    return closeness
+    found: Array = (
+        queries @ table.T if space.metric == "cosine" else 1 / (1 + 2 * energy_matrix(queries, table).clip(0))
+    )
+    return found
