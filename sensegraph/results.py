@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from sensegraph.captions import path_line, step
+
 
 @dataclass(frozen=True)
 class Entity:
@@ -17,6 +19,11 @@ class Entity:
     """Its Freebase id, such as `/m/02mjmr`, if it has one."""
     name: str
     """A name to display: the name that was loaded for it, or else its title, or else its id."""
+
+    @property
+    def label(self) -> str:
+        """What the shell and a path call the entity: its title, which tells namesakes apart, or its name."""
+        return self.title or self.name
 
 
 @dataclass(frozen=True)
@@ -136,13 +143,17 @@ class RelationPath:
     entities: list[Entity]
     """The entities along the path, including both ends."""
 
+    def __str__(self) -> str:
+        """Returns the path as the shell prints it, such as `Jaws (film) <-[film]- Steven Spielberg`."""
+        return path_line([entity.label for entity in self.entities], map(step, self.relations))
+
 
 @dataclass(frozen=True)
 class Completion(Entity):
     """An entity that could fill the blank in a sentence, or answer a question."""
 
     score: float
-    """The probability that the model gives this entity."""
+    """The probability that this entity is a right answer. Several may be, and so may none."""
     path: RelationPath | None
     """The facts that lead here from the known entity, or None if there are none or paths are off."""
 

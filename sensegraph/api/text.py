@@ -6,6 +6,7 @@ from typing import overload
 from sensegraph.api.arguments import FilePath, Spans, as_paths
 from sensegraph.api.base import GraphBase
 from sensegraph.completion import cloze
+from sensegraph.completion.request import Request
 from sensegraph.errors import UsageError
 from sensegraph.linking import EXPONENT, MIN_SCORE
 from sensegraph.results import Completion, Link, LinkedDocument
@@ -72,7 +73,7 @@ class TextMethods(GraphBase):
         raise UsageError("Give either a text, perhaps with spans, or a file of documents with --file.")
 
     def complete(
-        self, text: str, subject: str | None = None, k: int = 10, paths: bool = True
+        self, text: str, subject: str | None = None, k: int = 10, paths: bool = True, min_score: float = 0
     ) -> list[Completion]:
         """Ranks the entities that could fill the blank in a sentence.
 
@@ -83,27 +84,28 @@ class TextMethods(GraphBase):
             k: How many entities to return, from 1 to 10,000.
             paths: Whether to rank by the relation paths from the known entity. If false, only the translation
                 of the vectors is used, as in the paper, and no paths are returned.
+            min_score: Entities that score less than this, from 0 to 1, are left out.
 
         Returns:
-            The entities, likeliest first, each with its probability and a path that leads to it from the
-            known entity.
+            The entities, likeliest first, each with the probability that it is right and a path that leads to
+            it from the known entity. All scores are low if the graph does not seem to have the answer.
 
         Raises:
-            UsageError: The text is empty, too long, a question, has several blanks, or has no word that the
-                model knows.
+            UsageError: The text is empty, too long, a question or has several blanks, or `k` or `min_score`
+                is out of range.
             UnknownNameError: The text names no entity that has trained facts.
-            NoVectorError: No model has been trained on sentences, or the subject has no vector.
+            NoVectorError: No model has been trained on facts, or the subject has no vector.
             IncompatibleRunError: The live run does not match this release's tokenizer or its sentence
                 encoder.
 
         Example:
             >>> graph.complete("Alan Turing was born in ___", k=3)
         """
-        text = cloze.with_blank(text)
-        return self._completer().complete(text, subject, k, paths)
+        text, request = cloze.with_blank(text), Request(k, paths, min_score)
+        return self._completer().complete(text, subject, request)
 
     def answer(
-        self, question: str, topic: str | None = None, k: int = 10, paths: bool = True
+        self, question: str, topic: str | None = None, k: int = 10, paths: bool = True, min_score: float = 0
     ) -> list[Completion]:
         """Ranks the entities that could answer a question.
 
@@ -113,20 +115,21 @@ class TextMethods(GraphBase):
             k: How many entities to return, from 1 to 10,000.
             paths: Whether to rank by the relation paths from the known entity. If false, only the translation
                 of the vectors is used, as in the paper, and no paths are returned.
+            min_score: Entities that score less than this, from 0 to 1, are left out.
 
         Returns:
-            The entities, likeliest first, each with its probability and a path that leads to it from the
-            topic.
+            The entities, likeliest first, each with the probability that it is right and a path that leads to
+            it from the topic. All scores are low if the graph does not seem to have the answer.
 
         Raises:
-            UsageError: The question is empty, too long, has a blank, or has no word that the model knows.
+            UsageError: The question is empty, too long or has a blank, or `k` or `min_score` is out of range.
             UnknownNameError: The question names no entity that has trained facts.
-            NoVectorError: No model has been trained on sentences, or the topic has no vector.
+            NoVectorError: No model has been trained on facts, or the topic has no vector.
             IncompatibleRunError: The live run does not match this release's tokenizer or its sentence
                 encoder.
 
         Example:
             >>> graph.answer("Where was Alan Turing born?", k=3)
         """
-        question = cloze.question(question)
-        return self._completer().answer(question, topic, k, paths)
+        question, request = cloze.question(question), Request(k, paths, min_score)
+        return self._completer().answer(question, topic, request)

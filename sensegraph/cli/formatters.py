@@ -10,9 +10,7 @@ from shutil import which
 
 from sensegraph.cli.similarity_formatters import neighbours
 from sensegraph.cli.tables import cell, pairs, printable, table
-from sensegraph.core.records import BACKWARD, LINK
 from sensegraph.core.units import count_text, duration_text, size_text
-from sensegraph.graph.writing.edges import relation_name
 from sensegraph.results import (
     Backup,
     Browsing,
@@ -31,7 +29,6 @@ from sensegraph.results import (
     Sense,
     Status,
 )
-from sensegraph.text.arrows import arrow, path_line
 
 _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
 
@@ -51,7 +48,7 @@ def links(found: list[Link] | LinkedDocument) -> str:
             "end": each.end,
             "text": each.text,
             "score": each.score,
-            "entity": each.title or each.name,
+            "entity": each.label,
         }
         for each in found
     ]
@@ -66,15 +63,17 @@ def browsing(ready: Browsing) -> str:
 
 
 def paths(found: list[RelationPath]) -> str:
-    return "\n".join(map(_path, found)) or "No path of up to four steps."
+    return "\n".join(printable(str(each)) for each in found) or "No path of up to four steps."
 
 
 def completions(found: list[Completion]) -> str:
-    lines = table([{"score": each.score, "entity": each.title or each.name} for each in found]).splitlines()
+    if not found:
+        return "No answer is likely enough."
+    lines = table([{"score": each.score, "entity": each.label} for each in found]).splitlines()
     if not any(each.path for each in found):
         return "\n".join(lines)
     width = max(map(len, lines))
-    reasons = ["path", *(_path(each.path) if each.path else "" for each in found)]
+    reasons = ["path", *(printable(str(each.path)) if each.path else "" for each in found)]
     return "\n".join(
         f"{line:{width}}  {reason}".rstrip() for line, reason in zip(lines, reasons, strict=True)
     )
@@ -213,15 +212,3 @@ The sample's server is still running. To go on:
   {sample} complete {shlex.quote(shown.sentence)}
   {sample} browse {shlex.quote(shown.phrase)}
   {sample} stop"""
-
-
-def _step(relation: str) -> str:
-    return "links to" if relation == LINK else relation_name(relation)
-
-
-def _path(path: RelationPath) -> str:
-    arrows = (
-        cell(arrow(_step(each.removeprefix(BACKWARD)), backward=each.startswith(BACKWARD)))
-        for each in path.relations
-    )
-    return path_line([cell(entity.title or entity.name) for entity in path.entities], arrows)

@@ -9,11 +9,15 @@ from sensegraph.api import Graph
 from sensegraph.cli import formatters, tables
 from sensegraph.cli.app import command
 from sensegraph.cli.options import k_option, space_option
+from sensegraph.core.progress import log
 from sensegraph.core.records import HUB
 from sensegraph.embeddings import registry
 from sensegraph.graph.raw_query import uses_parameter
 from sensegraph.linking import EXPONENT, METHODS, MIN_SCORE
 from sensegraph.results import Browsing, Completion, Export, RelationPath, Sense
+
+LIKELY = 0.5
+"""The score from which an answer is more likely right than wrong."""
 
 paths_option = click.option(
     "--no-paths",
@@ -21,6 +25,9 @@ paths_option = click.option(
     flag_value=False,
     default=True,
     help="Rank by the translation alone, as the paper does.",
+)
+min_score_option = click.option(
+    "--min-score", default=0.0, show_default=True, help="Leave out entities that score less."
 )
 
 
@@ -71,9 +78,10 @@ def paths(graph: Graph, a: str, b: str, k: int, max_facts: int, links: bool | No
 @click.option("--subject", metavar="NAME", help="The entity that is known. Default: found in the text.")
 @k_option
 @paths_option
+@min_score_option
 def complete(graph: Graph, **arguments: Any) -> list[Completion]:
     """Rank entities for the blank ___, or for the end of the text."""
-    return graph.complete(**arguments)
+    return _with_doubt(graph.complete(**arguments))
 
 
 @command(formatters.completions, '"Who directed Jaws?"')
@@ -83,9 +91,10 @@ def complete(graph: Graph, **arguments: Any) -> list[Completion]:
 )
 @k_option
 @paths_option
+@min_score_option
 def answer(graph: Graph, **arguments: Any) -> list[Completion]:
     """Rank candidate answers to a question."""
-    return graph.answer(**arguments)
+    return _with_doubt(graph.answer(**arguments))
 
 
 @command(tables.table, "sense_words -p phrase=mercury")
@@ -115,6 +124,13 @@ def query(graph: Graph, cypher: str, param: tuple[str, ...], read_only: bool) ->
 def export(graph: Graph, file: str, space: str, overwrite: bool) -> Export:
     """Write vectors to word2vec's .txt or .bin, .parquet, .safetensors, .npy or a projector's .tsv."""
     return graph.export(file, space, overwrite)
+
+
+def _with_doubt(found: list[Completion]) -> list[Completion]:
+    """Returns the answers, after a warning if none of them is likely."""
+    if found and found[0].score < LIKELY:
+        log.warning("No answer is likely, so these are guesses. The graph may not hold the fact.")
+    return found
 
 
 def _parameter(given: str) -> tuple[str, Any]:

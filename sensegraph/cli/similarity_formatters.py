@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sensegraph.captions import BACKWARD, relation_name
 from sensegraph.cli.tables import cell, pairs, printable, table
-from sensegraph.core.records import BACKWARD
-from sensegraph.graph.resolution import label
-from sensegraph.graph.writing.edges import relation_name
 from sensegraph.results import NearestOfLine, Neighbour, SimilarEdges, Similarity
 
 
@@ -16,11 +14,11 @@ def neighbours(result: Sequence[Neighbour] | NearestOfLine | str) -> str:
         return result.rstrip()
     if isinstance(result, NearestOfLine):
         heading = f"line {result.line} {result.query}"
-        heading += f": {label(result.entity)} ({result.entity.id})" if result.entity else ""
+        heading += f": {result.entity.label} ({result.entity.id})" if result.entity else ""
         remarks = result.error.splitlines() if result.error else result.warnings
         listed = [] if result.error else [neighbours(result.neighbours)]
         return "\n".join([*map(printable, [heading, *remarks]), *listed, ""])
-    return table([{"score": each.score, "entity": label(each), "id": each.id} for each in result])
+    return table([{"score": each.score, "entity": each.label, "id": each.id} for each in result])
 
 
 def found(result: list[Neighbour]) -> str:
@@ -30,7 +28,7 @@ def found(result: list[Neighbour]) -> str:
 def similarity(result: Similarity) -> str:
     summary = {"score": result.score, "space": result.space, "linked": "yes" if result.linked else "no"}
     rows = [
-        {"both have": label(each), "as": list(dict.fromkeys(map(_role, each.relations))) or "a neighbour"}
+        {"both have": each.label, "as": list(dict.fromkeys(map(_role, each.relations))) or "a neighbour"}
         for each in result.shared
     ]
     lines = pairs(summary | {"shared neighbours": result.shared_count})

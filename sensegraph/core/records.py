@@ -94,6 +94,8 @@ class Sentence(NamedTuple):
     """The text with placeholders for the entities, as `text.patterns` makes it."""
     article: str | None = None
     """The title of the article that it was mined from."""
+    distant: bool = False
+    """Whether it was mined only because it mentions both ends of a fact, which it may not state."""
 
 
 Page = Article | Redirect
@@ -174,10 +176,6 @@ class Facts(NamedTuple):
 MAX_HOPS = 4
 HUB = 200
 """No path passes through an entity with more facts than this, since a hub joins nearly any two entities."""
-LINK = "LINKS_TO"
-"""What a path has in place of a relation where it follows a link."""
-BACKWARD = "^"
-"""The prefix of a relation that a path follows from tail to head."""
 
 
 class Route(NamedTuple):

@@ -2,31 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sensegraph.core.batching import batches
+from sensegraph.completion.scorer import Scorer
 from sensegraph.core.progress import counted
 from sensegraph.core.records import Blank, Sentence
 from sensegraph.core.scoring import ranks
-from sensegraph.core.vectors import SCORES_AT_ONCE, Array
+from sensegraph.core.vectors import Array
 from sensegraph.text import patterns
 
-if TYPE_CHECKING:
-    from sensegraph.embeddings.path_ranker.predictor import Predictor
-
 COMPLETION_HITS, ANSWER_HITS = (1, 3, 5, 10), range(1, 21)
-FEWEST_BLANKS = 4
-"""At least this many blanks share a pass over the table. Each takes 4 bytes for an entity."""
 
 
 class CompletionEvaluator:
-    """Scores a predictor. `rows` maps each entity key of the test data to the predictor's row, if any."""
+    """Measures a scorer. `rows` maps each entity key of the test data to the predictor's row, if any."""
 
-    def __init__(self, predictor: "Predictor", rows: Mapping[str, int], use_paths: bool) -> None:
-        self._predictor, self._rows, self._use_paths = predictor, rows, use_paths
-        self._paths = cache(predictor.knowledge.paths)
+    def __init__(self, scorer: Scorer, rows: Mapping[str, int], use_paths: bool) -> None:
+        self._scorer, self._predictor, self._rows, self._use_paths = scorer, scorer.predictor, rows, use_paths
+        self._paths = cache(scorer.predictor.knowledge.paths)
 
     def completion(self, sentences: Sequence[Sentence]) -> dict[str, float]:
         """Returns the mean rank and Hits@k for objects, subjects and the objects of unfinished sentences.
@@ -103,10 +97,8 @@ class CompletionEvaluator:
         return {**metrics, "coverage": len(covered) / len(questions)}
 
     def _scores(self, blanks: list[Blank]) -> Iterator[Array]:
-        size = max(FEWEST_BLANKS, min(64, SCORES_AT_ONCE // len(self._predictor.rows)))
-        for batch in batches(counted("evaluate", blanks), size):
-            paths = [self._paths(blank.known) for blank in batch] if self._use_paths else None
-            yield from self._predictor.scores(batch, paths)[0]
+        for blank in counted("evaluate", blanks):
+            yield self._scorer(blank, self._paths(blank.known) if self._use_paths else None).scores
 
 
 def _rank(scores: Array, right: list[int], offered: Array | None = None) -> Array:

@@ -103,7 +103,7 @@ def _blanks(
     )
     rows = completer.predictor.rows
     evaluator = CompletionEvaluator(
-        completer.predictor, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths
+        completer.scorer, {key: rows[id] for key, id in ids.items() if id in rows}, use_paths
     )
     return (
         evaluator.answers(lines) if task == "answers" else evaluator.completion([line[0] for line in lines])

@@ -7,7 +7,6 @@ from sensegraph.core.batching import batches
 from sensegraph.core.spaces import Space
 from sensegraph.graph import lookup, runs
 from sensegraph.graph.database import Database
-from sensegraph.graph.resolution import label
 from sensegraph.results import Entity
 
 MOST_NEIGHBOURS, MOST_ARTICLES = 200, 8
@@ -76,11 +75,11 @@ def lack(database: Database, entity: Entity, space: Space, spaces: Mapping[str, 
     """Says why an entity has no vector of its own in a space, and in which of `spaces` it has one."""
     counts = next(_counts(database, [entity.id], 2**31), None)
     if counts is None:
-        return f'"{label(entity)}" has just been removed.'
+        return f'"{entity.label}" has just been removed.'
     elsewhere = [f"--space {name}" for name, other in spaces.items() if other.property in counts[other.label]]
     hint = f" It has one in {' and '.join(elsewhere)}." if elsewhere else ""
     reason = _reason(database, space, counts[space.learnt_from])
-    return f'"{label(entity)}" has no vector in the {space.name} space: {reason}{hint}'
+    return f'"{entity.label}" has no vector in the {space.name} space: {reason}{hint}'
 
 
 def _counts(database: Database, ids: Sequence[str], most: int) -> Iterator[Any]:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sensegraph.captions import BACKWARD, relation_name
 from sensegraph.core import keys
-from sensegraph.core.records import BACKWARD
 from sensegraph.errors import UnknownNameError
 from sensegraph.graph import lookup, resolution
 from sensegraph.graph.database import Database
-from sensegraph.graph.writing.edges import relation_name
 from sensegraph.text import phrases
 
 

@@ -65,6 +65,12 @@ def shortest(database: Database, pairs: Iterable[Pair], most: int) -> dict[Pair,
     }
 
 
+def joined(database: Database, pairs: Iterable[Pair]) -> set[Pair]:
+    """Returns those of the pairs of ids that one fact joins."""
+    found = (database.value("paths/joined", pairs=batch) for batch in batches(pairs, 10 * PAIRS_IN_A_CALL))
+    return {(a, b) for batch in found for a, b in batch}
+
+
 def edges(database: Database, ids: Sequence[str]) -> list[Edges]:
     """Returns the facts of each entity, in the order of `ids`."""
     found = {id: Edges(*lists) for id, *lists in database.stream("paths/edges", ids=list(ids))}

@@ -7,11 +7,10 @@ from typing import Any
 from neo4j.graph import Path, Relationship
 
 from sensegraph import cypher
+from sensegraph.captions import arrow, path_line, relation_name
 from sensegraph.errors import QueryError, SensegraphError, UsageError
 from sensegraph.graph import failures, vector_scan
 from sensegraph.graph.database import Database, Statements
-from sensegraph.graph.writing.edges import relation_name
-from sensegraph.text.arrows import arrow, path_line
 
 _STRING_COMMENT_OR_PARAMETER = re.compile(
     r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\$`?(\w+)`?|`[^`]*+`?"""
@@ -74,7 +73,9 @@ def _readable(value: Any) -> Any:
         arrow(_caption(edge), backward=edge.start_node != node)
         for node, edge in zip(value.nodes, value.relationships, strict=False)
     )
-    return path_line([node.get("name") or node.get("text") for node in value.nodes], arrows)
+    return path_line(
+        [node.get("title") or node.get("name") or node.get("text") for node in value.nodes], arrows
+    )
 
 
 def _caption(edge: Relationship) -> str:

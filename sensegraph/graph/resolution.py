@@ -36,14 +36,9 @@ class Match(NamedTuple):
 
     def report(self, role: str = "Entity") -> None:
         """Tells the user, through the log, which entity this is."""
-        log.info("%s: %s (%s)", role, label(self.entity), self.entity.id)
+        log.info("%s: %s (%s)", role, self.entity.label, self.entity.id)
         if self.warning:
             log.warning("%s", self.warning)
-
-
-def label(entity: Entity) -> str:
-    """Returns what messages call an entity."""
-    return entity.title or entity.name
 
 
 def entity(database: Database, name: str) -> Entity:
@@ -98,7 +93,7 @@ def suggestions(database: Database, name: str) -> list[str]:
 
 
 def _labels(entities: list[Entity]) -> list[str]:
-    return list(dict.fromkeys(map(label, entities)))[:SUGGESTIONS]
+    return list(dict.fromkeys(each.label for each in entities))[:SUGGESTIONS]
 
 
 def _chosen(database: Database, name: str, found: list[Entity], language: str) -> Match | SensegraphError:
@@ -125,7 +120,7 @@ def _by_initials(database: Database, name: str) -> Match | None:
     if first < max(FAR_MORE * second, WELL_KNOWN):
         return None
     found = Entity(**rows[0]["entity"])
-    return Match(found, f'Nothing is called "{name}", so it was taken for the initials of {label(found)}.')
+    return Match(found, f'Nothing is called "{name}", so it was taken for the initials of {found.label}.')
 
 
 def _warnings(database: Database, chosen: dict[str, Entity], language: str) -> dict[str, str]:
@@ -150,7 +145,7 @@ def _warning(name: str, taken: Entity, own: dict[str, int], others: list[dict[st
     if most[measure] < max(FAR_MORE * own[measure], FEWEST_USES):
         return None
     return (
-        f'"{name}" was taken for {label(taken)} ({taken.id}). Another sense of it, "{most["name"]}", is far '
+        f'"{name}" was taken for {taken.label} ({taken.id}). Another sense of it, "{most["name"]}", is far '
         f"more used: {most[measure]:,} {unit} against {own[measure]:,}."
     )
 

@@ -130,6 +130,16 @@ def sentences(database: Database, share: Share = WHOLE) -> Iterator[Sentence]:
     return (Sentence(*row) for row in database.stream("stream/sentences", **share._asdict()))
 
 
+def stated(database: Database, most: int) -> Iterator[tuple[str, list[str]]]:
+    """Yields the shortest sentences' patterns, each with the relations from its object to its subject."""
+    return ((pattern, relations) for pattern, relations in database.stream("stream/stated", most=most))
+
+
+def relation_labels(database: Database, relations: Sequence[str]) -> dict[str, str]:
+    """Returns the names that were loaded for the ids of relations, such as "spouse" for Wikidata's P26."""
+    return dict(map(tuple, database.stream("stream/relation_labels", ids=list(relations))))
+
+
 def known(database: Database) -> Iterator[Known]:
     """Yields the entities that have facts or sentences, in order of id."""
     return map(Known._make, database.stream("stream/known"))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.captions import BACKWARD
 from sensegraph.core.batching import batches
-from sensegraph.core.records import BACKWARD
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, Vectors
 from sensegraph.embeddings import registry

@@ -9,7 +9,7 @@ from sensegraph.core.vectors import Array
 from sensegraph.embeddings import registry
 from sensegraph.errors import NoVectorError, SensegraphError, UnknownNameError
 from sensegraph.graph import evidence, resolution, vector_read
-from sensegraph.graph.resolution import Match, label
+from sensegraph.graph.resolution import Match
 from sensegraph.results import Entity
 from sensegraph.similarity import inference
 from sensegraph.similarity.spaces import TrainedSpaces
@@ -101,7 +101,7 @@ def _entities(
         elif (amount := thin.get(entity.id)) is not None:
             what = _ONE[space.learnt_from] if amount == 1 else space.learnt_from
             warnings.append(
-                f'The vector of "{label(entity)}" rests on only {amount} {what}, so it may mislead.'
+                f'The vector of "{entity.label}" rests on only {amount} {what}, so it may mislead.'
             )
         return Term(entity, vectors.values[vectors.rows[entity.id]], entity.id in inferred, warnings)
 
@@ -110,6 +110,6 @@ def _entities(
 
 def inferred_warning(entity: Entity, space: Space) -> str:
     return (
-        f'"{label(entity)}" has no vector of its own in the {space.name} space. '
+        f'"{entity.label}" has no vector of its own in the {space.name} space. '
         "One was inferred from what the graph holds about it."
     )

@@ -1,5 +1,6 @@
 """Finds entities in a text by their names."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from sensegraph.core.disk_array import AnyArray, Array
 from sensegraph.core.packed import InvertedIndex, PackedList, Posting, pack_indexes, pack_list
 from sensegraph.core.records import Known
 from sensegraph.core.storage import IN_MEMORY, Storage
-from sensegraph.text import patterns, phrases, tokenizer
+from sensegraph.text import english, patterns, phrases, tokenizer
 from sensegraph.text.casing import OPENERS
 from sensegraph.text.phrase_matcher import find_phrases, longest_matches
 
@@ -18,6 +19,12 @@ MAX_NAME_WORDS = 16
 """Names of more words than this are not looked for."""
 MAX_SURNAME_BEARERS = 3
 """A surname that more entities than this share is not taken to mean any of them."""
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w.-]+")
+"""An id that a person might type in a text, such as SKU-0002 or Q76."""
+_FIRST_WORDS = (
+    OPENERS | english.FORMS_OF_BE | {"do", "does", "did", "can", "please", "tell", "give", "list", "show"}
+)
+"""The capital letter of these words is no sign of a name if they open the text."""
 _INDEXES = _WHOLE, _FORENAMES, _SURNAMES = "name_keys", "forenames", "surnames"
 
 
@@ -32,7 +39,7 @@ class Found(NamedTuple):
 
 
 class Gazetteer:
-    """An index of the entities' names, titles, redirects and surnames, in the arrays that `pack` returns.
+    """An index of the entities' names, titles, redirects, ids and surnames, in the arrays of `pack`.
 
     An entity is identified by its index in the list. A name that several share means the one with most facts.
     """
@@ -46,7 +53,8 @@ class Gazetteer:
         """Returns the arrays of these entities' gazetteer. It goes through them twice."""
 
         def names(entity: Known) -> list[str]:
-            return list(filter(None, (entity.name, entity.title, *entity.redirects)))
+            codes = (each for each in entity.identifiers if _CODE.fullmatch(each) and each != entity.name)
+            return list(filter(None, (entity.name, entity.title, *entity.redirects, *codes)))
 
         def postings() -> Iterator[Posting]:
             for number, entity in enumerate(entities):
@@ -73,6 +81,10 @@ class Gazetteer:
             if len(bearers):
                 found.append(Found(start, end, int(bearers[0]), proper))
         return longest(found)
+
+    def bearers(self, name: str) -> list[int]:
+        """Returns the entities that have this name, those with most facts first."""
+        return list(dict.fromkeys(self._entities[_key(name)].tolist()))
 
     def place(self, entity: int, text: str, also: str = "") -> tuple[int, int] | None:
         """Returns the span of this entity's name in the text, or failing that of a capitalised part of it.
@@ -109,8 +121,9 @@ def _phrases(text: str, is_prefix: Callable[[str], bool]) -> list[tuple[int, int
     words = list(map(_key, written))
     # "US" and "IT" are names, although "us" and "it" are function words.
     capitals = [
-        each != each.lower() and (word not in OPENERS or (len(word) > 1 and each.isupper()))
-        for word, each in zip(words, written, strict=True)
+        each != each.lower()
+        and (word not in (OPENERS if at else _FIRST_WORDS) or (len(word) > 1 and each.isupper()))
+        for at, (word, each) in enumerate(zip(words, written, strict=True))
     ]
 
     def look_up(firsts: Array, length: int) -> tuple[list[str], list[bool]]:
@@ -132,7 +145,7 @@ def _phrases(text: str, is_prefix: Callable[[str], bool]) -> list[tuple[int, int
 
 def _key(name: str) -> str:
     """Returns the form in which names are compared: their lower-case words, joined by spaces."""
-    return " ".join(tokenizer.words(_spelt(phrases.name_key(name))))
+    return " ".join(tokenizer.words(_spelt(phrases.name_key(name)).replace("_", " ")))
 
 
 def _spelt(text: str) -> str:

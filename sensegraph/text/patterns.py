@@ -56,3 +56,14 @@ def cut_short(pattern: str) -> str:
     A question is returned whole.
     """
     return pattern if is_question(pattern) else "".join(_PLACEHOLDER.split(pattern)[:-1])
+
+
+def core(pattern: str, margin: int = 3) -> str:
+    """Returns a sentence's pattern with only so many words before and after its two placeholders.
+
+    A question is returned whole.
+    """
+    if is_question(pattern):
+        return pattern
+    before, *middle, after = _PLACEHOLDER.split(pattern)
+    return " ".join([*before.split()[-margin:], "".join(middle), *after.split()[:margin]])

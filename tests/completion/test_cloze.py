@@ -30,7 +30,9 @@ NAMES = Gazetteer(Gazetteer.pack(KNOWN))
 
 
 def read(text, given=None):
-    blank = cloze.sentence_pattern(cloze.with_blank(text), NAMES, given and TITLES.index(given), given or "")
+    (blank, _), *_ = cloze.sentence_blanks(
+        cloze.with_blank(text), NAMES, given and TITLES.index(given), given or ""
+    )
     return TITLES[blank.known], blank.pattern, blank.asks_subject
 
 

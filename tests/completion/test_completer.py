@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 
 import sensegraph
 from sensegraph import InputError, NoVectorError, TrainingError, UnknownNameError, UsageError
@@ -77,7 +78,7 @@ class TestATrainedGraph:
         found = trained.complete("Person50 draws a wage from", k=1000)
         scores = [each.score for each in found]
         assert len(found) == trained.status().counts["entities"] - 1
-        assert scores == sorted(scores, reverse=True) and sum(scores) == pytest.approx(1, abs=1e-4)
+        assert scores == sorted(scores, reverse=True) and 0.9 < scores[0] < sum(scores) < 1
         for each in found[::6]:
             true = trained.paths("Person50", each.id, k=1000)
             assert each.path in true if true else each.path is None
@@ -124,7 +125,8 @@ class TestATrainedGraph:
             scored = trained.evaluate("completion", write("t.jsonl", lines), paths=paths)
 
             def rank(text, right, paths=paths):
-                return 1 + [each.title for each in trained.complete(text, k=1000, paths=paths)].index(right)
+                scores = {each.title: each.score for each in trained.complete(text, k=1000, paths=paths)}
+                return rankdata([-each for each in scores.values()])[list(scores).index(right)]
 
             objects = np.array([rank(f"{s} draws a wage from ___.", o) for s, o in told[:3]])
             subjects = np.array([rank(f"___ draws a wage from {o}.", s) for s, o in told[:3]])
@@ -161,8 +163,6 @@ class TestATrainedGraph:
             ("Nobody draws a wage from", UnknownNameError, "--subject"),
             ("___ draws a wage from ___", UsageError, "2 blanks"),
             (" ___ ", UsageError, "is empty"),
-            ("Person1 blorks zim", UsageError, "no word that the model knows"),
-            ("Person1", UsageError, "no word that the model knows"),
             ("Who pays Person1?", UsageError, "`answer`"),
             ("Person1 " * 200, UsageError, "Shorten it"),
         ],
@@ -173,10 +173,10 @@ class TestATrainedGraph:
 
 
 def test_an_untrained_graph_says_what_to_do(graph, write):
+    graph.load("links", write("l.tsv", "A\tB\n"))
+    with pytest.raises(NoVectorError, match="`load triples`"):
+        graph.complete("A likes")
     graph.load("triples", write("f.tsv", "a\tlikes\tb\n"))
-    graph.train("transfer", epochs=1)
-    with pytest.raises(NoVectorError, match="`load sentences`"):
-        graph.complete("a likes")
     graph.load("sentences", write("s.jsonl", sentence("[[a|A]] adores [[c|C]].")))
     with pytest.raises(NoVectorError, match="Run `sensegraph train transfer`"):
         graph.answer("Who likes b?")

@@ -4,8 +4,8 @@ import networkx as nx
 import pytest
 
 from sensegraph import InputError, UsageError
+from sensegraph.captions import relation_name
 from sensegraph.graph import paths
-from sensegraph.graph.writing.edges import relation_name
 
 
 def random_graph(graph, write, seed):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sensegraph import InputError, UsageError
 from sensegraph.core.records import Anchor, Article
-from sensegraph.ingest.extraction import rules, sentence_splitter
+from sensegraph.ingest.extraction import clauses, rules, sentence_splitter
 from tests.samples import article, sentence
 
 
@@ -41,10 +41,11 @@ def parsed(marked):
 )
 def test_a_sentence_is_kept_or_dropped_by_the_rule_that_fits(marked, expected):
     dropped = dict.fromkeys(rules.RULES, 0)
-    found = [
-        f"{s[5:]} | {pattern} | {o[5:]}"
-        for s, o, _, pattern, _ in rules.statements([parsed(marked)], dropped)
-    ]
+    found = []
+    for title, (text, anchors) in rules.candidates([parsed(marked)], dropped):
+        pair = clauses.subject_and_object(text, anchors)
+        kept = pair and rules.statement(title, text, *pair)
+        found.append(f"{kept.subject[5:]} | {kept.pattern} | {kept.object[5:]}" if kept else "no_verb")
     assert (found or [rule for rule, count in dropped.items() for _ in range(count)]) == [expected]
 
 
@@ -91,11 +92,34 @@ def test_mining_keeps_common_joined_pairs_and_follows_the_articles(graph, write)
     graph.load("wikipedia", write("a.jsonl", article("X", "[[B]] left [[A]].", revision=1)))
     graph.load("sentences", from_articles=True, min_sentences=1)
     assert edges(graph) == [("A B", ["s.jsonl\twiki:A\twiki:B"]), ("B A", ["articles\twiki:B\twiki:A\tX"])]
+
+    graph.load("wikipedia", write("a.jsonl", article("X", "[[C]] left [[A]].", revision=2)))
     assert graph.load("sentences", from_articles=True, min_sentences=10**30).dropped["rare_entity"] == 1
 
-    graph.load("wikipedia", write("a.jsonl", article("X", "Nothing is linked.", revision=2)))
+    graph.load("wikipedia", write("a.jsonl", article("X", "Nothing is linked.", revision=3)))
     assert graph.load("sentences", from_articles=True).read == 1
     assert edges(graph) == [("A B", ["s.jsonl\twiki:A\twiki:B"])]
+
+
+def test_mining_keeps_a_sentence_that_mentions_both_ends_of_a_fact_and_does_not_train_on_it(graph, write):
+    kept = ["Nobody knew [[C]], but [[A]]'s old pal [[Bee]] did.", "[[A]] met [[B]]."]
+    others = ["[[A]] and [[B]] ran.", "So [[A]] is not near [[B]].", "[[A]]'s old pal [[C]] ran."]
+    others.append("So [[A]]" + " ran and" * 6 + " saw [[B]].")
+    graph.load("wikipedia", write("a.jsonl", article("X", " ".join(kept + others))))
+    graph.load("redirects", write("r.tsv", "Bee\tB\n"))
+    graph.load("triples", write("f.tsv", "wiki:B\tknows\twiki:A\n"))
+
+    report = graph.load("sentences", from_articles=True)
+    assert (report.read, report.added) == (6, 2)
+    assert {rule: n for rule, n in report.dropped.items() if n} == {"no_verb": 4}
+    assert sorted(edges(graph)) == [
+        ("A B", ["articles\twiki:A\twiki:B\tX\tdistant"]),
+        ("A B", ["articles\twiki:A\twiki:Bee\tX\tdistant"]),
+    ]
+    assert "sentences" not in graph.train("transfer", epochs=1, dim=4).metrics
+    assert graph.load("sentences", from_articles=True).added == 0
+    graph.remove("articles", "X")
+    assert edges(graph) == []
 
 
 def test_mining_takes_no_files(graph):

@@ -85,12 +85,13 @@ def baselines(dataset: Dataset) -> Iterator[tuple[str, System]]:
 def with_paths(graph: sensegraph.Graph, dataset: Dataset, given: Mapping[str, Any]) -> System:
     """Runs `train transfer`, and returns the system that `complete` and `answer` then use."""
     graph.train("transfer", **given)
-    predictor = graph._completer().predictor
+    scorer = graph._completer().scorer
+    predictor = scorer.predictor
     rows = [predictor.rows[entity] for entity in dataset.entities]
     paths = cache(predictor.knowledge.paths)
 
     def scores(blanks: Sequence[Blank]) -> Array:
         own = [blank._replace(known=rows[blank.known]) for blank in blanks]
-        return predictor.scores(own, [paths(each.known) for each in own])[0][:, rows]
+        return np.stack([scorer(each, paths(each.known)).scores[rows] for each in own])
 
     return scores

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensegraph.captions import BACKWARD
 from sensegraph.core.disk_array import AnyArray, Array
 from sensegraph.core.packed import InvertedIndex, PackedList, pack_indexes, pack_list
 from sensegraph.core.packed_keys import batched
-from sensegraph.core.records import BACKWARD, HUB, Blank, Known
+from sensegraph.core.records import HUB, Blank, Known
 from sensegraph.core.storage import IN_MEMORY, Storage
 from sensegraph.embeddings.path_ranker.lexical_features import stem
 from sensegraph.text import patterns, tokenizer
@@ -67,6 +68,8 @@ class BlankFeatures(NamedTuple):
     paths: Paths
     named: list[int]
     """The other entities that the text names."""
+    facts_of_named: list[Array]
+    """The facts of the first few of those, as `Adjacent` gives them."""
     text_matches: Array
     """The candidates that match the text, as rows of [entity, one of `MATCH_KINDS`]."""
     match_strengths: Array
@@ -115,9 +118,9 @@ class KnowledgeGraph:
         """Returns the words of each relation's id, as a text for an encoder."""
         return [" ".join(_spelling(relation)) for relation in self.relations]
 
-    def spells_a_relation(self, word: str) -> bool:
-        """Says whether the word's stem occurs in the id of any relation."""
-        return stem(word) in self._spelt_with
+    def named_with(self, word: str) -> Array:
+        """Returns the entities whose name or title has this word."""
+        return self._named_with[word]
 
     def paths(self, known: int) -> Paths:
         """Returns the entity's paths of one hop, and those of two hops that do not pass through a hub."""
@@ -149,7 +152,8 @@ class KnowledgeGraph:
         named = [each.entity for each in found if each.proper]
         beside = [each for each in found if self.facts[each.entity] <= MOST_FACTS][:MOST_NAMES]
         groups = [(NAMED, np.array([entity])) for entity in named]
-        for each, edges in zip(beside, self.adjacent([each.entity for each in beside]), strict=True):
+        facts = self.adjacent([each.entity for each in beside])
+        for each, edges in zip(beside, facts, strict=True):
             groups.append((NEIGHBOUR_OF_NAME if each.proper else NEIGHBOUR_OF_WORD, np.unique(edges[:, 1])))
         own = set(tokenizer.words(self.entities[blank.known].name))
         for kind, shared in ((SHARES_TEXT, words), (SHARES_KNOWN, own)):
@@ -167,6 +171,7 @@ class KnowledgeGraph:
             blank,
             paths,
             named,
+            [edges for each, edges in zip(beside, facts, strict=True) if each.proper],
             np.concatenate([np.empty((0, 2), np.int64), *text_matches]),
             np.concatenate([np.empty(0), *match_strengths], dtype=np.float32),
             relation_overlap,

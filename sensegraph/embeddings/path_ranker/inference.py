@@ -8,15 +8,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sensegraph.core.disk_array import AnyArray, Array, slices
+from sensegraph.core.records import Blank
 from sensegraph.core.storage import IN_MEMORY, InMemory, Storage
 from sensegraph.core.vectors import unit, unpack_keys
 from sensegraph.embeddings.path_ranker import lexical_features
 from sensegraph.embeddings.path_ranker.centred_table import CentredTable
 from sensegraph.embeddings.path_ranker.features import WEIGHTS, BlankFeatures
-from sensegraph.text import patterns
+from sensegraph.text import english, patterns
 
 TABLES = "entity", "entity_names"
 """The arrays of a run that have a vector for each entity. Only a pretrained encoder gives the second."""
+HALF_FAMILIAR, MOST_FAMILIAR = 300, 0.95
+"""The number of lexical features at which a ranker's breadth is a half, and the familiarity of a text whose
+words it all knows.
+"""
 
 
 def linear(state: Mapping[str, Array], layer: str, inputs: Array) -> Array:
@@ -76,6 +81,17 @@ class RankerInference:
             np.add.at(scores[at], entities, case.match_strengths * weight["text_match"][at, kinds])
         scores[np.arange(len(cases)), known] = -np.inf
         return scores, np.concatenate(path_scores)
+
+    def familiarity(self, blank: Blank) -> float:
+        """Returns how much the ranker can know about a blank, from 0 to under 1.
+
+        A ranker that has seen many wordings has learnt something of any text. One that has seen few knows
+        only texts that are made of their words, and would give its usual answer to all others.
+        """
+        words = [word for word in patterns.words(blank.pattern) if word not in english.FUNCTION_WORDS]
+        known = [f"word:{lexical_features.stem(word)}" in self._vocabulary for word in words]
+        breadth = len(self._vocabulary) / (len(self._vocabulary) + HALF_FAMILIAR)
+        return max(breadth**2, MOST_FAMILIAR * (sum(known) / max(len(known), 1)) ** 4)
 
     def _query(self, cases: Sequence[BlankFeatures], encoded: Array, known: Array) -> Array:
         """Returns a hidden vector for each blank, from its words and its pattern's and entity's vectors."""

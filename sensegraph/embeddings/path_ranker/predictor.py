@@ -14,10 +14,15 @@ from sensegraph.core.records import Blank, Edges, Known, Route
 from sensegraph.core.scoring import energy_matrix, half_square
 from sensegraph.core.storage import IN_MEMORY, Storage
 from sensegraph.core.vectors import unpack_keys
-from sensegraph.embeddings.path_ranker.features import ABSENT_HOP, KnowledgeGraph, Paths, relation_rows
+from sensegraph.embeddings.path_ranker.features import (
+    ABSENT_HOP,
+    BlankFeatures,
+    KnowledgeGraph,
+    Paths,
+    relation_rows,
+)
 from sensegraph.embeddings.path_ranker.inference import TABLES, RankerInference, centred_tables
 from sensegraph.embeddings.pattern_encoders import Encoder
-from sensegraph.text import patterns
 
 _TAKEN_AS_STORED = ("relation", "ranker", "network.", "doc2vec_")
 """The beginnings of the names of those arrays of a run that do not depend on the graph's entities."""
@@ -62,7 +67,9 @@ def predictor_arrays(
         **{name: state[name][:] for name in state if name.startswith(_TAKEN_AS_STORED)},
         "halves": storage.mapped(half_square, arrays["entity"]),
         "offered": np.concatenate(offered),
-        "sentence_pairs": now[state["sentence_pairs"][:]],
+        "sentence_pairs": now[state["sentence_pairs"][:]]
+        if "sentence_pairs" in state
+        else np.empty((0, 2), np.int32),
     }
 
 
@@ -96,50 +103,59 @@ class Predictor:
         self,
         arrays: Mapping[str, AnyArray],
         edges: Callable[[Sequence[str]], list[Edges]],
-        encoder: Encoder,
-        network: Callable[[Array], Array],
+        encoder: Encoder | None,
+        network: Callable[[Array], Array] | None,
         translation_weight: float,
     ) -> None:
-        """`edges` reads the facts of entities, and `network` turns an encoded pattern into a translation."""
+        """`edges` reads the facts of entities, and `network` turns an encoded pattern into a translation.
+
+        A run that was trained without sentences has no network, and no encoder unless that is pretrained.
+        """
         self._arrays, self.rows, self.offered = arrays, Rows(arrays), arrays["offered"][:]
         relations = unpack_keys(arrays["relations"][:])
         self._relation_rows, self._edges = relation_rows(relations), edges
         self._relations = list(self._relation_rows)
         self.knowledge = KnowledgeGraph(arrays, relations, self._adjacent)
-        self._encoder, self._network, self._translation_weight = encoder, network, translation_weight
-        self._ranker = RankerInference(arrays, self.knowledge.facts)
+        self.encoder, self._network, self._translation_weight = encoder, network, translation_weight
+        self._ranker = RankerInference(arrays, self.knowledge.facts) if network else None
+        self.has_sentences = network is not None
 
     @cached_property
     def trained_pairs(self) -> set[frozenset[int]]:
         """The pairs of rows that occur together in a training sentence. An entity that is gone has row −1."""
         return set(map(frozenset, self._arrays["sentence_pairs"][:].tolist()))
 
-    def understands(self, pattern: str) -> bool:
-        """Says whether the encoder knows any of the pattern's words, or a relation's id holds one."""
-        words = patterns.words(pattern)
-        return any(self._encoder.knows(word) or self.knowledge.spells_a_relation(word) for word in words)
+    def trust(self, blank: Blank) -> float:
+        """Returns how far the trained ranker can be relied on for a blank, from 0 to under 1."""
+        return self._ranker.familiarity(blank) if self._ranker else 0
 
-    def scores(self, blanks: Sequence[Blank], paths: Sequence[Paths] | None) -> tuple[Array, Array]:
-        """Returns log-probabilities as [blank, entity], and the score of each path.
+    def ranked(self, case: BlankFeatures) -> tuple[Array, Array]:
+        """Returns the trained ranker's log-probability of each entity, and its score of each path."""
+        assert self._ranker and self.encoder
+        [scores], path_scores = self._ranker([case], self.encoder([case.blank.pattern]))
+        if self._translation_weight:
+            scores += self._translation_weight * self.translated(case.blank)
+        return self.normalised(scores, case.blank.known), path_scores
 
-        Without paths, entities are ranked by the translation alone.
-        """
-        encoded = self._encoder([blank.pattern for blank in blanks])
-        if paths is None:
-            scores, path_scores = np.zeros((len(blanks), len(self.rows)), np.float32), np.empty(0, np.float32)
-            self._subtract_energies(scores, blanks, encoded, 1)
-        else:
-            cases = list(map(self.knowledge.blank_features, blanks, paths))
-            scores, path_scores = self._ranker(cases, encoded)
-            if self._translation_weight:
-                self._subtract_energies(scores, blanks, encoded, self._translation_weight)
+    def translated(self, blank: Blank) -> Array:
+        """Returns each entity's log-probability by the translation f(s) of the blank's pattern."""
+        assert self._network and self.encoder
+        [translation] = self._network(self.encoder([blank.pattern]))
+        return self._nearest(blank.known, -translation if blank.asks_subject else translation)
+
+    def predicted(self, known: int, relation: int) -> Array:
+        """Returns each entity's log-probability of being the tail of a directed relation, by the vectors."""
+        return self._nearest(known, self._arrays["relation"][relation : relation + 1][0])
+
+    def normalised(self, scores: Array, known: int) -> Array:
+        """Turns scores into log-probabilities, in place. The known entity and those not offered get −∞."""
         if np.count_nonzero(self.offered) > 1:
-            scores[:, ~self.offered] = -np.inf
-        scores[np.arange(len(blanks)), [blank.known for blank in blanks]] = -np.inf
-        scores -= scores.max(axis=1, keepdims=True)
-        parts = slices(len(self.rows), 4 * len(blanks))
-        scores -= np.log(sum(np.exp(scores[:, part]).sum(axis=1, keepdims=True) for part in parts))
-        return scores, path_scores
+            scores[~self.offered] = -np.inf
+        scores[known] = -np.inf
+        if np.isfinite(highest := scores.max()):
+            scores -= highest
+            scores -= np.log(sum(np.exp(scores[part]).sum() for part in slices(len(scores), 4)))
+        return scores
 
     def best(self, scores: Array, known: int, k: int) -> list[int]:
         """Returns the rows of the `k` best answers to one blank. In a tie, the lower row comes first."""
@@ -165,15 +181,12 @@ class Predictor:
             self._ids([known, *paths.entities[best, hops]]),
         )
 
-    def _subtract_energies(
-        self, scores: Array, blanks: Sequence[Blank], encoded: Array, weight: float
-    ) -> None:
-        """Subtracts from the scores the weighted energy of each blank's translation with every entity."""
+    def _nearest(self, known: int, translation: Array) -> Array:
         vectors, halves = self._arrays["entity"], self._arrays["halves"]
-        signs = np.array([[-1 if blank.asks_subject else 1] for blank in blanks], np.float32)
-        points = vectors[np.array([blank.known for blank in blanks])] + signs * self._network(encoded)
+        point, scores = vectors[known : known + 1] + translation, np.empty(len(self.rows), np.float32)
         for part in row_slices(vectors):
-            scores[:, part] -= weight * energy_matrix(points, vectors[part], halves[part])
+            scores[part] = -energy_matrix(point, vectors[part], halves[part])[0]
+        return self.normalised(scores, known)
 
     def _ids(self, rows: Iterable[int]) -> list[str]:
         return [self.knowledge.entities[row].id for row in rows]

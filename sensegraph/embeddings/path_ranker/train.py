@@ -109,7 +109,9 @@ class _FeatureCache:
             if self._takes(*paths):
                 self._paths[blank.known] = paths
         pattern = patterns.cut_short(blank.pattern) if short else blank.pattern
-        found = self._knowledge.blank_features(blank._replace(pattern=pattern), paths)
+        found = self._knowledge.blank_features(blank._replace(pattern=pattern), paths)._replace(
+            facts_of_named=[]
+        )
         if blank.known in self._paths and self._takes(*found[-3:]):
             self._features[blank, short] = found
         return found

@@ -14,7 +14,7 @@ from sensegraph.core.vectors import Array, Vectors
 from sensegraph.embeddings import pattern_encoders
 from sensegraph.embeddings.path_ranker.inference import linear
 from sensegraph.embeddings.path_ranker.predictor import Predictor
-from sensegraph.embeddings.transfer.state import check_encoder
+from sensegraph.embeddings.transfer.state import check_encoder, has_network
 
 PATTERNS_AT_ONCE = 64
 
@@ -22,7 +22,11 @@ PATTERNS_AT_ONCE = 64
 def predictor(
     arrays: Mapping[str, AnyArray], settings: Mapping[str, Any], edges: Callable[[Sequence[str]], list[Edges]]
 ) -> Predictor:
-    """Makes the `Predictor` of a run that was trained on sentences, from its `predictor_arrays`."""
+    """Makes the `Predictor` of a run from its `predictor_arrays`."""
+    if not has_network(arrays):
+        name = settings.get("encoder", pattern_encoders.DOC2VEC)
+        pretrained = None if name == pattern_encoders.DOC2VEC else pattern_encoders.Pretrained(name)
+        return Predictor(arrays, edges, pretrained, None, 0)
     encoder = _encoder(small := InMemory(arrays), settings)
     return Predictor(arrays, edges, encoder, partial(network, small), settings["translation_weight"])
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sensegraph.captions import relation_name
 from sensegraph.core import entity_kinds, keys
 from sensegraph.core.columns import NORMAL_MID
 from sensegraph.core.vectors import Array
@@ -18,7 +19,6 @@ from sensegraph.graph.importing.grouping import first_where, joined, sorted_by, 
 from sensegraph.graph.importing.key_numbers import KeyedSpill, zeros
 from sensegraph.graph.importing.lean_claims import ImpliedClaims
 from sensegraph.graph.importing.staging_tables import StagingTables, titles_in
-from sensegraph.graph.writing.edges import relation_name
 
 _PROPERTIES = ("name", "names", "title", "titles", "kind", "kinds")
 """Those of an `Identifier` node, after its `value`."""

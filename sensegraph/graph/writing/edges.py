@@ -5,11 +5,11 @@ source wrote them. So the edge can be moved when entities merge or split, and it
 claim. A lean graph stores few of them, as `lean.py` explains.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from sensegraph.captions import relation_name
 from sensegraph.graph import schema
 from sensegraph.graph.writing import lean
 from sensegraph.graph.writing.transaction import WriteTransaction
@@ -78,18 +78,6 @@ def reattach(tx: WriteTransaction, nodes: list[str]) -> None:
     add_links(tx, deleted.pop(None, set()))
     add_facts(tx, deleted)
     tx.statements.rows("load/count_facts", nodes=nodes)
-
-
-def relation_name(relation: str) -> str:
-    """Returns a relation's caption, such as "genre" for `/film/film/genre`.
-
-    Two relations that are joined through a mediator keep the last part of each, or one if those are alike.
-    """
-    ends = (re.split("[/#]" if "://" in part else "/", part.rstrip("/"))[-1] for part in relation.split("./"))
-    # Freebase marks a name that may be plural with "_s", as in `adjoin_s`.
-    is_freebase = relation.startswith("/")
-    names = (re.sub(r"(?<=\w\w)_s$", "s", end) if is_freebase else end for end in ends)
-    return " / ".join(dict.fromkeys(name.replace("_", " ").strip() for name in names)) or relation
 
 
 def keys_in(claims: Iterable[str]) -> set[str]:

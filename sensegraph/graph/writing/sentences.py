@@ -57,9 +57,10 @@ def replace_mined(database: Database, sentences: Iterable[Sentence], source: str
 
 
 def claim(sentence: Sentence, source: str) -> str:
-    """Returns a sentence's claim. A mined sentence has its article's title as a fourth field."""
+    """Returns a sentence's claim. A mined one has its article's title, and a distant one then "distant"."""
     fields = edges.claim(source, sentence.subject, sentence.object)
-    return f"{fields}\t{sentence.article}" if sentence.article else fields
+    mined = f"\t{sentence.article}" if sentence.article else ""
+    return fields + mined + "\tdistant" * sentence.distant
 
 
 def _write_mined(sentences: list[Sentence], source: str, tx: WriteTransaction) -> int:

@@ -1,18 +1,24 @@
-"""Mines sentences from the graph's articles by the rules of Wei et al. 2017, applied in their order."""
+"""Mines sentences from the graph's articles by the rules of Wei et al. 2017, applied in their order.
+
+A sentence that one of the last three rules would drop is kept if it mentions both ends of a fact. It is
+then marked as distant: the lexicon learns from it, but the vectors do not.
+"""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.core.progress import counted, log
-from sensegraph.core.records import Article, Sentence
+from sensegraph.core.records import Anchor, Article, Sentence
 from sensegraph.core.spill import disk_set, temporary_database
 from sensegraph.errors import InputError, UsageError
 from sensegraph.graph import paths, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing.sentences import replace_mined
 from sensegraph.ingest.extraction import clauses, sentence_splitter
+from sensegraph.ingest.extraction.fact_mentions import FactMentions
+from sensegraph.ingest.extraction.sentence_splitter import LinkedSentence
 from sensegraph.ingest.provenance import checked_source
 from sensegraph.results import MiningReport
 from sensegraph.text import patterns
@@ -20,15 +26,19 @@ from sensegraph.text import patterns
 MIN_SENTENCES = 3
 RULES = ("incomplete", "question", "too_long", "few_links", "no_verb", "rare_entity", "no_path")
 _TABLES = """
-CREATE TABLE stated (head, tail, subject, object, text, pattern, article);
+CREATE TABLE stated (number, head, tail, subject, object, text, pattern, article);
+CREATE TABLE of_facts (number INTEGER PRIMARY KEY, subject, object, text, pattern, article);
 CREATE TABLE rare (entity PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE joined (head, tail, PRIMARY KEY (head, tail)) WITHOUT ROWID;
 """
 _RARE = """INSERT INTO rare SELECT entity FROM (
   SELECT head AS entity FROM stated UNION ALL SELECT tail FROM stated
 ) GROUP BY entity HAVING count(*) < ?"""
-_UNJOINED = """DELETE FROM stated
-WHERE NOT EXISTS (SELECT 1 FROM joined WHERE joined.head = stated.head AND joined.tail = stated.tail)"""
+_UNJOINED = "NOT EXISTS (SELECT 1 FROM joined WHERE joined.head = stated.head AND joined.tail = stated.tail)"
+_KEPT = """SELECT subject, object, text, pattern, article, FALSE FROM stated UNION ALL
+SELECT subject, object, text, pattern, article, TRUE FROM of_facts
+WHERE number NOT IN (SELECT number FROM stated)"""
+SENTENCES_AT_ONCE = 20_000
 
 
 def mine(database: Database, source: str | None, min_sentences: int | None) -> MiningReport:
@@ -45,23 +55,47 @@ def mine(database: Database, source: str | None, min_sentences: int | None) -> M
     aliases = {keys.of_title(title): id for title, id in streaming.alias_pairs(database)}
     with temporary_database() as tables:
         tables.executescript(_TABLES)
-        rows = (
-            (aliases.get(each.subject, each.subject), aliases.get(each.object, each.object), *each)
-            for each in statements(streaming.articles(database), dropped)
-        )
-        stated = tables.executemany("INSERT INTO stated VALUES (?, ?, ?, ?, ?, ?, ?)", rows).rowcount
-        read = stated + sum(dropped.values())
-        tables.execute(_RARE, [min(min_sentences, 2 * stated + 1)])  # SQLite's numbers have 64 bits.
-        dropped["rare_entity"] = tables.execute(
-            "DELETE FROM stated WHERE head IN rare OR tail IN rare"
-        ).rowcount
+        read = _collect(database, tables, aliases, dropped)
+        tables.execute(_RARE, [min(min_sentences, 2 * read + 1)])  # SQLite's numbers have 64 bits.
+        dropped["rare_entity"] = _drop(tables, "head IN rare OR tail IN rare")
         _find_joined(database, tables)
-        dropped["no_path"] = tables.execute(_UNJOINED).rowcount
-        kept = tables.execute("SELECT subject, object, text, pattern, article FROM stated")
+        dropped["no_path"] = _drop(tables, _UNJOINED)
+        kept = tables.execute(_KEPT)
         added, removed = replace_mined(database, map(Sentence._make, kept), source)
     if removed:
         log.info("Removed %s mined sentences that no longer pass", f"{removed:,}")
     return MiningReport(read, added, read - added, 0, dropped)
+
+
+def _collect(
+    database: Database, tables: sqlite3.Connection, aliases: Mapping[str, str], dropped: dict[str, int]
+) -> int:
+    """Fills the tables `stated` and `of_facts` from the articles, and returns how many sentences it read."""
+    fact_mentions, number = FactMentions(database, aliases), 0
+    for batch in batches(candidates(streaming.articles(database), dropped), SENTENCES_AT_ONCE):
+        for (title, (text, anchors)), ends in zip(
+            batch, fact_mentions([each for _, each in batch]), strict=True
+        ):
+            if pair := clauses.subject_and_object(text, anchors):
+                found = statement(title, text, *pair)
+                row = number, *(aliases.get(key, key) for key in found[:2]), *found[:5]
+                tables.execute("INSERT INTO stated VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            if ends:
+                tables.execute(
+                    "INSERT INTO of_facts VALUES (?, ?, ?, ?, ?, ?)",
+                    (number, *statement(title, text, *ends)[:5]),
+                )
+            if pair or ends:
+                number += 1
+            else:
+                dropped["no_verb"] += 1
+    return number + sum(dropped.values())
+
+
+def _drop(tables: sqlite3.Connection, condition: str) -> int:
+    """Deletes from `stated`, and returns how many of those sentences are not kept for a fact either."""
+    tables.execute(f"DELETE FROM stated WHERE ({condition}) AND number IN (SELECT number FROM of_facts)")
+    return tables.execute(f"DELETE FROM stated WHERE {condition}").rowcount
 
 
 def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
@@ -73,21 +107,22 @@ def _find_joined(database: Database, tables: sqlite3.Connection) -> None:
             tables.executemany("INSERT INTO joined VALUES (?, ?)", paths.shortest(database, batch, most=1))
 
 
-def statements(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator[Sentence]:
-    """Yields the sentences that pass the rules which need only the text. `dropped` counts the others."""
+def candidates(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator[tuple[str, LinkedSentence]]:
+    """Yields each whole statement with two links, after its article's title. `dropped` counts the rest."""
     for article in articles:
-        for text, anchors in sentence_splitter.sentences(article):
-            last = sentence_splitter.last_mark(text)
+        for sentence in sentence_splitter.sentences(article):
+            last = sentence_splitter.last_mark(sentence.text)
             if last not in (".", "!"):
                 dropped["question" if last == "?" else "incomplete"] += 1
-            elif len(text) > patterns.MAX_LENGTH:
+            elif len(sentence.text) > patterns.MAX_LENGTH:
                 dropped["too_long"] += 1
-            elif len(anchors) < 2:
+            elif len(sentence.anchors) < 2:
                 dropped["few_links"] += 1
-            elif found := clauses.subject_and_object(text, anchors):
-                subject, object = found
-                pattern = patterns.make(text, (subject.start, subject.end), (object.start, object.end))
-                ends = keys.of_title(subject.target), keys.of_title(object.target)
-                yield Sentence(*ends, text, pattern, article.title)
             else:
-                dropped["no_verb"] += 1
+                yield article.title, sentence
+
+
+def statement(title: str, text: str, subject: Anchor, object: Anchor) -> Sentence:
+    """Returns the record of a sentence from the article with this title."""
+    pattern = patterns.make(text, (subject.start, subject.end), (object.start, object.end))
+    return Sentence(keys.of_title(subject.target), keys.of_title(object.target), text, pattern, title)

@@ -1,4 +1,4 @@
-from sensegraph.text.arrows import arrow, path_line
+from sensegraph.captions import arrow, path_line
 
 
 def test_each_arrow_points_the_way_that_its_edge_does():

@@ -1,0 +1,37 @@
+"""Writes a path through the graph on one line, such as `Jaws -[directed by]-> Steven Spielberg`."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+LINK = "LINKS_TO"
+"""What a path has in place of a relation where it follows a link."""
+BACKWARD = "^"
+"""The prefix of a relation that a path follows from tail to head."""
+
+
+def relation_name(relation: str) -> str:
+    """Returns a relation's caption, such as "genre" for `/film/film/genre`.
+
+    Two relations that are joined through a mediator keep the last part of each, or one if those are alike.
+    """
+    ends = (re.split("[/#]" if "://" in part else "/", part.rstrip("/"))[-1] for part in relation.split("./"))
+    # Freebase marks a name that may be plural with "_s", as in `adjoin_s`.
+    is_freebase = relation.startswith("/")
+    names = (re.sub(r"(?<=\w\w)_s$", "s", end) if is_freebase else end for end in ends)
+    return " / ".join(dict.fromkeys(name.replace("_", " ").strip() for name in names)) or relation
+
+
+def arrow(label: str, backward: bool) -> str:
+    """Returns `-[label]->`, or `<-[label]-` for an edge that is followed against its direction."""
+    return f"<-[{label}]-" if backward else f"-[{label}]->"
+
+
+def step(relation: str) -> str:
+    """Returns the arrow for one of a path's relations, which may be `LINK` or begin with `BACKWARD`."""
+    id = relation.removeprefix(BACKWARD)
+    return arrow("links to" if id == LINK else relation_name(id), backward=id != relation)
+
+
+def path_line(names: Sequence[str], arrows: Iterable[str]) -> str:
+    """Returns the names of a path's nodes, with one of the arrows between each two."""
+    return " ".join([names[0], *(f"{step} {name}" for step, name in zip(arrows, names[1:], strict=True))])
