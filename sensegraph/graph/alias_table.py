@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,14 +13,21 @@ from sensegraph.core import keys
 from sensegraph.core.batching import batches
 from sensegraph.core.records import Span
 from sensegraph.core.vectors import Array
-from sensegraph.graph import lookup
+from sensegraph.graph import full_text, lookup
 from sensegraph.graph.database import Database
 from sensegraph.graph.vector_read import as_array
 from sensegraph.results import Entity
+from sensegraph.text.casing import letter_forms
 
 T = TypeVar("T")
 MOST_SENSES, MOST_NAMESAKES, MOST_LINKS = 30, 10, 300
 """The most senses read for a mention, entities for a name, and links each way for an entity."""
+MOST_SORTED = 10_000
+"""The most links of an entity from which those `MOST_LINKS` are chosen."""
+MOST_CONTAINING, CONTAINING_HITS, SIMILAR_HITS = 5, 100, 20
+"""How many entities are read whose name contains a phrase, from how many hits of the full-text index they are
+chosen, and how many are read whose name resembles a phrase.
+"""
 KEYS_IN_A_CALL, PROFILES_IN_A_CALL, ARTICLES_IN_A_CALL = 5000, 1000, 100
 CACHE_BYTES, KEY_BYTES = 256 << 20, 2000
 """A lookup's cache is emptied at about this size. A key with its value counts for so much, besides arrays."""
@@ -39,6 +48,7 @@ class Profile(NamedTuple):
     """How many anchors lead to the entity, whatever their phrase."""
     linked_from: Array = NO_LINKS
     links_to: Array = NO_LINKS
+    """The entities that it links to, and those with which it shares a fact."""
     embedding: Array | None = None
     sense: Array | None = None
     context: Array | None = None
@@ -58,6 +68,34 @@ class Uses(NamedTuple):
             return parts[0]
         by_entity = sum((Counter(each.by_entity) for each in parts), Counter[str]())
         return cls(sum(each.total for each in parts), by_entity)
+
+
+class Origin(IntEnum):
+    """Where an entity comes from: the user's own files, Freebase or, if it has a title, Wikipedia."""
+
+    OWN, FREEBASE, WIKIPEDIA = range(3)
+
+
+class Spelling(NamedTuple):
+    """A name as the graph writes it, and the lowest origin of the entities that have it."""
+
+    text: str
+    origin: Origin
+
+
+class Hit(NamedTuple):
+    """An entity that the full-text index has found, with its number of links and facts."""
+
+    id: str
+    name: str
+    degree: int
+
+
+class Contents(NamedTuple):
+    """Whether the graph has ids other than mids, and whether it has anchors."""
+
+    has_own_ids: bool
+    has_anchors: bool
 
 
 class Word(NamedTuple):
@@ -139,6 +177,23 @@ class AliasTable:
             lambda batch: value("link/qualified", spellings=batch, most=MOST_NAMESAKES)
         )
         """The ids of the entities whose title adds a qualifier to each spelling: "Mercury (planet)"."""
+        self.spellings = CachedLookup(
+            lambda batch: (
+                (phrase, [Spelling(text, Origin(origin)) for text, origin in found])
+                for phrase, found in value("link/spellings", rows=_letters(batch), most=MOST_NAMESAKES)
+            )
+        )
+        """The names that differ from a phrase's key only in letter case or typography. The list is empty for
+        a phrase that is only the beginning of a name.
+        """
+        self.identified: CachedLookup[list[str]] = CachedLookup(
+            lambda batch: value("link/identifiers", rows=_letters(batch))
+        )
+        """In the same way, the entities that have a phrase's key as an id."""
+        self.containing = self._search(full_text.with_phrase, CONTAINING_HITS, MOST_CONTAINING)
+        """The best connected entities whose name contains a phrase, whatever its accents."""
+        self.similar = self._search(full_text.with_any_stem, SIMILAR_HITS, SIMILAR_HITS)
+        """The entities whose name shares most words or stems with a phrase."""
         self.ids = CachedLookup(
             lambda batch: (
                 (key, found[0].id)
@@ -148,9 +203,15 @@ class AliasTable:
         )
         """The id of the entity that each key identifies."""
         self.profiles = CachedLookup(
-            lambda batch: map(_profile, value("link/profiles", ids=batch, links=MOST_LINKS)),
+            lambda batch: map(
+                _profile, value("link/profiles", ids=batch, links=MOST_LINKS, sorted=MOST_SORTED)
+            ),
             PROFILES_IN_A_CALL,
         )
+        self.word_counts: CachedLookup[int] = CachedLookup(
+            lambda batch: value("link/word_counts", words=batch)
+        )
+        """How often the articles use each word. It is quicker than `words`, which also reads the vectors."""
         self.words = CachedLookup(
             lambda batch: (
                 (text, Word(count, as_array(vector)))
@@ -159,11 +220,28 @@ class AliasTable:
             )
         )
 
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(*self._database.rows("link/contents")[0])
+
+    def _search(self, search: Callable[[str], str], hits: int, most: int) -> CachedLookup[list[Hit]]:
+        def read(batch: list[str]) -> Iterator[tuple[str, list[Hit]]]:
+            rows = [[phrase, search(phrase)] for phrase in batch]
+            for phrase, found in self._database.value("link/search", rows=rows, hits=hits, most=most):
+                yield phrase, list(map(Hit._make, found))
+
+        return CachedLookup(read, PROFILES_IN_A_CALL)
+
     def articles(self, entities: Iterable[str]) -> Iterator[LinkedArticle]:
         """Yields the articles about the entities with these ids, in order."""
         for batch in batches(entities, ARTICLES_IN_A_CALL):
             for title, text, starts, ends, *rest in self._database.rows("link/articles", ids=batch):
                 yield LinkedArticle(title, text, list(zip(starts, ends, strict=True)), *rest)
+
+
+def _letters(phrases: list[str]) -> list[list[Any]]:
+    """Returns the rows of the queries that look phrases up in any letter case."""
+    return [[phrase, list(map(letter_forms, phrase))] for phrase in phrases]
 
 
 def _profile(row: Any) -> tuple[str, Profile]:

@@ -2,17 +2,20 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from sensegraph.core import keys
 from sensegraph.core.records import Document
 from sensegraph.graph.alias_table import AliasTable, Profile, Uses
+from sensegraph.linking import name_search, names
+from sensegraph.linking.proper_names import is_dotted_acronym
 from sensegraph.results import Entity
 from sensegraph.text import phrases, typography
-from sensegraph.text.casing import LOWER, case_of, spellings
+from sensegraph.text.casing import LOWER, case_of
 
 MENTIONS_IN_A_PASSAGE = 200
 """Mentions are weighed against each other within a passage, so that time grows only with a text's length."""
@@ -37,6 +40,8 @@ class Candidate:
     """The entity's prior for the singular of a plural phrase, or for the plural of a singular one."""
     borrowed: float = 0
     """The entity's prior for a longer mention in the document, which this one may be short for."""
+    searched: float = 0
+    """If only a search of the names has found the entity, how alike its name and the phrase are."""
 
 
 class Mention(NamedTuple):
@@ -107,30 +112,43 @@ class CandidateGenerator:
     """Reads what a batch of documents needs from the graph at once, and then lists their candidates."""
 
     def __init__(
-        self, alias_table: AliasTable, documents: Sequence[Document], labelled_aliases: LabelledAliases
+        self,
+        alias_table: AliasTable,
+        documents: Sequence[Document],
+        labelled_aliases: LabelledAliases,
+        search: bool = False,
+        loose: Collection[int] = (),
     ) -> None:
-        written = {each.text[start:end] for each in documents for start, end in each.spans or ()}
-        own = set(written)
-        written |= set(map(_other_number, own))
+        """`search` adds the entities whose names contain a phrase. For the documents whose indexes are in
+        `loose`, it also adds those whose names only resemble one. Most of both are wrong, so they are for a
+        ranker that has learnt to judge them.
+        """
+        own = _written(documents)
+        written = own | set(map(_other_number, own))
         self._language = language = alias_table.language
-        self._phrases = {each: phrases.key(each, language) for each in written}
-        self._spellings = {each: spellings(each, language) for each in written}
-        spelt = {spelling for each in self._spellings.values() for spelling in each}
         self._labelled_aliases = labelled_aliases
+        self._phrases = {each: phrases.key(each, language) for each in written}
         texts = {each: phrases.mention_texts(each, language) for each in written}
         stored = alias_table.uses(chain.from_iterable(texts.values()))
         self._uses = {
             each: Uses.summed([stored[text] for text in texts[each] if text in stored]) for each in written
         }
-        self._named = alias_table.named(spelt)
-        self._qualified = alias_table.qualified(
-            spelling for each in own for spelling in self._spellings[each]
-        )
+        self._named, self._qualified = names.entities_called(alias_table, written, own)
+        free = _written(each for each in documents if each.candidates is None) if search else set()
+        # One anchor may be that of the article that is being trained on.
+        rare = {each for each in free if self._uses[each].total <= 1}
+        self._containing = name_search.containing(alias_table, free, rare)
+        self._similar = name_search.similar(alias_table, rare & _written(documents[at] for at in loose))
+        for each, hits in self._containing.items():
+            self._named[each].update(hit.id for hit in hits if name_search.is_unaccented(each, hit.name))
         given = {key for each in documents for listed in each.candidates or () for key in listed}
         given.update(key for phrase in self._phrases.values() for key in labelled_aliases.get(phrase, ()))
         self._ids = alias_table.ids(given)
         ids = set(self._ids.values())
         if any(each.candidates is None for each in documents):
+            ids.update(
+                hit.id for hits in (*self._containing.values(), *self._similar.values()) for hit in hits
+            )
             ids.update(*(uses.by_entity for uses in self._uses.values()))
             ids.update(*self._named.values(), *self._qualified.values())
         self._profiles = alias_table.profiles(ids)
@@ -153,7 +171,7 @@ class CandidateGenerator:
             for written in {text[start:end] for start, end in spans}
         }
         mentions = []
-        antecedents = _antecedents([text[start:end] for start, end in spans], self._language)
+        antecedents = find_antecedents([text[start:end] for start, end in spans], self._language)
         for number, (start, end) in enumerate(spans):
             anchors, found = by_phrase[text[start:end]]
             if document.candidates is None:
@@ -175,8 +193,10 @@ class CandidateGenerator:
                     if id in found or document.candidates is None:
                         kept = found.get(id) or Candidate(offered[id].profile)
                         found[id] = replace(kept, borrowed=max(share, kept.borrowed))
-            listed = [found[id] for id in sorted(found)]
-            mentions.append(Mention(start, end, self._phrases[text[start:end]], anchors, listed))
+            if document.candidates is None:
+                self._add_searched(text[start:end], left_out, found)
+            phrase, listed = self._phrases[text[start:end]], [found[id] for id in sorted(found)]
+            mentions.append(Mention(start, end, phrase, anchors, listed))
         return _passages(text, mentions, self._language)
 
     def _candidates(
@@ -186,18 +206,28 @@ class CandidateGenerator:
         anchors, found = self._direct(written, left_out)
         for id, share in _shares(offered := self._direct(_other_number(written), left_out)[1])[:MAX_BORROWED]:
             found.setdefault(id, Candidate(offered[id].profile)).other_number = share
-        others = [id for spelling in self._spellings[written] for id in self._qualified.get(spelling, ())]
+        others = list(self._qualified[written])
         others += filter(None, map(self._ids.get, labelled_aliases.get(self._phrases[written], ())))
         for id in others:
             if id not in found and (profile := self._profile(id, left_out)):
                 found[id] = Candidate(profile)
         return anchors, found
 
+    def _add_searched(self, written: str, left_out: LeaveOneOut, found: dict[str, Candidate]) -> None:
+        """Adds what the searches have found. Similar names are only for a phrase that nothing is called."""
+        is_known = any(each.uses or each.named for each in found.values())
+        for id, name, _ in (
+            *self._containing.get(written, ()),
+            *(() if is_known else self._similar.get(written, ())),
+        ):
+            if id not in found and (profile := self._profile(id, left_out)):
+                found[id] = Candidate(profile, searched=max(name_search.likeness(written, name), 0.01))
+
     def _direct(self, written: str, left_out: LeaveOneOut) -> tuple[int, dict[str, Candidate]]:
         """Returns the phrase's anchor count, and the entities that it links to or is a name of."""
         phrase = self._phrases[written]
         uses = left_out.uses_without(phrase, self._uses[written])
-        named = {id for spelling in self._spellings[written] for id in self._named.get(spelling, ())}
+        named = self._named[written]
         return uses.total, {
             id: Candidate(profile, uses.by_entity.get(id, 0), id in named)
             for id in {*uses.by_entity, *named}
@@ -214,12 +244,19 @@ class CandidateGenerator:
         return Profile(Entity(key, keys.title_in(key), None, keys.title_in(key) or key))
 
 
+def _written(documents: Iterable[Document]) -> set[str]:
+    return {each.text[start:end] for each in documents for start, end in each.spans or ()}
+
+
 def _other_number(written: str) -> str:
     """Returns the phrase with a final s added or removed.
 
-    A short word gives the empty string, because "his" is not the plural of "hi".
+    A short word gives the empty string, because "his" is not the plural of "hi". An acronym such as
+    "U.N." loses its dots instead.
     """
     written = typography.plain_letters(written)
+    if is_dotted_acronym(written):
+        return written.replace(".", "")
     if len(written.strip()) <= 3:
         return ""
     return written[:-1] if written.endswith("s") else written + "s"
@@ -236,7 +273,8 @@ def _shares(candidates: Mapping[str, Candidate]) -> list[tuple[str, float]]:
     )
 
 
-def short_forms(written: str, language: str) -> set[str]:
+@lru_cache(1 << 12)
+def short_forms(written: str, language: str) -> frozenset[str]:
     """Returns what a mention may be shortened to: its first or last words, or its initials."""
     words = typography.plain(written).split()
     lengths = range(1, min(len(words), SHORT_FORM_WORDS + 1))
@@ -244,10 +282,10 @@ def short_forms(written: str, language: str) -> set[str]:
     if len(words) > 1:
         found.add("".join(word[0] for word in words))
         found.add("".join(word[0] for word in words if case_of(word) != LOWER))
-    return {phrases.key(part, language) for part in found if len(part) > 1}
+    return frozenset(phrases.key(part, language) for part in found if len(part) > 1)
 
 
-def _antecedents(written: list[str], language: str) -> list[list[int]]:
+def find_antecedents(written: list[str], language: str) -> list[list[int]]:
     """Returns for each mention the nearest longer ones that it could be short for, earlier ones first."""
     longer = defaultdict(list)
     for number, phrase in enumerate(written):

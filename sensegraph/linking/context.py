@@ -10,7 +10,8 @@ from scipy import sparse
 from sensegraph.core.vectors import Array, unit
 from sensegraph.graph.alias_table import Word
 from sensegraph.linking.candidates import Passage
-from sensegraph.text import tokenizer
+from sensegraph.text import tokenizer, typography
+from sensegraph.text.casing import TOKEN
 
 MARGIN = 300
 """How many characters beyond each end of a passage count as context for its mentions."""
@@ -75,6 +76,13 @@ class Context:
         steps = np.arange(window)
         places = np.hstack([np.add.outer(self._firsts, steps - window), np.add.outer(self._lasts, steps)])
         return np.where((places >= 0) & (places < len(self.words)), places, -1)
+
+
+def beside(text: str, start: int, end: int) -> tuple[str, str]:
+    """Returns the tokens before and after a mention on its line. One that is missing is empty."""
+    before = TOKEN.findall(typography.plain(text[max(start - 30, 0) : start]).rpartition("\n")[2])[-1:]
+    after = TOKEN.findall(typography.plain(text[end : end + 30]).partition("\n")[0])[:1]
+    return "".join(before), "".join(after)
 
 
 def in_sight(passage: Passage) -> tuple[int, str]:

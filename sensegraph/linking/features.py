@@ -1,22 +1,49 @@
 """The ranker's local features: those of a candidate that do not depend on how other mentions are linked."""
 
 from collections import Counter
+from enum import IntEnum
 from operator import attrgetter
 
 import numpy as np
 
 from sensegraph.core.vectors import Array
 from sensegraph.linking import string_features
-from sensegraph.linking.candidates import Passage
-from sensegraph.linking.context import Context, Vocabulary, stacked
+from sensegraph.linking.candidates import Passage, find_antecedents
+from sensegraph.linking.context import Context, Vocabulary, beside, stacked
+from sensegraph.linking.word_lists import FUNCTION_WORDS
 from sensegraph.text import tokenizer
 from sensegraph.text.casing import case_of
 
 NEAR, WIDE = 5, 25
 """How many words on each side of a mention make up its near and its wide context."""
-_OF_CANDIDATE = "uses named other_number borrowed".split()
+_OF_CANDIDATE = "uses named other_number borrowed searched".split()
 _OF_PROFILE = "has_article redirects facts inlinks anchors".split()
-_OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset".split()
+_OF_MENTION = "phrase_anchors candidates case phrase_words repeats offset antecedents before after".split()
+
+
+class Neighbour(IntEnum):
+    """The kinds of token that may stand beside a mention. They tell "in German" from "a German poet"."""
+
+    NONE, NUMBER, STOP, COMMA, MARK, PLACE, FUNCTION_WORD, ARTICLE, WORD, CAPITALISED = range(10)
+
+    @classmethod
+    def of(cls, token: str) -> "Neighbour":
+        word = token.lower()
+        if word in _NEIGHBOURS:
+            return _NEIGHBOURS[word]
+        if not token[0].isalpha():
+            return cls.NUMBER if token.isdigit() else cls.MARK
+        return cls.WORD if token == word else cls.CAPITALISED
+
+
+_NEIGHBOURS = {
+    "": Neighbour.NONE,
+    ",": Neighbour.COMMA,
+    **dict.fromkeys(".;:", Neighbour.STOP),
+    **dict.fromkeys(FUNCTION_WORDS, Neighbour.FUNCTION_WORD),
+    **dict.fromkeys(("in", "at", "from"), Neighbour.PLACE),
+    **dict.fromkeys(("the", "a", "an"), Neighbour.ARTICLE),
+}
 
 
 class FeatureMatrix:
@@ -47,6 +74,9 @@ class FeatureMatrix:
         """Returns the columns of counts, priors and string comparisons."""
         text, mentions = self.passage.text, self.passage.mentions
         repeats = Counter(mention.phrase for mention in mentions)
+        antecedents = find_antecedents(
+            [text[each.start : each.end] for each in mentions], self.passage.language
+        )
         of_mention = [
             (
                 mention.anchors,
@@ -55,8 +85,10 @@ class FeatureMatrix:
                 mention.phrase.count(" "),
                 repeats[mention.phrase],
                 min(mention.start, 1000),
+                len(longer),
+                *map(Neighbour.of, beside(text, mention.start, mention.end)),
             )
-            for mention in mentions
+            for mention, longer in zip(mentions, antecedents, strict=True)
         ]
         of_candidate, of_profile = attrgetter(*_OF_CANDIDATE), attrgetter(*_OF_PROFILE)
         rows = [
@@ -66,6 +98,7 @@ class FeatureMatrix:
         table = np.hstack([np.array(rows, np.float32), np.array(of_mention, np.float32)[self.mention_of_row]])
         names = [*_OF_CANDIDATE, *_OF_PROFILE, *string_features.FEATURES, *_OF_MENTION]
         columns = dict(zip(names, table.T, strict=True))
+        columns["is_searched"] = np.sign(columns["searched"])
         columns["prior"] = columns["uses"] / (columns["phrase_anchors"] + 0.5)
         columns["phrase_share"] = columns["uses"] / (columns["anchors"] + 0.5)
         logged = ("uses", "facts", "inlinks", "anchors")

@@ -16,9 +16,10 @@ from sensegraph.graph.database import Database
 from sensegraph.linking import EXPONENT, unsupervised
 from sensegraph.linking.candidates import CandidateGenerator, Mention, Passage
 from sensegraph.linking.context import Vocabulary, in_sight
-from sensegraph.linking.detection import detect
+from sensegraph.linking.detection import find_mentions
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.ranker import Ranker
+from sensegraph.linking.truecasing import truecase
 from sensegraph.text import tokenizer
 
 CHARACTERS_IN_A_BATCH = 200_000
@@ -77,16 +78,12 @@ class Linker:
         """Yields each document's scored mentions, in order. They are detected if it has no spans."""
         alias_table = alias_table or AliasTable(self.database, self.language)
         for batch in batches(documents, CHARACTERS_IN_A_BATCH, lambda each: len(each.text) + 100):
-            found = iter(
-                detect(
-                    alias_table,
-                    [each.text for each in batch if each.spans is None],
-                    self.ranker.labelled_aliases,
-                )
-            )
-            batch = [each._replace(spans=next(found)) if each.spans is None else each for each in batch]
-            generator = CandidateGenerator(alias_table, batch, self.ranker.labelled_aliases)
-            by_document = list(map(generator.passages, batch))
+            prepared = self._prepared(alias_table, batch)
+            search = method == "ranker" and self.ranker.judges_searched
+            # A span that the user gives is surely a mention, so a loose match is worth its time.
+            loose = [at for at, each in enumerate(batch) if each.spans is not None]
+            generator = CandidateGenerator(alias_table, prepared, self.ranker.labelled_aliases, search, loose)
+            by_document = list(map(generator.passages, prepared))
             # The method "prior" needs no word vectors.
             read = [] if method == "prior" else [each for passages in by_document for each in passages]
             vocabulary = self.vocabulary(alias_table, read)
@@ -98,6 +95,16 @@ class Linker:
                         passage.mentions, self._scores(passage, vocabulary, method, exponent), strict=True
                     )
                 ]
+
+    def _prepared(self, alias_table: AliasTable, documents: Sequence[Document]) -> list[Document]:
+        """Returns the documents truecased, and with their detected mentions if they had no spans."""
+        pairs = list(zip(documents, truecase(alias_table, [each.text for each in documents]), strict=True))
+        bare = [text for document, text in pairs if document.spans is None]
+        found = iter(find_mentions(alias_table, bare, self.ranker.labelled_aliases))
+        return [
+            document._replace(text=text.text, spans=next(found) if document.spans is None else document.spans)
+            for document, text in pairs
+        ]
 
     def vocabulary(self, alias_table: AliasTable, passages: Sequence[Passage]) -> Vocabulary:
         """Reads the vectors of the words in the passages and in their candidates' titles."""

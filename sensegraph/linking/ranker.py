@@ -15,7 +15,9 @@ from sensegraph.core.progress import counted, progress
 from sensegraph.core.vectors import Array, State, pack_keys, unpack_keys
 from sensegraph.linking.candidates import LabelledAliases
 from sensegraph.linking.coherence import coherence
+from sensegraph.linking.corrections import corrected
 from sensegraph.linking.features import FeatureMatrix
+from sensegraph.linking.peers import peer_support
 from sensegraph.linking.target_encoding import PassageKeys, TargetEncoder
 from sensegraph.linking.trees import Trees
 from sensegraph.text import phrases
@@ -25,6 +27,8 @@ FORMULA = {
     "named": 1.5,
     "borrowed": 3.0,
     "other_number": 1.0,
+    "is_searched": -4.0,
+    "searched": 3.0,
     "centre_near": 3.0,
     "sense_wide": 3.0,
 }
@@ -67,6 +71,7 @@ class Features(NamedTuple):
     def of(cls, matrix: FeatureMatrix, encoded: bool) -> "Features":
         scores = _formula(matrix)
         columns = matrix.columns | coherence(matrix, softmax(scores, matrix.sizes))
+        columns |= peer_support(matrix)
         return cls(matrix.sizes, scores, columns, PassageKeys.of(matrix) if encoded else None)
 
 
@@ -77,12 +82,15 @@ class Ranker:
         """Loads a trained ranker from its state. Without a state, the ranker uses the formula alone."""
         self.state = dict(state or {})
         self.labelled_aliases: LabelledAliases = {}
+        self.judges_searched = False
+        """Whether it was trained with the candidates that only a search of the names finds."""
         self._trees: Trees | None = None
         if state:
             self._encoder = TargetEncoder(self.state) if "passages" in state else None
             self._trees = Trees(state["trees"].tobytes().decode())
             # The trees read columns by name, so that a release may add some and still use stored trees.
             self._names = unpack_keys(state["columns"])
+            self.judges_searched = "searched" in self._names
             # "taught" is the key under which stored runs hold them.
             self.labelled_aliases = _by_key(json.loads(state["taught"].tobytes()))
 
@@ -93,7 +101,8 @@ class Ranker:
         features = Features.of(matrix, encoded=self._encoder is not None)
         encoded = self._encoder.columns(features.hashes) if self._encoder and features.hashes else {}
         table = _table(features, encoded, self._names)
-        return softmax(features.formula + self._trees.predict(table), matrix.sizes)
+        chances = softmax(features.formula + self._trees.predict(table), matrix.sizes)
+        return chances if self._encoder else corrected(chances, matrix, features.columns)
 
 
 def fit(

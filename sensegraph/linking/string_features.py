@@ -1,6 +1,7 @@
 """Features that compare the spelling of a mention with a candidate's title."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -33,6 +34,8 @@ class StringFeatures(NamedTuple):
 def compare(written: str, title: str, language: str = "") -> StringFeatures:
     """Compares a phrase, as the text writes it, with a title."""
     (written, phrase, words, stems), title = _phrase(written, language), typography.plain(title)
+    if written.isascii():
+        title = without_accents(title)
     qualified = _QUALIFIED.fullmatch(title)
     written_base = qualified[1] if qualified else title
     whole = tokenizer.mention(title, language)
@@ -64,6 +67,12 @@ def compare(written: str, title: str, language: str = "") -> StringFeatures:
     kind = " ".join(["_" if word[:4] in stems else "0" if word.isdigit() else word for word in title_words])
     base_words = tokenizer.words(base) if qualified else title_words
     return StringFeatures(features, " ".join(base_words), extra, _GAPS.sub("_", kind))
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join([each for each in unicodedata.normalize("NFD", text) if not unicodedata.combining(each)])
 
 
 @lru_cache(1 << 8)

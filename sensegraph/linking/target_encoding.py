@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from sensegraph.core.vectors import Array
+from sensegraph.linking.context import beside
 from sensegraph.linking.features import FeatureMatrix
-from sensegraph.text import typography
-from sensegraph.text.casing import TOKEN
 
 CATEGORIES = ("entity", "pair", "kind", "last", "kind_before", "kind_after", "entity_before", "entity_after")
 """The categorical features that are encoded: the entity, the entity with its phrase, the title with a gap for
@@ -129,13 +128,13 @@ class TargetEncoder:
 def _categories(matrix: FeatureMatrix) -> Array:
     """Returns the hash of each candidate's value in each category, row by row."""
     keys: list[str] = []
-    beside = [_beside(matrix.passage.text, each.start, each.end) for each in matrix.passage.mentions]
+    neighbours = [_beside(matrix.passage.text, each.start, each.end) for each in matrix.passage.mentions]
     for candidate, comparison, mention_number in zip(
         matrix.candidates, matrix.comparisons, matrix.mention_of_row.tolist(), strict=True
     ):
         # A title outlasts an id, which changes when the entity gets a mid.
         entity, kind = candidate.profile.entity.title or candidate.profile.entity.id, comparison.kind
-        before, after = beside[mention_number]
+        before, after = neighbours[mention_number]
         keys += (
             f"e{entity}",
             f"p{entity}\t{matrix.passage.mentions[mention_number].phrase}",
@@ -149,11 +148,9 @@ def _categories(matrix: FeatureMatrix) -> Array:
     return _hashes(keys)
 
 
-def _beside(text: str, start: int, end: int) -> tuple[str, str]:
-    """Returns the tokens before and after a mention on its line, with every number replaced by 0."""
-    before = TOKEN.findall(typography.plain(text[max(start - 30, 0) : start]).rpartition("\n")[2])[-1:]
-    after = TOKEN.findall(typography.plain(text[end : end + 30]).partition("\n")[0])[:1]
-    return _NUMBER.sub("0", "".join(before).lower()), _NUMBER.sub("0", "".join(after).lower())
+def _beside(text: str, start: int, end: int) -> list[str]:
+    """Returns the tokens beside a mention in lower case, with every number replaced by 0."""
+    return [_NUMBER.sub("0", token.lower()) for token in beside(text, start, end)]
 
 
 def _hashes(keys: Sequence[str]) -> Array:

@@ -26,11 +26,12 @@ from sensegraph.errors import TrainingError
 from sensegraph.graph import runs, streaming
 from sensegraph.graph.alias_table import AliasTable
 from sensegraph.graph.database import Database
-from sensegraph.linking import FEWEST_HELD_OUT, ranker
+from sensegraph.linking import FEWEST_HELD_OUT, ranker, unlinked_names
 from sensegraph.linking.candidates import CandidateGenerator, LabelledAliases, LeaveOneOut, Passage
 from sensegraph.linking.context import Vocabulary
 from sensegraph.linking.features import FeatureMatrix
 from sensegraph.linking.linker import CHARACTERS_IN_A_BATCH, Linker
+from sensegraph.linking.short_texts import sample_sentences
 from sensegraph.results import Run
 from sensegraph.text import phrases
 
@@ -38,6 +39,10 @@ MOST_ANCHORS = 50_000
 """Held-out articles are read until they have this many anchors. More would cost time and add little."""
 MOST_ROWS = 500_000
 """The most candidates of those anchors that are trained on. Each takes about 1.2 kB of memory."""
+LOOSE_EVERY = 5
+"""One in so many documents gets the candidates with similar names, since searching for them is slow."""
+SENTENCES = 2
+"""How many sentences of each passage of an article are also trained on as texts of their own."""
 FOLDS = 4
 """Each fold holds consecutive documents, since neighbours in a file are often about the same event."""
 
@@ -50,6 +55,18 @@ class TrainingExample(NamedTuple):
 
     document: Document
     left_out: LeaveOneOut | None = None
+
+
+class LabelledPassage(NamedTuple):
+    """A passage's features, and which of its rows are right."""
+
+    features: ranker.Features
+    labels: Array
+    fold: int
+    example: int
+    """The number of the example that it is from."""
+    answered: int
+    """How many right rows it adds. A sentence that is cut from another passage adds none."""
 
 
 Batch = list[tuple[TrainingExample, int]]
@@ -110,13 +127,13 @@ def learn(
     ):
         # The articles are in random order, so the first ones are a sample. Users' documents are all used.
         sampled = all(each.left_out for each in examples)
-        rows = next(batches(found, MOST_ROWS if sampled else sys.maxsize, lambda row: len(row[1])), [])
-    if not (answered := sum(int(label.sum()) for _, label, *_ in rows)):
+        rows = next(batches(found, MOST_ROWS if sampled else sys.maxsize, lambda row: len(row.labels)), [])
+    if not (answered := sum(each.answered for each in rows)):
         raise TrainingError(
             "No mention has its entity among its candidates, so there is nothing to learn from. "
             "Load the articles that the labels name, or give the documents candidates."
         )
-    passages, labels, folds, numbers = zip(*rows, strict=True)
+    passages, labels, folds, numbers, _ = zip(*rows, strict=True)
     trained, loss = ranker.fit(passages, labels, folds, labelled_aliases, settings.seed, settings.workers)
     cut = sampled and sum(map(len, labels)) >= MOST_ROWS
     metrics = {
@@ -179,8 +196,8 @@ def _labelled_aliases(examples: Iterable[TrainingExample], language: str) -> dic
 
 def _features(
     linker: Linker, examples: Sequence[TrainingExample], labelled_aliases: LabelledAliases
-) -> Generator[tuple[ranker.Features, Array, int, int], None, None]:
-    """Yields each passage's features, the labels of its rows, its fold and its example's number.
+) -> Generator[LabelledPassage, None, None]:
+    """Yields the examples' passages, and some sentences of the articles.
 
     A passage gets labelled aliases only from the other folds, so that its own labels add no candidates.
     """
@@ -194,12 +211,14 @@ def _features(
     ]
 
     def generators() -> Iterator[tuple[Batch, CandidateGenerator, Mapping[str, str]]]:
-        for batch in batches(
-            counted("find candidates", folded), CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)
-        ):
-            generator = CandidateGenerator(
-                alias_table, [each.document for each, _ in batch], labelled_aliases
-            )
+        extended = (
+            (_extended(example, linker.language), fold)
+            for example, fold in counted("find candidates", folded)
+        )
+        for batch in batches(extended, CHARACTERS_IN_A_BATCH, lambda each: len(each[0].document.text)):
+            documents = [each.document for each, _ in batch]
+            loose = range(0, len(documents), LOOSE_EVERY)
+            generator = CandidateGenerator(alias_table, documents, labelled_aliases, True, loose)
             targets = (key for each, _ in batch if not each.left_out for key in each.document.targets)
             yield batch, generator, alias_table.ids(targets)
 
@@ -216,11 +235,32 @@ def _features(
             number = next(numbers)
             targets = (ids.get(target, target) for target in example.document.targets)
             for passage in passages:
-                label = [
-                    each.profile.entity.id == target
-                    for mention, target in zip(passage.mentions, targets, strict=False)
-                    for each in mention.candidates
-                ]
+                sure, label = _with_labels(passage, targets, example.left_out)
                 if label:
-                    features = ranker.Features.of(FeatureMatrix(passage, vocabulary), encoded)
-                    yield features, np.array(label, np.float32), fold, number
+                    features = ranker.Features.of(FeatureMatrix(sure, vocabulary), encoded)
+                    yield LabelledPassage(features, np.array(label, np.float32), fold, number, sum(label))
+                if label and example.left_out:
+                    for sentence, rows in sample_sentences(sure, SENTENCES):
+                        features = ranker.Features.of(FeatureMatrix(sentence, vocabulary), encoded)
+                        yield LabelledPassage(features, np.array(label[rows], np.float32), fold, number, 0)
+
+
+def _extended(example: TrainingExample, language: str) -> TrainingExample:
+    """Adds unlinked names to an article. A user's document stays as it was labelled."""
+    if example.left_out is None:
+        return example
+    return example._replace(document=unlinked_names.with_unlinked_names(example.document, language))
+
+
+def _with_labels(
+    passage: Passage, targets: Iterator[str], left_out: LeaveOneOut | None
+) -> tuple[Passage, list[bool]]:
+    """Returns the passage without the mentions whose entity is unsure, and which candidates are right."""
+    mentions, label = [], []
+    for mention, given in zip(passage.mentions, targets, strict=False):
+        is_unlinked = left_out and given == unlinked_names.UNLINKED
+        target = unlinked_names.target(mention, left_out.outlinks) if left_out and is_unlinked else given
+        if target is not None:
+            mentions.append(mention)
+            label += [each.profile.entity.id == target for each in mention.candidates]
+    return passage._replace(mentions=mentions), label

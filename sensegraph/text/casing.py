@@ -1,6 +1,7 @@
 """The letter case of tokens and phrases. A token is a word or a punctuation mark."""
 
 import re
+from functools import lru_cache
 
 from sensegraph.text import tokenizer, typography
 
@@ -15,6 +16,7 @@ OPENERS = frozenset(
 """Function words that often open a sentence. Their capital letter is not taken as the sign of a name,
 although films and songs have such names.
 """
+_OTHER_FORMS = {"i": "İ", "σ": "ς", "ς": "σ", "ß": "ẞ", "'": "’‘", '"': "“”", "-": "–—"}
 
 
 def case(token: str) -> int:
@@ -44,6 +46,18 @@ def spellings(written: str, language: str = "") -> list[str]:
             found += [_turkish_capital(phrase), _turkish_capital(small)]
             found.append(" ".join(map(_turkish_capital, small.split())))
     return list(dict.fromkeys(found))
+
+
+@lru_cache(1 << 12)
+def letter_forms(letter: str) -> list[str]:
+    """Returns the characters that a name may have where its key has this one: "aA" for "a"."""
+    forms = {letter, letter.upper(), letter.title(), *_OTHER_FORMS.get(letter, "")}
+    return sorted(form for form in forms if len(form) == 1)
+
+
+def capitalised(word: str, language: str = "") -> str:
+    """Returns a word that is in lower case with a capital as its first letter."""
+    return _turkish_capital(word) if tokenizer.has_dotless_i(language) else word[:1].upper() + word[1:]
 
 
 def _turkish_capital(phrase: str) -> str:

@@ -12,6 +12,7 @@ from sensegraph.linking.candidates import Candidate, Mention, Passage
 from sensegraph.linking.coherence import coherence
 from sensegraph.linking.context import Context, Vocabulary
 from sensegraph.linking.features import NEAR, WIDE, FeatureMatrix
+from sensegraph.linking.peers import peer_support
 
 WORDS = ["ore", "moon", "delta", "tin", "unknown"]
 
@@ -80,6 +81,25 @@ def test_coherence_is_the_expected_similarity_to_the_other_phrases_entities(seed
             means = [fits @ weights / weights.sum() if others else 0 for weights in (once, nearby)]
             found = [columns[f"{name}_{scope}"][row] for scope in ("all", "nearby", "best")]
             assert found == pytest.approx([*means, max([0, *fits])], abs=1e-5), name
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_peer_support_is_the_root_mean_square_of_the_best_cosine_to_each_other_phrase(seed, monkeypatch):
+    monkeypatch.setattr("sensegraph.linking.peers.ENTITIES_AT_ONCE", 3)
+    matrix, _ = random_matrix(seed)
+    phrases = [matrix.passage.mentions[at].phrase for at in matrix.mention_of_row]
+    profiles = [each.profile for each in matrix.candidates]
+
+    def fit(one, other):
+        ours, theirs = ({*each.linked_from, *each.links_to} for each in (one, other))
+        return (one is not other) * len(ours & theirs) / ((len(ours) + 5) * (len(theirs) + 5)) ** 0.5
+
+    for own, one, found in zip(phrases, profiles, peer_support(matrix)["peers"], strict=True):
+        best = [
+            max(fit(one, other) for its, other in zip(phrases, profiles, strict=True) if its == phrase)
+            for phrase in set(phrases) - {own}
+        ]
+        assert found**2 == pytest.approx(sum(np.square(best)) / (len(best) + 3), abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(12))
