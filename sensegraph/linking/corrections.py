@@ -1,7 +1,7 @@
 """Corrects the probabilities of a ranker that was trained on articles, for what articles cannot teach it.
 
-The constants were chosen on AIDA's training and development documents. They change little on held-out
-articles.
+The weights of peers and of doubt were chosen on AIDA's training and development documents. They change
+little on held-out articles.
 """
 
 from collections.abc import Mapping
@@ -20,6 +20,8 @@ and for its peer support to count in full.
 """
 IN_A_LIST = 0.4
 """The share of that gain which is left beside a comma, or after "in", "at" or "from"."""
+OWN_SHARE = 0.6
+"""The share of the probability of "none of them" that goes to the user's own entities."""
 DOUBT = 30.0
 """The odds of "none of them" for an unsupported word are multiplied by 1 + DOUBT / (1 + n²), where n anchors
 with that word lead to its best candidate.
@@ -28,7 +30,7 @@ with that word lead to its best candidate.
 
 def corrected(chances: Array, matrix: FeatureMatrix, columns: Mapping[str, Array]) -> Array:
     """Returns each row's corrected probability. `columns` holds the features, with coherence and peers."""
-    return _with_doubt(_with_peers(chances, matrix, columns), matrix, columns)
+    return _with_doubt(_with_own(_with_peers(chances, matrix, columns), matrix), matrix, columns)
 
 
 def _with_peers(chances: Array, matrix: FeatureMatrix, columns: Mapping[str, Array]) -> Array:
@@ -49,12 +51,24 @@ def _with_peers(chances: Array, matrix: FeatureMatrix, columns: Mapping[str, Arr
     return moved
 
 
+def _with_own(chances: Array, matrix: FeatureMatrix) -> Array:
+    """Moves probability from "none of them" to the user's own entities that have the phrase as a name or id.
+
+    No article links to them, which the trees take for a sign of a wrong candidate.
+    """
+    of_row = matrix.mention_of_row
+    entities = [each.profile.entity if each.named else None for each in matrix.candidates]
+    is_own = np.array([bool(each and not each.title and not each.mid) for each in entities])
+    shares = (1 - np.bincount(of_row, chances)).clip(0) / np.bincount(of_row, is_own).clip(1)
+    raised: Array = chances + OWN_SHARE * shares[of_row] * is_own
+    return raised
+
+
 def _with_doubt(chances: Array, matrix: FeatureMatrix, columns: Mapping[str, Array]) -> Array:
     """Moves probability to "none of them" where a rare word's best candidate is unrelated to the text.
 
     Nearly every name in an article has an entity. In a message, a lone word is more often a first name or an
-    abbreviation. A word after "in", "at" or "from" is not doubted, and neither is an entity without a title,
-    which is the user's own.
+    abbreviation. A word after "in", "at" or "from" is not doubted, and neither is an entity without a title.
     """
     mentions, of_row = matrix.passage.mentions, matrix.mention_of_row
     best = np.zeros(len(mentions))

@@ -39,7 +39,6 @@ def correct(mention, chances, **columns):
         ("word", 0, "Show", {"near_best": 0.3}, 1),
         ("word", 0, "Show", {"borrowed": 0.9}, 1),
         ("word", 0, "Town", {"before": Neighbour.PLACE}, 1),
-        ("word", 0, None, {}, 1),
         ("two words", 0, "Show", {}, 1),
     ],
 )
@@ -56,6 +55,11 @@ def test_peer_support_moves_probability_only_among_the_candidates(columns, gain)
     mention = Mention(0, 0, "new york", 9, [candidate("City"), candidate("Team")])
     city, team = correct(mention, [0.6, 0.2], **{"peers": [0.05, 0.2], "near_best": 0.5} | columns)
     assert (city + team, team / city) == pytest.approx((0.8, np.exp(gain) / 3))
+
+
+def test_an_own_entity_gets_most_of_the_probability_of_none():
+    mention = Mention(0, 0, "globex", 0, [candidate(None, named=True), candidate("Film", named=True)])
+    assert correct(mention, [0.05, 0.15]) == pytest.approx([0.05 + 0.6 * 0.8, 0.15])
 
 
 def test_an_articles_unlinked_names_become_spans():
