@@ -24,7 +24,7 @@ from benchmarks.wordings.log_linear import Case, fit
 from sensegraph.captions import BACKWARD
 from sensegraph.completion import entity_ranker, weights
 from sensegraph.completion.entity_features import Reading
-from sensegraph.completion.scorer import PLAIN
+from sensegraph.completion.plain_answers import PLAIN
 from sensegraph.core.records import Blank, Triple
 from sensegraph.core.vectors import Array
 from sensegraph.embeddings.path_ranker.features import relation_rows
@@ -120,7 +120,8 @@ class World:
                     yield each._replace(hidden=hidden)
 
     def of_relations(self, question: Question, weight: float = 1) -> Case:
-        facts, (_, fit) = self.facts(question), self.scorer.word_fit(question.blank)
+        facts = self.facts(question)
+        _, fit = self.scorer.word_fit(question.blank, facts)
         names = self.predictor.knowledge.names.find(patterns.masked(question.blank.pattern))
         own, which = np.unique(facts[:, 0], return_inverse=True)
         relations, features = self.scorer.matcher.features(fit, own, sum(each.proper for each in names))
@@ -157,10 +158,9 @@ class World:
             table, ranked = self.table(reading)
             scores = sum(entity_weights[name] * each for name, each in table.items())
             scores = self.predictor.normalised(scores, question.blank.known)
-            evidence, right = (
-                entity_ranker.evidence(reading, scores, ranked),
-                int(scores.argmax()) in question.right,
-            )
+            evidence = entity_ranker.evidence(reading, scores, ranked)
+            # The vectors have seen a hidden fact, so a right guess at it would flatter them.
+            right = int(scores.argmax()) in question.right and not question.hidden
             yield Case(
                 {name: np.array([1.0 * each]) for name, each in evidence.items()},
                 np.array([1.0 * right]),
@@ -168,18 +168,17 @@ class World:
             )
 
 
-def of_own_graphs(graph: sensegraph.Graph, data: Path) -> Iterator[Case]:
-    """Yields the cases of users' schemas, then with other schemas' wordings, then with meaningless names."""
+def of_own_graphs(graph: sensegraph.Graph, data: Path) -> Iterator[tuple[World, list[Question]]]:
+    """Yields each user's schema with its own and other wordings, and again with sentences for names."""
     graphs = cases.own_graphs(data, "valid")
     for number, own in enumerate(graphs):
         cases.build(graph, own.facts)
         world, rng = World(graph, own.facts), random.Random(number)
-        yield from map(world.of_relations, world.worded(own.asked))
         strange = [
             Asked(rng.choice(own.asked).relation, each.wording)
             for each in rng.sample(graphs[number - 2].asked, 15)
         ]
-        yield from map(world.of_relations, world.worded(strange, answerable=False))
+        yield world, [*world.worded(own.asked), *world.worded(strange, answerable=False)]
 
         codes = {name: f"r{at}" for at, name in enumerate(sorted({each.relation for each in own.facts}))}
         codes |= {BACKWARD + name: BACKWARD + code for name, code in codes.items()}
@@ -192,7 +191,7 @@ def of_own_graphs(graph: sensegraph.Graph, data: Path) -> Iterator[Case]:
             source=cases.SOURCE,
         )
         world = World(graph, facts)
-        yield from (world.of_relations(each, 0.5) for each in world.worded(asked))
+        yield world, list(world.worded(asked))[::2]
 
 
 def _labelled(asked: Asked, answers: cases.Answers) -> Iterator[dict[str, object]]:
@@ -206,7 +205,7 @@ def _labelled(asked: Asked, answers: cases.Answers) -> Iterator[dict[str, object
 
 
 def fitted(
-    worlds: list[World], texts: list[list[Question]], own: list[Case], data: Path
+    worlds: list[World], texts: list[list[Question]], own: list[tuple[World, list[Question]]], data: Path
 ) -> dict[str, dict[str, float]]:
     """`worlds` are FB15k-237 without and with sentences, and `texts` the labelled ones of each."""
     asked, unanswerable = (cases.wordings(data, name) for name in ("valid", "valid-unanswerable"))
@@ -225,7 +224,8 @@ def fitted(
         for group in groups
         for question in group
     ]
-    found = {"RELATION": fit([*relations, *own], 3e-4)}
+    relations += [world.of_relations(question) for world, questions in own for question in questions]
+    found = {"RELATION": fit(relations, 3e-4)}
     weights.RELATION = found["RELATION"]
     for suffix, world, plain, labelled in zip(("", "_WITH_SENTENCES"), worlds, worded, texts, strict=True):
         rng = np.random.default_rng(0)
@@ -235,6 +235,8 @@ def fitted(
         sure = [
             case for each in [*labelled, *doubtful, *plain[::5]] for case in world.of_confidence(each, entity)
         ]
+        for small, questions in () if suffix else own:
+            sure += [case for each in questions[::2] for case in small.of_confidence(each, entity)]
         found["CONFIDENCE" + suffix] = fit(sure, 1e-3)
     return found
 

@@ -53,6 +53,8 @@ class Reading(NamedTuple):
 
 
 class EntityFeatures:
+    """Computes the features from the paths, the other names in the text, the kinds and the vectors."""
+
     def __init__(
         self, predictor: Predictor, vectors: CentredTable, words: Lexicon, groups: EntityGroups
     ) -> None:
@@ -72,8 +74,8 @@ class EntityFeatures:
         fit = SHARPNESS * reading.fit.scores()
         for facts in reading.case.facts_of_named:
             if len(facts):
-                _, which, fanout = np.unique(facts[:, 0], return_inverse=True, return_counts=True)
-                own = np.exp((own := fit[np.unique(facts[:, 0])]) - np.logaddexp.reduce(own))
+                relations, which, fanout = np.unique(facts[:, 0], return_inverse=True, return_counts=True)
+                own = np.exp(fit[relations] - np.logaddexp.reduce(fit[relations]))
                 ends, end = np.unique(facts[:, 1], return_inverse=True)
                 yield "name_steered", ends, np.log1p(1000 * np.bincount(end, (own / fanout)[which]))
 
@@ -81,10 +83,8 @@ class EntityFeatures:
         nouns = [word for word in wording.words if word.is_focus]
         focus = self._lexicon.groups(nouns)
         yield "focus_kind", EVERY, self._in_groups(focus)
-        # The last noun that names a kind is the head of its phrase: a "film director" is no film.
-        last = next(filter(None, (self._lexicon.groups([word]) for word in reversed(nouns))), {})
-        closest = {group: 1 for group in last if last[group] == max(last.values())}
-        yield "head_noun_kind", EVERY, self._in_groups(closest)
+        _, closest, _ = self._lexicon.head_noun(wording)
+        yield "head_noun_kind", EVERY, self._in_groups(dict.fromkeys(closest, 1))
         if closest:
             largest = max(closest, key=self._groups.sizes.__getitem__)
             yield "like_kind", EVERY, self._cosines(self._groups.sample(largest, KIND_SAMPLE).tolist())

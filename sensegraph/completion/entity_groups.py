@@ -87,6 +87,13 @@ class EntityGroups:
         for part in slices(int(self.sizes[group]), 8):
             yield self._members[start + part.start : start + part.stop]
 
+    def holds(self, groups: Iterable[int], rows: Array) -> Array:
+        """Says for each of these entities whether it is in any of the groups."""
+        found = np.zeros(len(rows), bool)
+        for members in (part for group in groups for part in self.members(group) if len(part)):
+            found |= members[members.searchsorted(rows).clip(max=len(members) - 1)] == rows
+        return found
+
     def sample(self, group: int, most: int) -> Array:
         """Returns the rows of at most that many of a group's entities."""
         return _sample(self._members, self._starts, group, most)

@@ -21,6 +21,8 @@ LOWEST = -30
 
 
 class Ranking(NamedTuple):
+    """The ranking of all entities for one blank."""
+
     scores: Array
     """The log of each entity's probability."""
     path_scores: Array
@@ -30,6 +32,8 @@ class Ranking(NamedTuple):
 
 
 class EntityRanker:
+    """Weighs the entities' features, and the path ranker's scores if the predictor has one."""
+
     def __init__(self, predictor: Predictor, features: EntityFeatures) -> None:
         self._predictor, self._features = predictor, features
 

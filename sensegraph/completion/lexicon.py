@@ -154,6 +154,17 @@ class Lexicon:
         )
         return Matches(strengths, coverage, forward)
 
+    def head_noun(self, wording: Wording) -> tuple[int, list[int], float]:
+        """Returns the place of the word that names the answer's kind, its groups, and how well it names them.
+
+        It is the last noun of the focus that names any: a "film director" is no film.
+        """
+        for at in reversed(range(len(wording.words))):
+            if wording.words[at].is_focus and (found := self.groups([wording.words[at]])):
+                strength = max(found.values())
+                return at, [group for group in found if found[group] == strength], strength
+        return 0, [], 0
+
     def groups(self, words: Iterable[Word]) -> dict[int, float]:
         """Returns the groups whose noun one of these words matches, each with the strength of the match."""
         found: dict[int, float] = {}
@@ -220,7 +231,14 @@ def _of_sentences(relations: Sequence[str], sentences: Iterable[Stated]) -> Iter
     votes: dict[tuple[str, int], list[int]] = defaultdict(list)
     for pattern, joining in sentences:
         words = Wording.of(patterns.core(pattern), asks_subject=True).words
-        is_agent = {word.terms[0]: word.known_is_agent for word in words if word.is_content}
+        # Names and numbers tell of the entities, and not of the relation.
+        ordinary = {pattern[start:end] for start, end in tokenizer.spans(pattern)}
+        ordinary.update(patterns.tokens(pattern)[:1])
+        is_agent = {
+            word.terms[0]: word.known_is_agent
+            for word in words
+            if word.is_content and word.text in ordinary and not word.text.isdigit()
+        }
         steps = {
             numbers.get(each.removeprefix(BACKWARD), -1): each.startswith(BACKWARD)
             for each in sorted(joining)

@@ -19,10 +19,12 @@ from sensegraph.text.thesaurus import Related
 
 
 class WordFit(NamedTuple):
-    """How a text's words fit each directed relation, whatever the known entity is."""
+    """How a text's words fit each directed relation."""
 
     features: dict[str, Array]
     content_words: int
+    is_of_kind: Array
+    """For each of the known entity's facts, whether it leads to the kind of answer that the text names."""
 
     def scores(self) -> Array:
         """Returns the weighted sum of the features, for each directed relation."""
@@ -51,9 +53,18 @@ class RelationMatcher:
             "fanout": np.log(np.tile(groups.facts, 2).clip(1) / sizes[self._inverses]),
         }
 
-    def word_fit(self, wording: Wording, alike: Mapping[str, Sequence[Related]]) -> WordFit:
-        """Returns the features of every directed relation that depend on the text alone."""
+    def word_fit(self, wording: Wording, alike: Mapping[str, Sequence[Related]], facts: Array) -> WordFit:
+        """Returns the features of every directed relation that depend on the text's words.
+
+        `facts` are the known entity's, as rows of [directed relation, neighbour].
+        """
         strengths, coverage, forward = self._lexicon.matches(wording, alike)
+        # A relation may lead to the kind that is asked for here, although it seldom does elsewhere.
+        noun, kinds, kind_asked = self._lexicon.head_noun(wording)
+        is_of_kind = self._groups.holds(kinds if kind_asked > thesaurus.HINT else (), facts[:, 1])
+        if is_of_kind.any():
+            sides, relations = np.divmod(facts[is_of_kind, 0], self._count)
+            np.maximum.at(strengths[noun], (lexicon.TAIL_KIND + sides, relations), kind_asked)
         is_content = np.array([word.is_content and not word.is_apposition for word in wording.words], bool)
         is_apposition = np.array([word.is_apposition for word in wording.words], bool)
         is_focus = np.array([word.is_focus for word in wording.words], bool)
@@ -70,21 +81,22 @@ class RelationMatcher:
         named = directed(properties, np.maximum(properties, head_type))
         learnt = np.maximum(named, directed(stated, stated))
         around = np.maximum.reduce([head_type, context, tail_kind, head_kind])
+        # Any other word than these is likely a verb, which a kind does not account for.
+        around[~is_focus & ~is_apposition] *= 0.5
         explained = np.maximum(learnt, directed(around, around))
         focus_named = best(directed(last, head_type), is_focus)
         focus_kind = best(directed(tail_kind, head_kind), is_focus)
         unexplained = 1 - explained[is_content]
         types = self._lexicon.relation_types
         agrees = 0 * types[:, 0] if wording.answer_type is None else types[:, wording.answer_type]
-        last_noun = [word for word in wording.words if word.is_focus][-1:]
-        kind_asked = max(self._lexicon.groups(last_noun).values(), default=0)
         asks_for_value = wording.answer_type in (thesaurus.TIME, thesaurus.AMOUNT)
         features = {
             "words_in_name": named[is_content].sum(axis=0),
             "best_word_in_name": best(named, is_content),
             "best_word_in_sentences": (best(learnt, is_content) - best(named, is_content)),
             "words_in_sentences": (learnt - named)[is_content].sum(axis=0),
-            "words_in_kinds": (explained - learnt)[is_content].sum(axis=0),
+            "focus_words_in_kinds": (explained - learnt)[is_focus].sum(axis=0),
+            "other_words_in_kinds": (explained - learnt)[is_content & ~is_focus].sum(axis=0),
             "apposition": best(explained, is_apposition),
             "worst_word": unexplained.max(axis=0, initial=0),
             "function_word": best(named, ~is_content) * (1 - best(named, is_content)),
@@ -102,7 +114,7 @@ class RelationMatcher:
             "value_missed": asks_for_value * (1 - agrees),
             "direction": directed(forward, -forward),
         }
-        return WordFit(features, int(is_content.sum()))
+        return WordFit(features, int(is_content.sum()), is_of_kind)
 
     def features(self, fit: WordFit, own: Array, names: int) -> tuple[Array, dict[str, Array]]:
         """Returns the relations that the text may ask for, and their features.

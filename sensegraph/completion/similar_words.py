@@ -20,7 +20,8 @@ class Scale(NamedTuple):
     most: float
 
 
-OF_MPME, OF_AN_ENCODER = Scale(0.45, 0.8, 0.6), Scale(0.35, 0.8, 0.8)
+OF_MPME, OF_AN_ENCODER = Scale(0.35, 0.7, 0.6), Scale(0.45, 0.8, 0.7)
+"""These were chosen on the validation wordings."""
 
 
 class SimilarWords:

@@ -23,6 +23,7 @@ _COURTESY = re.compile(
     r"(?:please )?(?:know|i wonder|(?:tell|show|remind|give|find) me)\b",
     re.IGNORECASE,
 )
+_IMPLIED = {"from": "native", "about": "subject", "do": "profession"}
 _ARTICLES = frozenset("a an the some one".split())
 _KINDS = frozenset("kind kinds type types sort sorts".split())
 
@@ -53,6 +54,8 @@ class Wording(NamedTuple):
     @classmethod
     def of(cls, pattern: str, asks_subject: bool) -> "Wording":
         tokens = marked(_COURTESY.sub("", pattern), asks_subject)
+        if not any(map(_is_content, tokens)):
+            tokens += _implied(tokens)
         asking = None if BLANK in tokens else _question_word(tokens)
         focus = _focus_of_blank(tokens) if BLANK in tokens else _focus_of_question(tokens, asking)
         known = tokens.index(KNOWN)
@@ -69,6 +72,14 @@ class Wording(NamedTuple):
         if noun == thesaurus.TIME and len(focus) == 1:
             return cls(words, noun)
         return cls(words, None if asking is None else _answer_type(*[*tokens, ""][asking : asking + 2]))
+
+
+def _implied(tokens: list[str]) -> list[str]:
+    """Returns the word that a text of function words alone implies, as "Where is X?" implies "located"."""
+    last = next((token for token in reversed(tokens) if token not in (KNOWN, BLANK)), "")
+    if last in _IMPLIED:
+        return [_IMPLIED[last]]
+    return ["located"] if "where" in tokens or tokens[-2:] == ["in", BLANK] else []
 
 
 def _answer_type(question_word: str, following: str) -> int | None:

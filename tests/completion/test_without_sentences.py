@@ -1,6 +1,8 @@
 """Answers from a graph of facts and names alone: a shop, with its products and its staff."""
 
+import itertools
 import json
+import random
 
 import pytest
 
@@ -26,6 +28,8 @@ def shop(graph, _folder):
     for n in range(30):
         facts += [(f"Clerk{n}", "place_of_birth", TOWNS[n % 3]), (f"Clerk{n}", "P26", f"Spouse{n}")]
         facts += [(f"Clerk{n}", "REPORTS_TO", f"Clerk{n - 1}")] * (n > 0)
+    facts += [("Clerk1", "located_in", "Graz"), ("Clerk1", "located_in", "Peru")]
+    facts += [(each, "type", kind) for kind, own in (("Town", TOWNS), ("Country", LANDS)) for each in own]
     graph.load("triples", facts)
     names = [(product(n), "Lyon" if n == 9 else f"Widget Mark{n}") for n in range(COUNT)]
     graph.load("names", [*names, ("P26", "spouse")])
@@ -101,6 +105,11 @@ class TestFactsAlone:
             each.id for each in trained.complete("SKU-0005's size is", k=3)
         ]
 
+    def test_the_kind_that_is_asked_for_picks_among_a_relations_answers(self, trained):
+        assert trained.answer("Which town is Clerk1 located in?")[0].id == "Graz"
+        assert trained.answer("Which country is Clerk1 located in?")[0].id == "Peru"
+        assert {each.id for each in trained.answer("Where is Clerk1?", k=2)} == {"Graz", "Peru"}
+
     def test_of_two_namesakes_the_one_of_the_right_kind_is_meant(self, trained):
         assert trained.answer("What brand is Lyon?")[0].path.entities[0].id == product(9)
         assert trained.answer("Who was born in Lyon?")[0].path.entities[0].id == "Lyon"
@@ -120,6 +129,18 @@ class TestFactsAlone:
         cut = "answer", "Who killed Clerk5?", "--min-score", "0.5"
         assert run(*cut).stdout == "No answer is likely enough.\n"
         assert json.loads(run(*cut, "--json").stdout) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_small_graph_gives_probabilities(graph, seed):
+    rng, names = random.Random(seed), ["Ann", "Bob", "Cy", "Di"][: 1 + seed]
+    relations = ["likes", "_", "type", "/a/b/c./d/e/f", "是"]
+    graph.load("triples", [(name, rng.choice(relations), rng.choice(names)) for name in names * (1 + seed)])
+    graph.train("transfer", dim=4, epochs=1)
+    for name, paths in itertools.product(names, (True, False)):
+        for text in (f"Who likes {name}?", f"Which type is {name} or Bob?", f"{name} 是", f"___ {name}"):
+            scores = [each.score for each in ask(graph, text, paths=paths)]
+            assert len(scores) == len(names) - 1 and all(0 <= each <= 1 for each in scores)
 
 
 def test_a_path_reads_the_same_in_python_and_in_the_shell(trained, run):

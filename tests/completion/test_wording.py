@@ -95,7 +95,8 @@ WORDS = "what which who how is the of kind name s by has film built whose many ,
 @given(st.lists(st.sampled_from(WORDS), max_size=7), st.data())
 def test_any_order_of_words_is_read(words, data):
     marked = data.draw(st.permutations([*words, "X", *data.draw(st.sampled_from([[], ["___"]]))]))
-    assert len(read(" ".join(marked)).words) == sum(word not in ",?" for word in words)
+    kept = [word for word in marked if word not in (",", "?", "X", "___")]
+    assert [word.text for word in read(" ".join(marked)).words] == [each.replace("İ", "i") for each in kept]
 
 
 @given(st.text("/._#:aB s", max_size=14))
