@@ -51,13 +51,12 @@ def plain_answers(reading: Reading, ranking: Ranking, fact_counts: Array) -> Pla
         chances[equals] = chances[equals].mean()
     is_plain = (chances >= PLAIN) & np.isfinite(ranking.scores[rows])
 
-    # Unless the text says more than the relation, the order does not depend on how it is worded.
-    if reading.fit.content_words > 2 and fit["worst_word"][relations[best]] > 0.5:
-        order = np.exp(ranking.scores[rows], dtype=np.float64)
-    else:
-        order = np.bincount(which) + np.log1p(fact_counts[rows]) / 20
-    order = order[is_plain] / order[is_plain].max(initial=1e-300)
-    scores = chances[is_plain] * (1 - TIE_BREAK * (1 - order))
+    # Equal answers come in the ranking's order. But unless the text says more than the relation, the first of
+    # them must not depend on how it is worded: it is the one with most facts to the known entity, and in all.
+    order = np.argsort(np.argsort(ranking.scores[rows], kind="stable")) / len(rows)
+    if reading.fit.content_words <= 2 or fit["worst_word"][relations[best]] <= 0.5:
+        order[np.lexsort([-rows, fact_counts[rows], np.bincount(which), chances])[-1]] = 1
+    scores = chances[is_plain] * (1 - TIE_BREAK * (1 - order[is_plain]))
     return PlainAnswers(
         rows[is_plain], scores, np.pad(asked * is_plain[which], (0, len(paths.roles) - count))
     )

@@ -101,9 +101,7 @@ class TestFactsAlone:
     def test_every_right_answer_scores_high(self, trained):
         found = trained.answer("What sizes does Widget Mark5 come in?", min_score=0.5)
         assert sorted(each.id for each in found) == sorted(SIZES)
-        assert [each.id for each in found] == [
-            each.id for each in trained.complete("SKU-0005's size is", k=3)
-        ]
+        assert found[0].id == trained.complete("SKU-0005's size is")[0].id == "Small"
 
     def test_the_kind_that_is_asked_for_picks_among_a_relations_answers(self, trained):
         assert trained.answer("Which town is Clerk1 located in?")[0].id == "Graz"

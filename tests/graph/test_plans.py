@@ -25,6 +25,8 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
         "publish/word_counts",
         "paths/shortest",
         "paths/edges",
+        "paths/joined",
+        "stream/relation_labels",
         "publish/link_probabilities",
         *(f"link/{path.stem}" for path in (cypher.FOLDER / "link").glob("*.cypher")),
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sensegraph.core.records import Blank
 from sensegraph.graph.schema import FORMAT_VERSION
 from tests import prepared, samples, servers
 from tests.graph.contents import snapshot
@@ -19,6 +20,15 @@ def drop_schema(graph):
         graph.query("DROP CONSTRAINT $name", **row)
     for row in graph.query("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
         graph.query("DROP INDEX $name", **row)
+
+
+def by_path_ranker(graph, name, pattern):
+    completer = graph._completer()
+    predictor, known = completer.predictor, completer._row(name)
+    case = predictor.knowledge.blank_features(Blank(known, pattern, False), predictor.knowledge.paths(known))
+    return [
+        predictor.knowledge.entities[row].id for row in predictor.best(predictor.ranked(case)[0], known, 3)
+    ]
 
 
 @pytest.fixture(params=[1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, FORMAT_VERSION + 1))])
@@ -40,7 +50,9 @@ def answers(graph, request):
 def test_a_stored_graph_answers_as_it_did_and_can_be_refreshed_and_rolled_back(graph, answers, write):
     untouched, vectors = snapshot(graph), stored(graph)
     assert [each.id for each in graph.nearest("Venus", 3)] == answers["nearest"]
-    assert [each.id for each in graph.complete("Metal 3 is a ___", k=3)] == answers["complete"]
+    # Those releases ranked by the stored path ranker alone. Their third answer is a mere guess.
+    assert [each.id for each in graph.complete("Metal 3 is a ___", k=2)] == answers["complete"][:2]
+    assert by_path_ranker(graph, "Metal 3", "{subject} is a {object}") == answers["complete"]
     assert len(graph.runs()) == 4 and snapshot(graph) == untouched
 
     assert graph.load("wikipedia", write("wikipedia", samples.topical_articles())).added == 0

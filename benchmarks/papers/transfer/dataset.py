@@ -44,7 +44,7 @@ class Dataset:
         """Each fact in both directions, as rows of [head, relation, tail]."""
         self.paths = paths.shortest(database, sorted({each[:2] for each in self.sentences}), PATHS_OF_A_PAIR)
         self.numbered_sentences = [
-            (self.rows[s], self.rows[o], pattern) for s, o, _, pattern, _ in self.sentences
+            (self.rows[s], self.rows[o], pattern) for s, o, _, pattern, *_ in self.sentences
         ]
         """Each training sentence as (subject's row, object's row, pattern)."""
         self.validation = self.cases(database, validation)
