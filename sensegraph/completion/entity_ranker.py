@@ -15,6 +15,7 @@ from sensegraph.completion.entity_features import EVERY, EntityFeatures, Feature
 from sensegraph.core.disk_array import Array
 from sensegraph.embeddings.path_ranker.features import ONLY_HOP
 from sensegraph.embeddings.path_ranker.predictor import Predictor
+from sensegraph.text import patterns
 
 LOWEST = -30
 """A log-probability is raised to this before it is used as a feature."""
@@ -77,8 +78,12 @@ def evidence(reading: Reading, scores: Array, ranked: Array | None) -> dict[str,
     direct, longer = relations[is_leading & is_fact, 0], relations[is_leading & ~is_fact]
     fit, (_, chances, has_facts) = reading.fit.features, reading.choice
     matches = reading.case.match_strengths[reading.case.text_matches[:, 0] == best]
+    # The path ranker answers even a short question of whose words it knows none, with the usual neighbour.
+    is_asked = ranked is not None and patterns.is_question(reading.case.blank.pattern)
+    understood = (fit["best_word_in_name"] + fit["best_word_in_sentences"])[direct].max(initial=0)
     return {
         "bias": 1,
+        "not_understood": is_asked * (1 - understood) / max(reading.fit.content_words, 1),
         "share": max(float(scores[best]), LOWEST),
         "ranker_share": 0 if ranked is None else max(float(ranked[best]), LOWEST),
         "has_fact": len(direct) > 0,

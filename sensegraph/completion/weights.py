@@ -78,6 +78,7 @@ ENTITY = {
     "offered_as_choice": 0.43,
 }
 CONFIDENCE = {
+    "not_understood": 0.0,
     "bias": -0.65,
     "share": 1.02,
     "ranker_share": 0.0,
@@ -127,16 +128,17 @@ ENTITY_WITH_SENTENCES = {
     "other_type": 0.15,
 }
 CONFIDENCE_WITH_SENTENCES = {
-    "bias": -0.01,
-    "share": 0.76,
-    "ranker_share": 0.41,
-    "has_fact": 0.37,
-    "words_in_name": 0.47,
-    "words_in_sentences": 0.88,
+    "bias": 0.05,
+    "not_understood": -1.5,
+    "share": 0.77,
+    "ranker_share": 0.4,
+    "has_fact": 0.42,
+    "words_in_name": 0.4,
+    "words_in_sentences": 0.83,
     "words_in_path": -0.16,
-    "in_text": -0.21,
-    "content_words": -0.13,
-    "relation_lacking": -1.24,
-    "relation_held": 0.32,
-    "value_missed": -1.55,
+    "in_text": -0.2,
+    "content_words": -0.17,
+    "relation_lacking": -1.01,
+    "relation_held": 0.28,
+    "value_missed": -1.4,
 }

@@ -24,7 +24,7 @@ SECONDS = {
     "write a vector": 8e-5,
     "index a vector": 4e-4,
     "copy a vector onto a fact": 7e-5,
-    "train the linker": 45.0,
+    "train the linker": 70.0,
 }
 """The seconds of each unit on one core. `work.py` says how many units a job has."""
 
