@@ -122,4 +122,5 @@ def test_hostile_markup_takes_linear_time(piece):
         wikitext.parse(marked, site_of("", ""))
         return time.process_time() - start
 
-    assert seconds(20_000) < 30 * seconds(2_000) + 0.1
+    # One try may include a full garbage collection, which takes longer than the parsing.
+    assert any(seconds(20_000) < 30 * seconds(2_000) + 0.1 for _ in range(2))
