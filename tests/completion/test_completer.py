@@ -70,6 +70,10 @@ class TestATrainedGraph:
                 entities,
             )
 
+    def test_a_taught_wording_beats_the_thesaurus_whatever_follows_the_blank(self, trained):
+        [found] = trained.complete("Person50 is a native of ___ long ago.", k=1)
+        assert found.title == f"Land{BORN[50] % 6}" and found.score > 0.3
+
     def test_the_blank_may_be_the_subject(self, trained):
         [found] = trained.complete("___ draws a wage from Firm3.", k=1)
         assert found.title in [f"Person{n}" for n in range(PEOPLE) if FIRM[n] == 3]

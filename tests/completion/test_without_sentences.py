@@ -175,5 +175,6 @@ def test_word_vectors_give_further_wordings(trained):
 
 @pytest.mark.slow
 def test_a_pretrained_encoder_gives_further_wordings(trained):
+    assert trained.answer("What pigment is Widget Mark5?", min_score=0.5) == []
     trained.train("transfer", **SETTINGS, encoder="sentence-transformers/all-MiniLM-L6-v2")
-    assert [each.id for each in trained.answer("What tint is Widget Mark5?", min_score=0.5)] == ["Blue"]
+    assert [each.id for each in trained.answer("What pigment is Widget Mark5?", min_score=0.5)] == ["Blue"]

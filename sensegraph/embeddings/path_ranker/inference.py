@@ -89,7 +89,10 @@ class RankerInference:
         only texts that are made of their words, and would give its usual answer to all others.
         """
         words = [word for word in patterns.words(blank.pattern) if word not in english.FUNCTION_WORDS]
-        known = [f"word:{lexical_features.stem(word)}" in self._vocabulary for word in words]
+        stems = map(lexical_features.stem, words)
+        known = [
+            any(f"{place}:{stem}" in self._vocabulary for place in ("word", "outside")) for stem in stems
+        ]
         breadth = len(self._vocabulary) / (len(self._vocabulary) + HALF_FAMILIAR)
         return max(breadth**2, MOST_FAMILIAR * (sum(known) / max(len(known), 1)) ** 4)
 
