@@ -28,7 +28,7 @@ class Ranking(NamedTuple):
     """The log of each entity's probability."""
     path_scores: Array
     """How well each of the known entity's paths fits the text."""
-    taught: tuple[int, float] = (-1, 0)
+    taught: tuple[int, float]
     """The path ranker's own first choice, with its probability times the trust in that ranker."""
 
 

@@ -1,9 +1,8 @@
 """The options that `complete` and `answer` share."""
 
 from dataclasses import dataclass
-from numbers import Real
 
-from sensegraph.errors import UsageError
+from sensegraph.core.checks import check_fraction
 from sensegraph.graph import nearest
 
 
@@ -17,5 +16,4 @@ class Request:
 
     def __post_init__(self) -> None:
         nearest.check_k(self.k)
-        if not isinstance(self.min_score, Real) or not 0 <= self.min_score <= 1:
-            raise UsageError(f"min_score must be a number from 0 to 1, not {self.min_score!r}.")
+        check_fraction("min_score", self.min_score)

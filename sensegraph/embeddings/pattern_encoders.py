@@ -26,9 +26,6 @@ class Encoder(Protocol):
     def __call__(self, texts: Sequence[str]) -> Array:
         """Returns a vector of length 1 for each text."""
 
-    def knows(self, word: str) -> bool:
-        """Says whether the word has any effect on a text's vector."""
-
 
 def fit(name: str, texts: Sequence[str], seed: int, start: Mapping[str, Array] | None = None) -> Encoder:
     """Trains doc2vec on the texts, or loads the pretrained encoder of this name.
@@ -88,9 +85,6 @@ class Doc2Vec:
         with _ENCODING:
             return unit(np.stack([self._infer(patterns.tokens(text)) for text in texts]))
 
-    def knows(self, word: str) -> bool:
-        return word in self._model.wv.key_to_index
-
     def _infer(self, tokens: list[str]) -> Array:
         """Infers a text's vector, the same in every process.
 
@@ -145,9 +139,6 @@ class Pretrained:
         worded = [text.replace(patterns.SUBJECT, "X").replace(patterns.OBJECT, "Y") for text in texts]
         with _ENCODING:
             return unit(self._model.encode(worded, show_progress_bar=False))
-
-    def knows(self, word: str) -> bool:
-        return True
 
 
 def _doc2vec(seed: int) -> Any:

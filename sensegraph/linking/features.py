@@ -60,9 +60,7 @@ class FeatureMatrix:
         self.mention_of_row = np.repeat(np.arange(len(mentions)), self.sizes)
         self.candidates = [candidate for mention in mentions for candidate in mention.candidates]
         self.comparisons = [
-            string_features.compare(
-                text[mention.start : mention.end], entity.title or entity.name, passage.language
-            )
+            string_features.compare(text[mention.start : mention.end], entity.label, passage.language)
             for mention in mentions
             for entity in (each.profile.entity for each in mention.candidates)
         ]

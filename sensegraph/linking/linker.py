@@ -112,7 +112,7 @@ class Linker:
         if not tokens:
             return Vocabulary({}, 0)
         names = {
-            each.profile.entity.title or each.profile.entity.name
+            each.profile.entity.label
             for passage in passages
             for mention in passage.mentions
             for each in mention.candidates

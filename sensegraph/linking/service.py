@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sensegraph.core.checks import check_fraction
 from sensegraph.core.progress import progress
 from sensegraph.core.records import checked_document
 from sensegraph.errors import InputError, UsageError
@@ -22,9 +22,8 @@ def check(method: str, exponent: float, min_score: float = MIN_SCORE) -> None:
     """Raises UsageError if an option is invalid."""
     if method not in METHODS:
         raise UsageError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
-    for name, value in (("exponent", exponent), ("min_score", min_score)):
-        if not isinstance(value, Real) or not 0 <= value <= 1:
-            raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
+    check_fraction("exponent", exponent)
+    check_fraction("min_score", min_score)
 
 
 def link_text(

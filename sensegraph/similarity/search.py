@@ -135,7 +135,7 @@ class Description:
 
     def features(self, candidate: Candidate) -> Features:
         entity, (text, context, projected, near_named) = candidate.entity, candidate.cosines
-        name = self._stems(entity.title or entity.name)
+        name = self._stems(entity.label)
         return Features(
             text=text or 0,
             context=context or 0,
