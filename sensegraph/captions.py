@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 LINK = "LINKS_TO"
 """What a path has in place of a relation where it follows a link."""
+NAMED = "NAMES_IN_TEXT"
+"""What a rule has in place of a relation where one entity's article names another."""
 BACKWARD = "^"
 """The prefix of a relation that a path follows from tail to head."""
 
@@ -29,9 +31,19 @@ def arrow(label: str, backward: bool) -> str:
 def step(relation: str) -> str:
     """Returns the arrow for one of a path's relations, which may be `LINK` or begin with `BACKWARD`."""
     id = relation.removeprefix(BACKWARD)
-    return arrow("links to" if id == LINK else relation_name(id), backward=id != relation)
+    return arrow(_step_name(id), backward=id != relation)
+
+
+def atom(relation: str, start: str, end: str) -> str:
+    """Returns a step of a rule, such as `genre(X, A)`. A backward one has its ends swapped."""
+    id = relation.removeprefix(BACKWARD)
+    return f"{_step_name(id)}({start}, {end})" if id == relation else f"{_step_name(id)}({end}, {start})"
 
 
 def path_line(names: Sequence[str], arrows: Iterable[str]) -> str:
     """Returns the names of a path's nodes, with one of the arrows between each two."""
     return " ".join([names[0], *(f"{step} {name}" for step, name in zip(arrows, names[1:], strict=True))])
+
+
+def _step_name(id: str) -> str:
+    return {LINK: "links to", NAMED: "article names"}.get(id) or relation_name(id)

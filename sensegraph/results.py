@@ -159,6 +159,82 @@ class Completion(Entity):
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A rule that predicts a fact, with a path in the graph to which it applies."""
+
+    rule: str
+    """The rule, such as `nationality(X, Y) ← born in(X, A), located in(A, Y)`."""
+    confidence: float
+    """`hits` / (`predictions` + 5), which is lower for a rule that was seldom tried."""
+    hits: int
+    """How many of the rule's predictions are facts in the graph."""
+    predictions: int
+    """How many facts the rule predicts. In a large relation, both counts are those of a sample."""
+    path: RelationPath
+    """The edges that lead from the fact's head to its tail."""
+
+    def __str__(self) -> str:
+        """Returns the path, the rule and how often it held, as a `PREDICTED` edge has them."""
+        return f"{self.path}; {self.rule} held in {self.hits:,} of {self.predictions:,}"
+
+
+@dataclass(frozen=True)
+class Prediction(Entity):
+    """The other end of a fact that `predict` found: the tail or, if only a tail was named, the head."""
+
+    relation: str
+    """The id of the fact's relation."""
+    score: float
+    """The probability that the fact is right. It is 1 for a known fact."""
+    known: bool
+    """Whether the graph holds the fact already."""
+    reasons: list[Reason]
+    """Up to three, the most confident first. There are none if the fact rests on vectors and counts alone."""
+
+
+@dataclass(frozen=True)
+class PredictionsOfLine:
+    """The answer of `predict` for one line of a file."""
+
+    line: int
+    """The number of the line in the file, counted from 1."""
+    head: str | None
+    """The head as the file has it, or None if it is asked for."""
+    relation: str | None
+    """The relation as the file has it, or None if it is asked for."""
+    tail: str | None
+    """The tail as the file has it, or None if it is asked for."""
+    predictions: list[Prediction]
+    """The likeliest facts, likeliest first."""
+    error: str | None
+    """Why the line got no answer, or None if it got one."""
+
+
+@dataclass(frozen=True)
+class PredictedEdges:
+    """The `PREDICTED` edges that the graph holds."""
+
+    edges: int
+    """How many there are, with those of earlier calls."""
+    min_score: float | None
+    """The score from which this call stored a prediction, or None if it deleted the edges."""
+
+
+@dataclass(frozen=True)
+class CheckedFact:
+    """A stored fact that `check` doubts."""
+
+    head: Entity
+    """The fact's head."""
+    relation: str
+    """The id of its relation."""
+    tail: Entity
+    """Its tail."""
+    score: float
+    """The probability that it is right, judged by the rest of the graph, if one fact in 100 is wrong."""
+
+
+@dataclass(frozen=True)
 class Link(Entity):
     """A mention in a text, with the entity that it refers to."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from sensegraph.api.arguments import FilePath, Files, Spans
 from sensegraph.api.data import DataMethods
 from sensegraph.api.export import ExportMethods
+from sensegraph.api.prediction import PredictionMethods
 from sensegraph.api.queries import QueryMethods
 from sensegraph.api.server import ServerMethods
 from sensegraph.api.similarity import SimilarityMethods
@@ -54,7 +55,14 @@ def connect(
 
 
 class Graph(
-    ServerMethods, DataMethods, TrainingMethods, QueryMethods, SimilarityMethods, TextMethods, ExportMethods
+    ServerMethods,
+    DataMethods,
+    TrainingMethods,
+    QueryMethods,
+    SimilarityMethods,
+    TextMethods,
+    PredictionMethods,
+    ExportMethods,
 ):
     """A knowledge graph in Neo4j, with the methods that load, train and query it. `connect` makes one.
 

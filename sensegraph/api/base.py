@@ -9,6 +9,7 @@ from sensegraph.errors import ServerError
 from sensegraph.graph import connection, runs, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
+from sensegraph.prediction.live_model import LiveModel
 from sensegraph.results import Credentials
 from sensegraph.similarity.spaces import TrainedSpaces
 
@@ -33,6 +34,7 @@ class GraphBase:
         self._array_cache = ArrayCache(self._cache / QUERY_CACHE)
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
+        self._cached_fact_model: LiveModel | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -52,7 +54,7 @@ class GraphBase:
             if self._opened:
                 self._opened.close()
             self._opened, self._formatted = None, False
-            self._cached_completer = self._cached_linker = None
+            self._cached_completer = self._cached_linker = self._cached_fact_model = None
 
     def _database(self) -> Database:
         with self._connection_lock:
@@ -100,6 +102,14 @@ class GraphBase:
             if linker is None or linker.extent != runs.extent(self._loaded()):
                 linker = self._cached_linker = Linker(self._loaded())
             return linker
+
+    def _fact_model(self) -> LiveModel:
+        with self._model_lock:
+            database = self._loaded()  # This may drop the cached models.
+            model = self._cached_fact_model = LiveModel.open(
+                database, self._array_cache, self._cached_fact_model
+            )
+            return model
 
     def _ready_linker(self) -> "Linker":
         return self._linker().checked()

@@ -5,9 +5,10 @@ from typing import Unpack, overload
 
 from sensegraph.api.arguments import FilePath, Files, as_path, as_paths
 from sensegraph.api.base import GraphBase
-from sensegraph.embeddings.registry import MODELS, TrainingSettings
+from sensegraph.core.records import Triple
+from sensegraph.embeddings.registry import MODELS, TrainingSettings, fact_model
 from sensegraph.errors import UsageError
-from sensegraph.evaluation import check_options
+from sensegraph.evaluation import check_method, check_options
 from sensegraph.graph import lease, runs
 from sensegraph.linking import EXPONENT
 from sensegraph.results import Run
@@ -23,6 +24,7 @@ class TrainingMethods(GraphBase):
         gate: bool = ...,
         linker: bool = ...,
         distributed: bool = ...,
+        valid: Files = ...,
         **settings: Unpack[TrainingSettings],
     ) -> list[Run]: ...
     @overload
@@ -34,6 +36,7 @@ class TrainingMethods(GraphBase):
         gate: bool = ...,
         linker: bool = ...,
         distributed: bool = ...,
+        valid: Files = ...,
         **settings: Unpack[TrainingSettings],
     ) -> Run: ...
     def train(
@@ -44,6 +47,7 @@ class TrainingMethods(GraphBase):
         gate: bool = False,
         linker: bool = True,
         distributed: bool = False,
+        valid: Files = (),
         **settings: Unpack[TrainingSettings],
     ) -> Run | list[Run]:
         """Trains models from scratch, and writes their vectors into the graph.
@@ -52,8 +56,8 @@ class TrainingMethods(GraphBase):
 
         Args:
             model: The model to train: "mpme" (words, entities and senses, and then the linker), "transfer"
-                (facts and sentences) or "linker" alone. By default, every model that the graph has data for
-                is trained.
+                (facts and sentences), "predictor" (missing facts) or "linker" alone. By default, every model
+                that the graph has data for is trained.
             *files: For "linker" only: files of labelled documents to learn from.
             gate: Whether to keep out a run that is clearly worse than the live one.
             config: A TOML file of settings. Keyword arguments override it.
@@ -61,6 +65,8 @@ class TrainingMethods(GraphBase):
                 or a fixed formula until `train("linker")` is called.
             distributed: Whether to train together with the other processes that torchrun started. All of them
                 must make the same call.
+            valid: For "predictor": files of true triples that the graph lacks, from which it learns to rank.
+                By default, it holds out some of the graph's own.
             **settings: Training settings, such as `dim` and `epochs`, as `TrainingSettings` lists them. Each
                 model takes those that it has.
 
@@ -69,7 +75,7 @@ class TrainingMethods(GraphBase):
 
         Raises:
             UsageError: The model or a setting is unknown, or a value is out of range.
-            InputError: The config file or a file of documents cannot be read.
+            InputError: The config file, or a file of documents or of triples, cannot be read.
             TrainingError: The graph holds nothing to train on.
             RejectedError: The gate kept a run out.
             DivergedError: The loss grew. Nothing was written.
@@ -85,12 +91,15 @@ class TrainingMethods(GraphBase):
         if model == "linker":
             if config or gate or distributed:
                 raise UsageError("`train linker` takes neither --config nor --gate, and runs in one process.")
+            if as_paths(valid):
+                raise UsageError("`train linker` takes no --valid. Name its labelled documents as FILES.")
             if not linker:
                 raise UsageError("`train linker --no-linker` would train nothing. Leave out --no-linker.")
             return job.train_linker(self._loaded, as_paths(*files), settings, self._cache)
         if as_paths(*files):
             raise UsageError("Only `train linker` takes files. Put others into the graph with `load`.")
-        request = TrainingRequest("train", plan(model, settings, as_path(config)), gate, linker=linker)
+        given = plan(model, settings, as_path(config))
+        request = TrainingRequest("train", given, gate, linker=linker, valid=_read_valid(valid))
         done = job.run(self._graph, request, self._cache, distributed)
         return done[0] if model else done
 
@@ -103,6 +112,7 @@ class TrainingMethods(GraphBase):
         config: FilePath | None = None,
         linker: bool = True,
         distributed: bool = False,
+        valid: Files = (),
         **settings: Unpack[TrainingSettings],
     ) -> list[Run]:
         """Continues training from the live vectors, so that they take in what was loaded or removed.
@@ -118,6 +128,7 @@ class TrainingMethods(GraphBase):
                 or a fixed formula until `train("linker")` is called.
             distributed: Whether to train together with the other processes that torchrun started. All of them
                 must make the same call.
+            valid: Files of validation triples, as for `train`. By default, the live run's are used again.
             **settings: Training settings, as `TrainingSettings` lists them. The others are taken from the
                 live run.
 
@@ -145,7 +156,8 @@ class TrainingMethods(GraphBase):
         from sensegraph.training.config import TrainingRequest, plan
 
         _check_model(model, MODELS)
-        request = TrainingRequest("refresh", plan(model, settings, as_path(config)), gate, force, linker)
+        given = plan(model, settings, as_path(config))
+        request = TrainingRequest("refresh", given, gate, force, linker, _read_valid(valid))
         return job.run(self._graph, request, self._cache, distributed)
 
     def runs(self, model: str | None = None) -> list[Run]:
@@ -213,7 +225,8 @@ class TrainingMethods(GraphBase):
             paths: For "completion" and "answers": whether to use relation paths, as in `complete`.
             train: For "linking": files of labelled documents, to train a ranker that serves this evaluation
                 only.
-            method: For "linking": the method, as in `link`.
+            method: For "linking": the method, as in `link`. For "triples": "transfer", the default, scores
+                the vectors, and "predictor" what `predict` returns.
             exponent: For "linking": the exponent of the prior, as in `link`.
 
         Returns:
@@ -229,16 +242,26 @@ class TrainingMethods(GraphBase):
             >>> graph.evaluate("triples", "facts.tsv")["mrr"]
         """
         from sensegraph.evaluation.linking import evaluate_linking
+        from sensegraph.evaluation.predictions import evaluate_predictions
         from sensegraph.evaluation.tasks import evaluate
 
         tests, others, labelled = as_paths(*files), as_paths(known), as_paths(train)
         if not tests:
             raise UsageError("Name one or more files to evaluate on.")
         check_options(task, space, others, not paths, labelled, method, exponent is not None)
+        check_method(task, method)
         if task == "linking":
             exponent = EXPONENT if exponent is None else exponent
             return evaluate_linking(self._ready_linker, tests, labelled, method or "ranker", exponent)
+        if task == "triples" and method == fact_model():
+            return evaluate_predictions(self._fact_model, tests, others)
         return evaluate(self._loaded, self._completer, self._spaces, task, tests, space, others, paths)
+
+
+def _read_valid(files: Files) -> tuple[Triple, ...] | None:
+    from sensegraph.evaluation.tasks import read_triples
+
+    return tuple(read_triples(paths, "validate")) if (paths := as_paths(files)) else None
 
 
 def _check_model(model: str | None, choices: Collection[str]) -> None:

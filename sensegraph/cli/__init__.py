@@ -3,6 +3,7 @@
 from sensegraph.cli import (
     data_commands,
     estimate_command,
+    prediction_commands,
     query_commands,
     server_commands,
     similarity_commands,
@@ -14,6 +15,7 @@ __all__ = [
     "data_commands",
     "estimate_command",
     "main",
+    "prediction_commands",
     "query_commands",
     "server_commands",
     "similarity_commands",

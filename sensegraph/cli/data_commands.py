@@ -11,8 +11,8 @@ from sensegraph.cli.app import command
 from sensegraph.cli.file_lists import FileList
 from sensegraph.core.records import KINDS, REMOVABLE
 from sensegraph.embeddings import registry
-from sensegraph.evaluation import TASKS
-from sensegraph.linking import EXPONENT, METHODS
+from sensegraph.evaluation import METHODS, TASKS
+from sensegraph.linking import EXPONENT
 from sensegraph.results import LoadReport, RemoveReport
 
 
@@ -96,7 +96,11 @@ def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> R
 @click.option(
     "--train", multiple=True, metavar="FILE", help="For linking: labelled documents to learn from first."
 )
-@click.option("--method", type=click.Choice(METHODS), help="For linking. Default: ranker.")
+@click.option(
+    "--method",
+    type=click.Choice([each for own in METHODS.values() for each in own]),
+    help=" ".join(f"For {task}, the default is {own[0]}." for task, own in METHODS.items()),
+)
 @click.option("--exponent", type=float, help=f"For linking by l2r or s2c: the prior's. Default: {EXPONENT}.")
 def evaluate(graph: Graph, task: str, files: tuple[str, ...], **options: Any) -> dict[str, float]:
     """Score the vectors in the graph against an evaluation set."""

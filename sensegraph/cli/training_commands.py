@@ -13,7 +13,7 @@ from sensegraph.api import Graph
 from sensegraph.cli import run_reports
 from sensegraph.cli.app import command
 from sensegraph.core.progress import log
-from sensegraph.embeddings.registry import MODELS
+from sensegraph.embeddings.registry import MODELS, fact_model
 from sensegraph.results import Run
 
 ANY_MODEL = click.Choice([*MODELS, "linker"])
@@ -25,6 +25,12 @@ linker_option = click.option(
     default=True,
     show_default=True,
     help="Train the linker after new word vectors, or leave it to a later `train linker`.",
+)
+valid_option = click.option(
+    "--valid",
+    multiple=True,
+    metavar="FILE",
+    help=f"True triples that the graph lacks, from which {fact_model()} learns to rank. Default: held out.",
 )
 distributed_option = click.option(
     "--distributed/--no-distributed",
@@ -60,6 +66,7 @@ def setting_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--gate/--no-gate", default=False, show_default=True, help=GATE)
 @linker_option
 @distributed_option
+@valid_option
 @setting_flags
 def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: Any) -> Run | list[Run]:
     """Train a model, or all of them, from scratch, and write the vectors into the graph.
@@ -79,6 +86,7 @@ def train(graph: Graph, model: str | None, files: tuple[str, ...], **settings: A
 @click.option("--gate/--no-gate", default=True, show_default=True, help=GATE)
 @linker_option
 @distributed_option
+@valid_option
 @setting_flags
 def refresh(graph: Graph, model: str | None, **settings: Any) -> list[Run]:
     """Train on from the live vectors, so that they take in what was loaded or removed.

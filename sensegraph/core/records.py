@@ -61,6 +61,14 @@ class Triple(NamedTuple):
     tail: str
 
 
+class Question(NamedTuple):
+    """Asks for missing facts, by ids. An end that is asked for is None, and no relations stand for any."""
+
+    head: str | None
+    relations: tuple[str, ...]
+    tail: str | None
+
+
 class Name(NamedTuple):
     """The display name of an identifier."""
 

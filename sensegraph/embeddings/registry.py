@@ -6,12 +6,16 @@ from typing import Any
 from sensegraph.core.spaces import Space
 from sensegraph.embeddings.mpme import spec as mpme
 from sensegraph.embeddings.mpme.settings import MpmeKeywords
+from sensegraph.embeddings.predictor import spec as predictor
+from sensegraph.embeddings.predictor.settings import PredictorKeywords
 from sensegraph.embeddings.spec import ModelSpec
 from sensegraph.embeddings.transfer import spec as transfer
 from sensegraph.embeddings.transfer.settings import TransferKeywords
 from sensegraph.errors import UsageError
 
-MODELS: dict[str, ModelSpec[Any]] = {spec.name: spec for spec in (mpme.SPEC, transfer.SPEC)}
+MODELS: dict[str, ModelSpec[Any]] = {
+    spec.name: spec for spec in (mpme.SPEC, transfer.SPEC, predictor.with_vectors(transfer.TRANSE))
+}
 """Every model, by name, in the order in which `train` trains them."""
 
 
@@ -23,7 +27,7 @@ DEFAULT_SPACE: str = _Default("links")
 """The space that is used where none is named. If it has no vectors, the first that has any is used."""
 
 
-class TrainingSettings(MpmeKeywords, TransferKeywords, total=False):
+class TrainingSettings(MpmeKeywords, TransferKeywords, PredictorKeywords, total=False):
     """The settings that `Graph.train` and `Graph.refresh` take as keyword arguments.
 
     `sensegraph train --help` describes each of them, and gives each model's default.
@@ -61,3 +65,8 @@ def linking_model() -> str:
 def completion_model() -> ModelSpec[Any]:
     """Returns the model that fills blanks and answers questions."""
     return next(spec for spec in MODELS.values() if spec.predictor)
+
+
+def fact_model() -> str:
+    """Returns the name of the model that predicts missing facts."""
+    return next(spec.name for spec in MODELS.values() if spec.ranks_facts)

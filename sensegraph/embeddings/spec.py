@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from sensegraph.core.disk_array import AnyArray
+from sensegraph.core.edge_list import EdgeList
 from sensegraph.core.memory import Footprint
-from sensegraph.core.records import Edges, Facts, Known, Outlinks, Route, Sentence
+from sensegraph.core.records import Edges, Facts, Known, Outlinks, Route, Sentence, Triple
 from sensegraph.core.spaces import Space
 from sensegraph.core.storage import IN_MEMORY, Storage
 from sensegraph.core.vectors import Array, EmbeddingTable
@@ -80,6 +81,8 @@ class TrainingContext(NamedTuple):
     """A folder for temporary files. It may not exist yet."""
     storage: Storage = IN_MEMORY
     """Where to keep large arrays. Those in the live run's state may be on disk too."""
+    valid: Sequence[Triple] | None = None
+    """The validation facts that the user gave, with the ids of their entities."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,8 @@ class Baseline(NamedTuple):
 
     vectors: Tables
     metrics: Mapping[str, float]
+    run: LiveRun | None = None
+    """Its state, unless it was trained on no data."""
 
 
 class GateScores(NamedTuple):
@@ -114,6 +119,15 @@ PredictorLoader = Callable[
     [Mapping[str, AnyArray], Mapping[str, Any], Callable[[Sequence[str]], list[Edges]]],
     "Predictor",
 ]
+
+
+class VectorTrainer(NamedTuple):
+    """What one model offers another that needs TransE vectors of its own."""
+
+    train: Callable[[EdgeList[Facts], VectorSettings, TrainingContext], dict[str, AnyArray]]
+    """Returns a lean state, whose `entities` and `relations` are sorted and whose tables are `entity` and
+    `relation`. It starts from the context's live run if that is warm."""
+    footprint: Callable[[Mapping[str, int], VectorSettings, bool], Footprint]
 
 
 @dataclass(frozen=True)
@@ -153,3 +167,7 @@ class ModelSpec(Generic[S]):
     predictor: PredictorLoader | None = None
     """For a model that fills blanks: makes its `Predictor` from a run's `predictor_arrays`, that run's
     settings and a function that reads entities' facts."""
+    ranks_facts: bool = False
+    """Whether the model's state is that of a `FactRanker`. Such a model takes validation facts, and its rules
+    are written back. It is trained by rank 0 alone, and a job for all models goes on without it if it does
+    not fit into the memory cap."""

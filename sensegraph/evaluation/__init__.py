@@ -1,5 +1,7 @@
 """Scores vectors against evaluation sets."""
 
+from sensegraph import linking
+from sensegraph.embeddings import registry
 from sensegraph.errors import UsageError
 
 TASKS = ("relatedness", "analogy", "triples", "completion", "answers", "linking")
@@ -8,9 +10,16 @@ TASKS_OF_OPTION = {
     "--known": ("triples",),
     "--no-paths": ("completion", "answers"),
     "--train": ("linking",),
-    "--method": ("linking",),
+    "--method": ("linking", "triples"),
     "--exponent": ("linking",),
 }
+METHODS = {"linking": linking.METHODS, "triples": (registry.space("facts").model, registry.fact_model())}
+"""The methods of each task that has several. The first is the default."""
+
+
+def check_method(task: str, method: str | None) -> None:
+    if method is not None and task in METHODS and method not in METHODS[task]:
+        raise UsageError(f'There is no method "{method}" for {task}. Choose from {", ".join(METHODS[task])}.')
 
 
 def check_options(task: str, *given: object) -> None:

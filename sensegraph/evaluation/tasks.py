@@ -53,7 +53,7 @@ def evaluate(
         metrics = analogy(words, questions, vector_read.word_chunks(database, words.dim))
         scored = registry.space("words")
     elif task == "triples":
-        test, others = _read(paths, _triples), _read(known, _triples)
+        test, others = read_triples(paths), read_triples(known)
         metrics = _link_prediction(connect(), test, others)
         scored = registry.space("facts")
     elif task in ("completion", "answers"):
@@ -71,11 +71,18 @@ def evaluate(
     return metrics
 
 
-def _read(paths: Sequence[Path], reader: Callable[[InputFile], list[T]]) -> list[T]:
+def read_triples(paths: Sequence[Path], purpose: str = "evaluate") -> list[Triple]:
+    """Reads files as `load triples` does. The purpose completes the message for a file that has none."""
+    return _read(paths, _triples, purpose)
+
+
+def _read(
+    paths: Sequence[Path], reader: Callable[[InputFile], list[T]], purpose: str = "evaluate"
+) -> list[T]:
     cases = []
     for path in paths:
         if not (found := reader(file := InputFile(path))):
-            raise InputError(f"{path} holds nothing to evaluate on.")
+            raise InputError(f"{path} holds nothing to {purpose} on.")
         for warning in file.warnings:
             log.warning("%s", warning)
         cases += found

@@ -61,6 +61,10 @@ def link_prediction(
                 cases = slice(first + some.start, first + some.stop)
                 rows = energies[question_of[cases] - part.start]
                 rank[cases] += ((rows < below[cases]).sum(axis=1) + (rows <= above[cases]).sum(axis=1)) / 2
+    return rank_metrics(rank)
+
+
+def rank_metrics(rank: Array) -> dict[str, float]:
     hits = {f"hits@{k}": float((rank <= k).mean()) for k in (1, 3, 10)}
     return {"mean_rank": float(rank.mean()), "mrr": float((1 / rank).mean()), **hits}
 

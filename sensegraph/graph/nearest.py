@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sensegraph import cypher
+from sensegraph.core.checks import check_count
 from sensegraph.core.spaces import Space
 from sensegraph.core.vectors import Array, Vectors
-from sensegraph.errors import NoVectorError, UsageError
+from sensegraph.errors import NoVectorError
 from sensegraph.graph import vector_read, vector_scan
 from sensegraph.graph.database import Database
 from sensegraph.graph.filters import Filter
@@ -16,8 +17,7 @@ MAX_K = 10_000
 
 
 def check_k(k: int) -> None:
-    if not isinstance(k, int) or not 1 <= k <= MAX_K:
-        raise UsageError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")
+    check_count("k", k, MAX_K)
 
 
 class VectorIndex:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import compress
 
 from sensegraph.core.array_cache import ArrayCache
+from sensegraph.core.checks import check_count
 from sensegraph.core.disk_array import row_slices
 from sensegraph.core.packed_keys import PackedKeys, batched
 from sensegraph.core.progress import log, progress
 from sensegraph.core.spaces import Space
 from sensegraph.embeddings import registry
-from sensegraph.errors import UsageError
 from sensegraph.graph import runs, similar_edges
 from sensegraph.graph.database import Database
 from sensegraph.graph.similar_edges import Request
@@ -26,8 +26,7 @@ MAX_K = 100
 
 
 def check_k(k: int) -> None:
-    if not isinstance(k, int) or not 1 <= k <= MAX_K:
-        raise UsageError(f"k must be a whole number from 1 to {MAX_K}, not {k!r}.")
+    check_count("k", k, MAX_K)
 
 
 def write(spaces: TrainedSpaces, space: Space, k: int) -> SimilarEdges:

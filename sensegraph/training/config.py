@@ -1,5 +1,7 @@
 """Works out each model's settings from the flags, a TOML file and the live run."""
 
+import hashlib
+import json
 import math
 import tomllib
 from collections.abc import Mapping
@@ -8,6 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
+from sensegraph.core.records import Triple
 from sensegraph.embeddings.registry import MODELS
 from sensegraph.embeddings.settings import VectorSettings
 from sensegraph.errors import InputError, UsageError
@@ -29,6 +32,14 @@ class TrainingRequest:
     """Whether to train a model even if its data has not changed."""
     linker: bool = True
     """Whether to train the linker if it is due. A job is resumed whatever this is."""
+    valid: tuple[Triple, ...] | None = None
+    """The validation facts as their file has them, for the model that takes some."""
+
+    @property
+    def valid_digest(self) -> str | None:
+        return (
+            hashlib.sha256(json.dumps(sorted(self.valid)).encode()).hexdigest()[:16] if self.valid else None
+        )
 
 
 def plan(model: str | None, flags: Mapping[str, Any], config: Path | None) -> dict[str, Given]:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sensegraph.core.progress import log
 from sensegraph.core.settings import Settings
-from sensegraph.embeddings.distributed.group import ProcessGroup
-from sensegraph.embeddings.registry import MODELS, linking_model
+from sensegraph.embeddings.distributed.group import SINGLE_PROCESS, ProcessGroup
+from sensegraph.embeddings.registry import MODELS, fact_model, linking_model
 from sensegraph.errors import RejectedError, TrainingError, UsageError
 from sensegraph.graph import lease, runs, streaming
 from sensegraph.graph.database import Database
@@ -27,6 +27,9 @@ def run(
     if not request.linker and linking_model() not in request.given:
         command = " ".join([request.command, *request.given])
         raise UsageError(f"`{command}` never trains the linker. Leave out --no-linker.")
+    if request.valid is not None and fact_model() not in request.given:
+        command = " ".join([request.command, *request.given])
+        raise UsageError(f"`{command}` takes no --valid, which is for the model {fact_model()}.")
     with coordinator.process_group(distributed) as ranks:
         if distributed:
             request = replace(request, given=coordinator.with_workers(request.given))
@@ -71,21 +74,31 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
         raise TrainingError(f"The graph holds no {lacking} to train on. Add some with `sensegraph load`.")
     if lacking:
         log.info("Training only %s: the graph holds no %s", " and ".join(models), lacking)
-    asked = {name: value for name, value in asdict(request).items() if name != "linker"}
+    asked = {name: value for name, value in vars(request).items() if name not in ("linker", "valid")}
+    asked |= {"valid": request.valid_digest} if request.valid else {}
     intent = json.dumps(asked, sort_keys=True, default=str)
     with lease.hold(database, request.command, intent) as held:
         coordinator.check_same_graph(ranks, database)
         promotion.finish(held.database, cache)
         # All pipelines are made first, so that a bad setting is refused before anything is trained.
-        pipelines = [Pipeline(held, request, MODELS[each], counts, cache, ranks) for each in models]
+        pipelines = {}
+        for model in models:
+            alone = MODELS[model].ranks_facts
+            try:
+                own = SINGLE_PROCESS if alone else ranks
+                pipelines[model] = Pipeline(held, request, MODELS[model], counts, cache, own)
+            except TrainingError as error:
+                if not alone or len(models) == 1 or request.valid:
+                    raise
+                log.warning("Leaving out %s. %s", model, error)
         done = []
-        for model, pipeline in zip(models, pipelines, strict=True):
+        for model, pipeline in pipelines.items():
             if made := pipeline.run():
                 done.append(made)
             if model == linking_model():
                 settings = Settings(pipeline.settings.seed, pipeline.settings.workers)
                 _update_linker(held.database, settings, request.linker)
-        promotion.update_similar_edges(held.database, cache)
+        promotion.update_requested_edges(held.database, cache)
         return done
 
 

@@ -13,12 +13,13 @@ import numpy as np
 
 from sensegraph.core.disk_array import AnyArray
 from sensegraph.core.progress import log
+from sensegraph.core.records import Triple
 from sensegraph.embeddings.distributed.group import ProcessGroup
 from sensegraph.embeddings.registry import linking_model
 from sensegraph.embeddings.spec import Baseline, ModelSpec, Trained, TrainingContext
 from sensegraph.embeddings.warm_start import LiveRun
 from sensegraph.errors import DivergedError
-from sensegraph.graph import runs, schema, streaming
+from sensegraph.graph import lookup, runs, schema, streaming
 from sensegraph.graph.lease import Lease
 from sensegraph.results import Run
 from sensegraph.text import tokenizer
@@ -54,7 +55,8 @@ class Pipeline:
             default = {"lean": schema.is_lean(lease.database)}
             self.settings = config.for_training(spec.name, default | request.given[spec.name], live)
         self._storage = coordinator.plan(ranks, spec, self.settings, counts, live, cache)
-        if live and live.settings["dim"] != self.settings.dim:
+        self._valid = request.valid_digest if spec.ranks_facts else None
+        if live and spec.spaces and live.settings["dim"] != self.settings.dim:
             log.warning(
                 "%s goes from %s to %s dimensions. While its vectors are written, %s will fail. "
                 "Copies of the old vectors will not be comparable with the new.",
@@ -76,7 +78,7 @@ class Pipeline:
             if live.report["job"] == self._job:
                 log.info("%s was finished before this job was cut off", live.id)
                 return live
-            if not self._request.force:
+            if not self._request.force and self._valid in (None, live.report.get("valid")):
                 # The data is what the run was trained on, but a part of it may have gone and come back bare.
                 restored = behind and promotion.restore_vectors(
                     self._database, self._articles, live, self._storage
@@ -102,6 +104,8 @@ class Pipeline:
             "job": self._job,
             "inventory": snapshot.digest,
         }
+        if valid := self._valid or (before and live and before.report.get("valid")):
+            report["valid"] = valid
         if before:
             report |= {"replaces": before.id, "data": snapshot.changes(state)}
             report |= self._compare(before, state, trained, snapshot)
@@ -115,7 +119,7 @@ class Pipeline:
         if not passed:
             return made
         coordinator.write_shares(self._ranks, self._lease, made, trained.vectors)
-        return promotion.promote(database, self._articles, made, trained.vectors, started, is_new=True)
+        return promotion.promote(database, self._articles, made, trained.vectors, started, kept)
 
     def _starting_point(self) -> tuple[Mapping[str, AnyArray], LiveRun | None]:
         """Returns the live run's state, and that run as the trainer is to see it, if it can use it."""
@@ -133,6 +137,7 @@ class Pipeline:
         """Opens the checkpoint, which is resumed only by a run with the same start, data and settings."""
         login, request = self._database.credentials, self._request
         recipe = [self._live and self._live.id, snapshot.digest, request.command, request.gated]
+        recipe += [self._valid] if self._valid else []
         return CheckpointFile(
             self._cache / "checkpoints",
             [login.bolt, login.database, self._spec.name],
@@ -151,13 +156,27 @@ class Pipeline:
         entities = list(compress(snapshot.articles, changed))
         feed = GraphFeed(self._database, self._articles, self._ranks, entities, snapshot.edges)
         context = TrainingContext(
-            feed, live, self._request.gated, checkpoints, self._ranks, self._cache, self._storage
+            feed,
+            live,
+            self._request.gated,
+            checkpoints,
+            self._ranks,
+            self._cache,
+            self._storage,
+            self._valid_facts(),
         )
         coordinator.assign(context, spec.name)
         trained = spec.train(context, settings)
         if not all(np.isfinite(rows).all() for table in trained.vectors.values() for rows in table.chunks()):
             raise DivergedError(spec.name, settings.epochs)
         return trained
+
+    def _valid_facts(self) -> list[Triple] | None:
+        """Returns the validation facts with their entities' ids. An unknown name stays as it is."""
+        if not (self._valid and (given := self._request.valid)):
+            return None
+        ids = lookup.unambiguous(self._database, (key for each in given for key in each[::2]))
+        return [Triple(ids.get(head, head), name, ids.get(tail, tail)) for head, name, tail in given]
 
     def _compare(
         self, before: Run, state: Mapping[str, AnyArray], trained: Trained, snapshot: DataSnapshot
@@ -172,7 +191,8 @@ class Pipeline:
         }
         report = drift.report(database, old, promotion.by_space(model, trained.vectors))
         if self._request.gated:
-            baseline = Baseline({str(space): table for space, table in old.items()}, before.metrics)
+            run = LiveRun(state, ids, warm=False) if promotion.is_trained(state) else None
+            baseline = Baseline({str(space): table for space, table in old.items()}, before.metrics, run)
             feed = GraphFeed(database, self._articles, edges=snapshot.edges)
             if (scores := self._spec.gate(feed, baseline, trained)) is not None:
                 report["gate"] = gate.checks(scores)

@@ -21,6 +21,7 @@ from sensegraph.graph import changes, publishing, runs
 from sensegraph.graph.database import Database
 from sensegraph.graph.lease import Lease
 from sensegraph.graph.run_state import TOKENIZER_VERSION
+from sensegraph.prediction import findings, write_back
 from sensegraph.results import Run
 from sensegraph.similarity import knn_graph
 from sensegraph.training import link_probabilities
@@ -60,16 +61,24 @@ def by_space(model: str, tables: Tables) -> dict[Space, EmbeddingTable]:
 
 
 def promote(
-    database: Database, articles: Articles, run: Run, tables: Tables, started: float, is_new: bool = False
+    database: Database,
+    articles: Articles,
+    run: Run,
+    tables: Tables,
+    started: float,
+    state: Mapping[str, AnyArray] | None = None,
 ) -> Run:
     """Writes a stored run's vectors back and makes it live.
 
-    `started` is when its writing began, and `is_new` says that no earlier job has begun to publish it.
+    `started` is when its writing began, and the `state` is given only by the job that has just trained it.
     """
-    if runs.is_lean(run):
+    if runs.is_lean(run) and tables:
         log.info("%s is lean, so it builds no vector index and puts no vector on a fact", run.id)
-    with link_probabilities.updating(database, articles, run, is_new) as update:
+    with link_probabilities.updating(database, articles, run, is_new=state is not None) as update:
         publishing.publish(database, run, by_space(run.model, tables))
+        if MODELS[run.model].ranks_facts:
+            stored = state or runs.read_state(database, run, Storage(articles.cache), on_demand=True)
+            findings.publish(database, run, stored if is_trained(stored) else None)
         seconds = {"write_seconds": round((written := time.monotonic()) - started, 1)}
         if update:
             update()
@@ -109,13 +118,14 @@ def rollback(lease: Lease, model: str | None, cache: Path) -> list[Run]:
     if not runs.restored_by(database, lease.id):
         runs.restore(database, _previous(runs.every(database), model), lease.id)
         finish(database, cache)
-    update_similar_edges(database, cache)
+    update_requested_edges(database, cache)
     return runs.restored_by(database, lease.id)
 
 
-def update_similar_edges(database: Database, cache: Path) -> None:
-    """Makes the `SIMILAR_TO` edges, if any were asked for, fit the live runs. A job ends with this."""
+def update_requested_edges(database: Database, cache: Path) -> None:
+    """Makes any `SIMILAR_TO` and `PREDICTED` edges fit the live runs. A job ends with this."""
     knn_graph.follow(database, ArrayCache(cache / QUERY_CACHE))
+    write_back.follow(database, ArrayCache(cache / QUERY_CACHE))
 
 
 def since(run: Run) -> str:

@@ -1,2 +1,2 @@
-// Notes that some SIMILAR_TO edges are gone, so that the next job writes them again.
-MATCH (request:SensegraphSimilar) REMOVE request.run
+// Notes that some SIMILAR_TO or PREDICTED edges are gone, so that the next job writes them again.
+MATCH (request:SensegraphSimilar|SensegraphPredictions) REMOVE request.run

@@ -1,7 +1,7 @@
 """The settings of TRANSFER."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from sensegraph.core.settings import choice, setting
 from sensegraph.embeddings.settings import (
@@ -36,6 +36,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class TransferSettings(VectorSettings):
     presets = PRESETS
+    task: ClassVar[str] = "transfer"
+    """What progress lines and errors call the training."""
 
     epochs: int = setting(12, EPOCHS_HELP)
     replay: float = setting(1.0, REPLAY_HELP, 0.01)

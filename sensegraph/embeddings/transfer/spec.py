@@ -5,9 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sensegraph.core.disk_array import AnyArray
+from sensegraph.core.edge_list import EdgeList
+from sensegraph.core.records import Facts
 from sensegraph.core.spaces import Space
 from sensegraph.core.storage import InMemory
-from sensegraph.embeddings.spec import Feed, ModelSpec, Trained, TrainingContext
+from sensegraph.embeddings.settings import VectorSettings
+from sensegraph.embeddings.spec import Feed, ModelSpec, Trained, TrainingContext, VectorTrainer
 from sensegraph.embeddings.transfer import gate
 from sensegraph.embeddings.transfer.footprint import footprint
 from sensegraph.embeddings.transfer.sentence_streams import SentenceStreams
@@ -57,6 +60,30 @@ def _predictor(*arguments: Any) -> "Predictor":
 
     return predictor(*arguments)
 
+
+class _TranseSettings(TransferSettings):
+    task = "TransE"
+
+
+def _transe_settings(settings: VectorSettings) -> TransferSettings:
+    return _TranseSettings.of(
+        {name: getattr(settings, name) for name in VectorSettings.names()} | {"lean": True}
+    )
+
+
+def _train_transe(
+    facts: EdgeList[Facts], settings: VectorSettings, context: TrainingContext
+) -> dict[str, AnyArray]:
+    from sensegraph.embeddings.transfer.trainer import train
+
+    own, live = _transe_settings(settings), context.live
+    return train(facts, own, live=live, checkpoints=context.checkpoints, storage=context.storage).state
+
+
+TRANSE = VectorTrainer(
+    _train_transe,
+    lambda counts, settings, live: footprint({**counts, "sentences": 0}, _transe_settings(settings), live),
+)
 
 SPEC = ModelSpec(
     name=NAME,

@@ -128,7 +128,7 @@ def run_epochs(
         checkpoints.restore(checkpoint)
     ranks.broadcast(each for each in checkpoint.values() if isinstance(each, np.ndarray))
     model.load_tables(checkpoint)
-    with progress("train transfer", settings.epochs, " epochs") as advance:
+    with progress(f"train {settings.task}", settings.epochs, " epochs") as advance:
         advance(int(epochs_done[0]))
         for epoch in range(epochs_done[0], settings.epochs):
             sums[:], epochs_done[:] = train_epoch(epoch, advance), epoch + 1
@@ -147,7 +147,7 @@ def run_epochs(
     # The first steps overshoot, and on a few triples they are all that there is.
     loss_limit = untrained * (2 if sums[1, 0] * settings.epochs >= FEWEST_STEPS else 100)
     if not (means["knowledge_loss"] < loss_limit and math.isfinite(sum(means.values()))):
-        raise DivergedError("transfer", settings.epochs)
+        raise DivergedError(settings.task, settings.epochs)
     return means
 
 

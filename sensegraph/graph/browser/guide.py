@@ -20,8 +20,12 @@ from sensegraph.graph import vector_scan
 STYLE, DEFAULT_PAGE = "style.grass", "guide.json"
 SECTIONS = {
     "by_phrase": ("phrase", ("senses_picture", "senses", "sense_words", "sense_entities", "sense_sentences")),
-    "by_entity": ("name", ("related", "nearest", "neighbours_picture", "neighbours", "phrases")),
+    "by_entity": (
+        "name",
+        ("related", "nearest", "neighbours_picture", "neighbours", "phrases", "predicted_for"),
+    ),
     "by_pair": ("other", ("paths_picture", "paths")),
+    "of_facts": (None, ("predicted", "unlikely", "rules")),
     "others": (None, ("search", "ambiguous")),
 }
 """For each section of the guide, the parameter that it begins by setting, and its queries."""
@@ -87,7 +91,7 @@ def query(name: str, layout: Layout, examples: Examples | None = None) -> str:
         "lookup": lookup,
         "body": body.strip(),
     }
-    fixed = {"k": "10", "vectors": "{}", "space": cypher.literal(layout.space)}
+    fixed = {"k": "10", "vectors": "{}", "relation": "''", "space": cypher.literal(layout.space)}
     renamed = {"text": "$phrase", "a": "$name", "b": "$other"}
     text = cypher.PARAMETER.sub(lambda found: (fixed | renamed).get(found[1], found[0]), text)
     label = wrapper.partition("\n")[0]

@@ -98,16 +98,21 @@ def named(kind: str, header: Sequence[str], below: Sequence[object] = ()) -> lis
 
     `below` is the next row. It tells Gephi's `Type`, which is an edge's direction, from a relation.
     """
+    order = some_named(kind, header, below)
+    return None if None in order else [place for place in order if place is not None]
+
+
+def some_named(kind: str, header: Sequence[str], below: Sequence[object] = ()) -> list[int | None]:
+    """Does what `named` does, but has None for each column that the header does not name."""
     places: dict[str, int] = {}
     # neo4j-admin's own fields come before properties of the same name.
     for place in sorted(range(len(header)), key=lambda place: ":" not in header[place]):
         if not is_direction(header[place], below[place] if place < len(below) else ""):
             places.setdefault(normal(header[place]), place)
-    order = []
+    order: list[int | None] = []
     for ranks in _RANKS[kind]:
-        if not (found := [(ranks[name], place) for name, place in places.items() if name in ranks]):
-            return None
-        order.append(min(found)[1])
+        found = [(ranks[name], place) for name, place in places.items() if name in ranks]
+        order.append(min(found)[1] if found else None)
     if kind == "triples" and (
         ends := [(places[a], places[b]) for a, b in _ENDS if a in places and b in places]
     ):

@@ -1,0 +1,7 @@
+// The stored facts that look least likely
+// :ready unlikely
+OPTIONAL CALL () {
+%(body)s
+}
+RETURN coalesce(head + ' — ' + relation + ' → ' + tail, 'No fact has been checked. Run `sensegraph train`.') AS fact,
+       round(score, 3) AS probability

@@ -1,0 +1,1 @@
+MATCH (request:SensegraphPredictions) DELETE request

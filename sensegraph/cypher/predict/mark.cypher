@@ -1,0 +1,1 @@
+MATCH (request:SensegraphPredictions) SET request.run = $run
