@@ -40,7 +40,7 @@ def evaluate_predictions(
             "the relation and the tail of none of its triples."
         )
     ranked = model.ranker.ranked(covered, numbered(others), "rank")
-    error = calibration_error(ranked.best_score, ranked.is_best)
+    error = calibration_error(ranked.top_score, ranked.is_top_right)
     return {**rank_metrics(ranked.rank), "calibration_error": error, "coverage": len(covered) / len(test)}
 
 

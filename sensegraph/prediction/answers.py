@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 QUESTIONS_AT_ONCE, RESULTS_AT_ONCE = 256, 5000
 SPARE = 20
 """If the run is behind the graph, this many more are ranked, since some may have been loaded or removed."""
-UNRELATED = 0.002
-"""When the relation between two entities is asked for, "none" competes with this probability."""
 
 
 class Options(NamedTuple):
@@ -148,8 +146,8 @@ def _best(
     candidates, scores = map(np.concatenate, zip(*scored, strict=True))
     query_of = np.repeat(np.arange(len(queries)), [len(each) for each, _ in scored])
     if is_pair and not is_named:
-        # To ask for the relation is to say that one is probably missing.
-        scores = np.maximum(scores, scores / (scores.sum() + UNRELATED))
+        # To ask for the relation is to say that one is as likely to be missing as not.
+        scores = np.maximum(scores, scores / (scores.sum() + model.ranker.chance(*queries[0, ::2])))
     found, ranker = [], model.ranker
     for at in np.lexsort((candidates, -scores))[: options.k].tolist():
         if scores[at] < options.min_score:

@@ -4,7 +4,7 @@ A request is stored before its edges, and names their run only once all are writ
 next can tell that they are outdated or were cut off, and writes them again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -76,15 +76,25 @@ def _rows(model: LiveModel, request: Request) -> Iterator[dict[str, Any]]:
     asked = (Question(id, (), None) for id in ids) if request.questions is None else request.questions
     with progress("predict", len(ids if request.questions is None else request.questions)) as advance:
         for batch in batches(asked, answers.batch_size(options)):
-            given = model.described(str(each.head or each.tail) for each in batch)
-            for question, found in zip(batch, answers.answers(model, batch, options), strict=True):
+            today = _with_todays_ids(model, batch)
+            for question, found in zip(today, answers.answers(model, today, options), strict=True):
                 for each in found:
-                    ends = given[str(question.head or question.tail)].id, each.id
+                    ends = question.head or question.tail, each.id
                     head, tail = ends if question.head else ends[::-1]
                     fact = {"head": head, "relation": each.relation, "tail": tail}
                     shown = {"name": relation_name(each.relation), "reasons": list(map(str, each.reasons))}
                     yield fact | shown | {"score": each.score}
             advance(len(batch))
+
+
+def _with_todays_ids(model: LiveModel, asked: Sequence[Question]) -> list[Question]:
+    """Follows the entities that were merged since a request was made, and leaves out those that are gone."""
+    entities = model.described(id for each in asked for id in each[::2] if isinstance(id, str))
+    return [
+        Question(head and entities[head].id, relations, tail and entities[tail].id)
+        for head, relations, tail in asked
+        if all(id in entities for id in (head, tail) if id)
+    ]
 
 
 def _now() -> str:

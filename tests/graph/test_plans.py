@@ -15,6 +15,7 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
     names += [
         *(f"lookup/{name}" for name in ("entities", "described", "evidence", "other_senses", "passages")),
         *("infer/evidence", "infer/relations", "similar/write"),
+        *(f"predict/{name}" for name in ("known", "stored", "write")),
         *(f"search/{name}" for name in ("phrases", "linked", "candidates")),
         *(
             f"publish/{label}_vectors"

@@ -1,5 +1,6 @@
 """A trained model of missing facts, as a run's state holds it."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from sensegraph.embeddings.fact_ranker.explanations import FROM_ARTICLES, Explai
 from sensegraph.embeddings.fact_ranker.features import Features
 from sensegraph.embeddings.fact_ranker.network import sigmoid
 from sensegraph.embeddings.fact_ranker.path_rules import PathRules
-from sensegraph.embeddings.fact_ranker.ranker import Ranker
+from sensegraph.embeddings.fact_ranker.ranker import MISSING_SHARE, Ranker
 from sensegraph.embeddings.fact_ranker.relation_profiles import Profiles
 from sensegraph.embeddings.fact_ranker.threads import in_batches
 
@@ -32,11 +33,13 @@ TABLE = "entity"
 
 
 class Ranked(NamedTuple):
-    """For each triple's tail and then each one's head: how it fared among the answers that are not known."""
+    """Each array has a place for each triple's tail, and then for each one's head."""
 
     rank: Array
-    best_score: Array
-    is_best: Array
+    """Its rank among the wrong answers."""
+    top_score: Array
+    """The score of its query's top prediction, which may be the answer of another triple."""
+    is_top_right: Array
 
 
 class FactRanker:
@@ -88,6 +91,12 @@ class FactRanker:
     def known(self, entity: int, relation: int) -> Array:
         return self.features.graph.neighbours(entity, relation)
 
+    def chance(self, head: int, tail: int) -> float:
+        """Returns the probability that a fact is missing between any two entities with so many edges."""
+        graph = self.features.graph
+        degrees = (np.ptp(graph.first_edge[graph.first_row[each : each + 2]]) for each in (head, tail))
+        return MISSING_SHARE * math.prod(map(float, degrees)) / len(graph.neighbour)
+
     def likely_relations(self, entity: int, backward: bool) -> Array:
         """Returns the relations that an entity may well have, as their head or else as their tail."""
         own = self.features.graph.relations_of(entity)
@@ -123,10 +132,8 @@ class FactRanker:
             table = np.column_stack([own, np.broadcast_to(wrong, (len(own), len(wrong)))])
             last = (len(wrong) + len(self.entities) - filtered + 2) / 2
             found.rank[cases[at]] = np.where(own > 0, ranks(table, np.zeros(len(own), int)), last)
-            found.best_score[cases[at]], found.is_best[cases[at]] = (
-                table.max(axis=1),
-                own > wrong.max(initial=0),
-            )
+            found.top_score[cases[at]] = table.max()
+            found.is_top_right[cases[at]] = own.max() > wrong.max(initial=0)
         return found
 
     def rules(self) -> Iterator[Rule]:

@@ -28,9 +28,27 @@ COLUMNS = 15
 
 def log_odds(features: Features, facts: Array, seed: int, workers: int) -> Array:
     """Returns the log-odds that each of the graph's facts, which are given, is right."""
-    graph, random = features.graph, np.random.default_rng(seed)
+    # Each half of the facts is scored by a network that has not seen it. In a small graph, it would otherwise
+    # learn the wrong facts by heart.
+    halves = [
+        _learnt(features, facts[half::2] if len(facts) > 1 else facts, seed, workers) for half in (1, 0)
+    ]
+
+    def scored(part: slice) -> Array:
+        rows = _columns(features, facts[part])[:, :-1]
+        odds = [
+            each.scores(facts[part, 1], rows[:, None], rows[:, :1])[:, 0] + prior for each, prior in halves
+        ]
+        return np.choose(np.arange(part.start, part.stop) % 2, odds).astype(np.float16)
+
+    return np.concatenate(list(in_batches(scored, len(facts), workers, "check facts", FACTS_AT_ONCE)))
+
+
+def _learnt(features: Features, facts: Array, seed: int, workers: int) -> tuple[Network, float]:
+    """Returns a network that has learnt from these facts, and what to add to its log-odds."""
+    random = np.random.default_rng(seed)
     right = facts[random.choice(len(facts), min(EXAMPLES, 4 * len(facts)))]
-    triples = np.concatenate([right, _corrupted(right, graph.entities, random)])
+    triples = np.concatenate([right, _corrupted(right, features.graph.entities, random)])
     parts = in_batches(
         lambda part: _columns(features, triples[part]), len(triples), workers, None, FACTS_AT_ONCE
     )
@@ -40,13 +58,7 @@ def log_odds(features: Features, facts: Array, seed: int, workers: int) -> Array
     examples = Examples(triples[:, 1], rows[:, None], rows[:, :1], np.zeros_like(labels), labels)
     network = Network.untrained(np.zeros(rows.shape[1]), 1, features.relations, seed)
     network.fit(examples, logistic, seed, "learn what is plausible")
-    prior = math.log((1 - labels.mean() + 1e-3) / labels.mean() / WRONG_SHARE)
-
-    def scored(part: slice) -> Array:
-        rows = _columns(features, facts[part])[:, :-1]
-        return (network.scores(facts[part, 1], rows[:, None], rows[:, :1])[:, 0] + prior).astype(np.float16)
-
-    return np.concatenate(list(in_batches(scored, len(facts), workers, "check facts", FACTS_AT_ONCE)))
+    return network, math.log((1 - labels.mean() + 1e-3) / labels.mean() / WRONG_SHARE)
 
 
 def _corrupted(facts: Array, entities: int, random: np.random.Generator) -> Array:

@@ -18,7 +18,9 @@ from sensegraph.embeddings.fact_ranker.network import Examples, Network, listwis
 
 ASKED = 4.0
 """Added to the log-odds that an answer is missing, when a user asks for this very relation."""
-CALIBRATED_ROWS, CURVE = 3, np.array([1, 0, 0], np.float32)
+MISSING_SHARE = 0.1
+"""The graph is taken to lack this many facts for each that it holds."""
+CALIBRATED_ROWS, CURVE = 3, np.array([1, 0], np.float32)
 """The curve is fitted on each query's best rows. With few of them, it stays near this one."""
 
 
@@ -36,7 +38,7 @@ class Ranker(NamedTuple):
     ranking: Network
     missing: Network
     curve: Array
-    """The weights of a candidate's log-odds, of the number of known answers, and of 1."""
+    """The slope and the intercept that calibrate a candidate's log-odds."""
     rate: Array
     """`Gaps.log_odds`, and the highest probability with which a missing answer is a held-out one."""
 
@@ -111,8 +113,9 @@ class Ranker(NamedTuple):
 
     def _inputs(self, batch: Batch | Examples) -> Array:
         shares = self.shares(batch).clip(1e-30, 1 - 1e-9)
-        known = np.broadcast_to(batch.context[:, KNOWN, None].clip(0), shares.shape)
-        return np.stack([np.log(shares / (1 - shares)), known, np.ones_like(shares)], axis=2)
+        # The shares add up to 1, but a query with many known answers lacks several.
+        missing = np.log1p(MISSING_SHARE * np.exp(batch.context[:, KNOWN, None]))
+        return np.stack([np.log(shares / (1 - shares)) + missing, np.ones_like(shares)], axis=2)
 
     def _fit_curve(self, checks: Examples) -> Array:
         """Fits the curve by Newton's method."""
@@ -121,16 +124,11 @@ class Ranker(NamedTuple):
         is_filled = np.isfinite(np.take_along_axis(checks.offsets, best, axis=1))
         inputs = np.take_along_axis(inputs, best[..., None], axis=1)[is_filled]
         labels = np.take_along_axis(checks.labels, best, axis=1)[is_filled].astype(np.float64)
-        # A query with many missing answers is asked more often, but should not decide the curve alone.
-        weights = np.broadcast_to(np.sqrt(checks.labels.sum(axis=1, keepdims=True)), best.shape)[is_filled]
         curve, pull = CURVE.astype(np.float64), 5.0
         for _ in range(30):
             said = sigmoid(inputs @ curve)
-            curvature = (inputs.T * (weights * said * (1 - said))) @ inputs + pull * np.eye(len(curve))
-            curve -= (
-                np.linalg.solve(curvature, inputs.T @ (weights * (said - labels)) + pull * (curve - CURVE))
-                / 2
-            )
+            curvature = (inputs.T * (said * (1 - said))) @ inputs + pull * np.eye(len(curve))
+            curve -= np.linalg.solve(curvature, inputs.T @ (said - labels) + pull * (curve - CURVE)) / 2
         # The curve must rise, or it would undo the ranking.
         return (curve if curve[0] > 0.1 else CURVE).astype(np.float32)
 
