@@ -15,10 +15,12 @@ import random
 import shutil
 import statistics
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import sensegraph
 from benchmarks.generated import Shape, generate
@@ -28,6 +30,7 @@ from sensegraph.evaluation.predictions import calibration_error
 from sensegraph.evaluation.tasks import read_triples
 
 QUESTIONS, ENTITIES, FACTS_OF_AN_ENTITY = 400, 3000, 10
+TRAIN = "train", "predictor", "-q"
 TWO_HOPS = {
     "forwards": """MATCH (:Entity {id: $id})-[:FACT]->()-[:FACT]->(other)
         RETURN other.id, other.name, count(*) AS paths ORDER BY paths DESC LIMIT 10""",
@@ -111,9 +114,15 @@ def scale(work: Path, facts: int) -> None:
         shutil.rmtree(work / "home", ignore_errors=True)
         with running(work / "home") as graph:
             graph.load("triples", files.train)
-            times.append(measured(*sensegraph_command(graph.home, "train", "predictor", "-q")).seconds)
+            seconds, peaks, _ = measured(*sensegraph_command(graph.home, *TRAIN), memory=_peak, interval=0.2)
             mrr = graph.evaluate("triples", files.held_out, method="predictor")["mrr"]
-        print(f"{count:,} facts: {times[-1]:.0f} s, {times[-1] / times[0]:.1f} ×, MRR {mrr:.3f}", flush=True)
+        times.append(seconds)
+        taken = f"{seconds:.0f} s, {seconds / times[0]:.1f} ×, {peaks['job'] / 1e6:.0f} MB"
+        print(f"{count:,} facts: {taken}, MRR {mrr:.3f}", flush=True)
+
+
+def _peak(process: psutil.Process) -> Counter[str]:
+    return Counter(job=process.memory_info().rss)
 
 
 def main() -> None:

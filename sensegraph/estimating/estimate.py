@@ -45,7 +45,11 @@ def estimate(
     for name, settings in models.items():
         spec = MODELS[name]
         if any(counts[kind] for kind in spec.needs):
-            found.append(steps.training(contents, spec, settings, linker))
+            step = steps.training(contents, spec, settings, linker)
+            if step.problem and spec.ranks_facts:
+                notes.append(f"`train` will leave out {name}. {step.problem}")
+                continue
+            found.append(step)
             vectors |= {
                 each.name: work.vectors(contents, each, settings) for each in spec.spaces if each.name
             }

@@ -74,6 +74,9 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
         raise TrainingError(f"The graph holds no {lacking} to train on. Add some with `sensegraph load`.")
     if lacking:
         log.info("Training only %s: the graph holds no %s", " and ".join(models), lacking)
+    if request.command == "refresh" and not request.valid and _was_passed_over(database, models):
+        models.remove(fact_model())
+        log.info("Leaving out %s, which was never trained. `train %s` adds it.", fact_model(), fact_model())
     asked = {name: value for name, value in vars(request).items() if name not in ("linker", "valid")}
     asked |= {"valid": request.valid_digest} if request.valid else {}
     intent = json.dumps(asked, sort_keys=True, default=str)
@@ -100,6 +103,18 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
                 _update_linker(held.database, settings, request.linker)
         promotion.update_requested_edges(held.database, cache)
         return done
+
+
+def _was_passed_over(database: Database, models: Sequence[str]) -> bool:
+    """Says whether the facts were trained on, but not by the model that predicts them.
+
+    Refreshes then go on taking the time and the memory that they were planned for.
+    """
+    name = fact_model()
+    alike = (each for each in models if MODELS[each].needs == MODELS[name].needs)
+    return (
+        name in models and not runs.live(database, name) and any(runs.live(database, each) for each in alike)
+    )
 
 
 def _update_linker(database: Database, settings: Settings, wanted: bool) -> None:

@@ -12,13 +12,12 @@ PACKAGE = Path(sensegraph.__file__).parent
 
 
 def code_of(path):
-    """The file's imports, and its strings but for docstrings. A variable may share a model's name."""
+    """The file's strings, but for docstrings. An import contract guards the models' packages."""
     tree = ast.parse(path.read_text())
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value.value = ""
-    kinds = ast.Constant, ast.Import, ast.ImportFrom
-    return "\n".join(ast.unparse(node) for node in ast.walk(tree) if isinstance(node, kinds))
+    return "\n".join(str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
 
 
 def test_a_model_is_named_only_in_its_own_package_and_the_registry():
@@ -27,7 +26,7 @@ def test_a_model_is_named_only_in_its_own_package_and_the_registry():
     for model in MODELS:
         naming = {path for path, code in files.items() if re.search(rf"\b{model}\b", code)}
         outside = {path for path in naming if PACKAGE / "embeddings" / model not in path.parents}
-        assert outside == {PACKAGE / "embeddings/registry.py"}
+        assert naming and outside <= {PACKAGE / "embeddings/registry.py"}
 
 
 def test_the_typed_keywords_are_the_settings_of_the_models():

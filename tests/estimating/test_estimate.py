@@ -43,7 +43,7 @@ def test_the_command_prints_each_step_and_writes_nothing(facts, tmp_path):
     command = ["estimate", "triples", str(facts), "--dim", "8", "--home", str(tmp_path / "home")]
     found = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
     assert found["counts"] == {"records": FACTS, "facts": FACTS, "entities": ENTITIES, "relations": 3}
-    assert [step["command"] for step in found["steps"]] == ["load", "train transfer"]
+    assert [step["command"] for step in found["steps"]] == ["load", "train transfer", "train predictor"]
     assert found["exact"] and found["fits"] and found["vectors"]["facts"] == ENTITIES
     text = CliRunner().invoke(main, command).stdout
     assert "3,000" in text and "train transfer" in text
@@ -52,12 +52,12 @@ def test_the_command_prints_each_step_and_writes_nothing(facts, tmp_path):
 
 def test_each_model_that_the_files_give_data_to_is_estimated(managed, facts, write):
     found = managed.estimate("wikipedia", write("articles", samples.topical_articles()), triples=facts)
-    assert [step.command for step in found.steps] == ["load", "train mpme", "train transfer"]
+    assert [step.command for step in found.steps[1:]] == ["train mpme", "train transfer", "train predictor"]
 
 
 def test_a_lean_graph_fewer_dimensions_and_fewer_epochs_take_less(managed, facts):
     def steps(**options):
-        return managed.estimate("triples", facts, **options).steps
+        return managed.estimate("triples", facts, **options).steps[:2]
 
     (load, train), (lean_load, lean_train) = steps(), steps(lean=True)
     # Each fact's edge gets a vector of 200 floats, unless the graph is lean.
@@ -76,6 +76,12 @@ def test_a_memory_cap_moves_the_tables_to_disk_or_is_too_low(managed, write):
     assert capped.steps[1].memory <= 900 << 20 and "on disk" in capped.notes[0]
     assert capped.steps[1].temporary > free.steps[1].temporary + 1.3e9
     assert not starved.fits and "Raise --memory" in starved.problems[0]
+
+
+def test_a_predictor_that_does_not_fit_is_left_out_as_train_leaves_it_out(managed, facts):
+    found = managed.estimate("triples", facts, dim=8, workers=1, memory="420M")
+    assert found.fits and [step.command for step in found.steps] == ["load", "train transfer"]
+    assert "leave out predictor" in found.notes[0] and "Raise --memory" in found.notes[0]
 
 
 def test_sql_dumps_give_their_links_and_redirects(managed, tmp_path):

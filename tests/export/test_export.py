@@ -68,6 +68,7 @@ def train(graph, folder):
     (folder / "odd.tsv").write_text("".join(f"{id}\todd\t/m/0river\n" for id in ODD_IDS), encoding="utf-8")
     graph.load("triples", folder / "odd.tsv")
     graph.train(**samples.QUICK)
+    graph.predict(write=True, min_score=0, k=2)
 
 
 @pytest.fixture

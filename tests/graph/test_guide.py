@@ -7,6 +7,7 @@ from tests import samples
 from tests.samples import article
 
 NAMES = [name for _, names in guide.SECTIONS.values() for name in names]
+WITHOUT_PARAMETERS = "ambiguous", *guide.SECTIONS["of_facts"][1]
 EXAMPLES = {"phrase": " Mercury ", "name": "metal 0", "other": "Metal_3"}
 
 
@@ -19,6 +20,8 @@ def add_list(graph, folder):
 
 def train(graph, _):
     graph.train("mpme", **samples.QUICK)
+    graph.train("predictor", dim=8, workers=1)
+    graph.predict("Metal 0", write=True, min_score=0, k=2)
 
 
 def rows(graph, query, **given):
@@ -38,7 +41,7 @@ def test_a_table_has_short_readable_cells_and_no_ids(trained, query):
     assert [cell for cell in cells if cell.startswith("0.") and len(cell) > 4] == []
 
 
-@pytest.mark.parametrize("query", [name for name in NAMES if name != "ambiguous"])
+@pytest.mark.parametrize("query", [name for name in NAMES if name not in WITHOUT_PARAMETERS])
 def test_a_miss_names_what_was_not_found(trained, query):
     [row] = rows(trained, query, phrase="qqqqq", name="qqqqq")
     assert "“qqqqq”" in str(row)
@@ -57,7 +60,7 @@ def test_an_untrained_graph_answers_every_query_and_says_what_needs_training(pre
     found = {query: rows(graph, query) for query in NAMES}
     assert all(found.values())
     untrained = {query for query, its in found.items() if "sensegraph train" in str(its)}
-    assert untrained == {"sense_words", "sense_entities", "nearest"}
+    assert untrained == {"sense_words", "sense_entities", "nearest", "unlikely", "rules"}
 
 
 def test_a_list_is_no_sense_and_each_sentence_is_one_with_the_phrase(trained):

@@ -15,6 +15,7 @@ from tests.test_manual import ROOT, blocks
 
 def train_lean(graph, _):
     graph.train(**samples.QUICK, lean=True)
+    graph.predict("Planet 0", write=True, min_score=0, k=2)
 
 
 @pytest.fixture

@@ -80,7 +80,8 @@ def test_a_removed_fact_is_no_reason_and_a_removed_entity_no_answer(trained, wri
     assert "Person193" not in [each.id for each in trained.predict(tail=land(193), k=200)]
     paths = [str(reason.path) for each in trained.predict("Person190", k=50) for reason in each.reasons]
     assert not [each for each in paths if each.startswith("Person190 -[born in]")]
-    assert "City3" not in [each.head.id for each in trained.check(k=5)]
+    checked = {(each.head.id, each.relation, each.tail.id) for each in trained.check(k=1000)}
+    assert checked == set(facts()) - {*gone, citizens.WRONG}
 
 
 def test_removing_all_facts_leaves_nothing_behind(trained):
@@ -132,6 +133,13 @@ def test_validation_facts_teach_the_ranker_and_stay_out_of_the_graph(loaded, wri
     assert again.metrics["held_out"] == run.metrics["held_out"] + 5
 
 
+def test_a_refresh_adds_the_predictor_only_to_facts_that_nothing_was_trained_on(prepared):
+    graph = prepared(citizens.load)
+    graph.train("transfer", **SETTINGS)
+    assert graph.refresh() == [] and [run.model for run in graph.refresh("predictor")] == ["predictor"]
+    assert [run.model for run in prepared(citizens.load).refresh(**SETTINGS)] == ["transfer", "predictor"]
+
+
 def test_unusable_validation_facts_are_refused(loaded, write):
     valid = write("valid.tsv", "a\tb\tc\n")
     with pytest.raises(TrainingError, match="None of the validation facts"):
@@ -173,9 +181,11 @@ def test_a_run_on_disk_predicts_as_well(loaded, small_chunks):
     assert all(loaded.predict(head, relation)[0].id == tail for head, relation, tail in missing())
 
 
-def test_a_cap_that_is_too_low_is_refused(loaded):
-    with pytest.raises(TrainingError, match="--memory"):
-        loaded.train("predictor", memory="100M")
+def test_under_a_cap_that_is_too_low_for_it_the_other_models_are_still_trained(loaded, caplog):
+    with pytest.raises(TrainingError, match="Raise --memory"):
+        loaded.train("predictor", memory="420M", **SETTINGS)
+    assert [run.model for run in loaded.train(memory="420M", **SETTINGS)] == ["transfer"]
+    assert "Leaving out predictor" in caplog.text
 
 
 def test_the_order_of_loading_does_not_matter(trained, write):

@@ -6,7 +6,8 @@ from tests import samples
 def train(graph, folder):
     (folder / "sentences").write_text(samples.topical_sentences())
     graph.load("sentences", folder / "sentences")
-    graph.train(**samples.QUICK | {"epochs": 12})
+    graph.train("mpme", **samples.QUICK | {"epochs": 12})
+    graph.train("transfer", dim=samples.QUICK["dim"], epochs=12, workers=1)
 
 
 def grow(graph, folder):

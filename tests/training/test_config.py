@@ -17,6 +17,7 @@ def test_a_flag_beats_a_models_table_and_that_the_top_of_the_file(write):
     assert plan(None, {"seed": 9}, config) == {
         "mpme": {"epochs": 4, "seed": 9, "window": 3, "min_count": 2},
         "transfer": {"epochs": 2, "seed": 9},
+        "predictor": {"epochs": 2, "seed": 9},
     }
 
 

@@ -11,7 +11,7 @@ from sensegraph.embeddings.transfer import sentence_data
 from sensegraph.embeddings.transfer import trainer as transfer_trainer
 from sensegraph.graph import lease
 from sensegraph.training import checkpoints
-from tests import dying
+from tests import citizens, dying
 from tests.samples import load_topics
 from tests.watching import assert_settled, neighbours_of, reader, stored
 
@@ -61,6 +61,24 @@ def test_a_killed_rollback_is_finished_by_running_it_again(grown):
     assert killed(grown, "rollback", signal.SIGKILL, 12)
     assert "publishing" in {run.status for run in grown.status().runs}
     assert len(grown.rollback()) == 2 and stored(grown) == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("after", [6, 9, 12, 15])
+def test_a_killed_refresh_of_the_predictor_leaves_it_answering_and_is_finished(prepared, write, after):
+    graph = prepared(citizens.load, citizens.train)
+    graph.predict(write=True, min_score=0.2)
+    graph.train("transfer", dim=4, epochs=1)
+    graph.load("triples", write("new.tsv", "Newcomer\tborn_in\tCity7\n"))
+    graph.refresh("transfer", gate=False)
+    assert killed(graph, "refresh", signal.SIGKILL, after)
+    assert graph.predict("Person190", k=1)[0].id == citizens.land(190) and graph.query("rules")
+    graph.refresh()
+    [live] = [run for run in graph.runs("predictor") if run.status == "live"]
+    found = graph.query("MATCH (rule:Rule) RETURN rule.run AS run, count(*) AS rules")
+    assert found == [{"run": live.id, "rules": live.metrics["rules"]}]
+    assert [row["tail"] for row in graph.query("predicted_for", name="Newcomer")] == ["Land2"]
+    assert_settled(graph)
 
 
 @pytest.mark.parametrize("model", ["mpme", pytest.param("transfer", marks=pytest.mark.slow)])

@@ -77,14 +77,16 @@ def test_the_shares_of_a_stream_make_up_the_whole(loaded, write, stream):
 @pytest.mark.slow
 def test_two_ranks_train_and_refresh_what_one_process_does(trained, write, own_server_environment):
     alone, before = {run.model: run.metrics for run in trained.runs()}, stored(trained)
-    for run in torchrun(own_server_environment, trained, "train", "--epochs", "30", *FLAGS):
+    *shared, by_rank_0 = torchrun(own_server_environment, trained, "train", "--epochs", "30", *FLAGS)
+    assert by_rank_0["model"] == "predictor" and trained.predict("Metal 3", known=True)
+    for run in shared:
         sizes = {name for name in alone[run["model"]] if not name.endswith(("_loss", "_seconds"))}
         assert sizes and all(run["metrics"][name] == alone[run["model"]][name] for name in sizes)
-    assert stored(trained).keys() == before.keys() and len(trained.runs()) == 4
+    assert stored(trained).keys() == before.keys() and len(trained.runs()) == 5
     assert_settled(trained)
     for kind, content in samples.newcomers().items():
         trained.load(kind, write(f"new-{kind}", content))
-    assert len(torchrun(own_server_environment, trained, "refresh", "--json")) == 2
+    assert len(torchrun(own_server_environment, trained, "refresh", "--json")) == 3
     assert_settled(trained)
     for space in ("links", "text", "facts"):
         for name in ("Metal 3", "River 8"):

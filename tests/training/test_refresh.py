@@ -94,7 +94,7 @@ def test_a_merged_entity_trains_on_from_its_vector(trained, write):
 def test_a_full_train_is_rotated_onto_the_live_space_with_all_that_depends_on_it(trained):
     before = stored(trained)
     with reader(trained, neighbours_of("Venus")) as outcomes:
-        _, transfer = trained.train(**QUICK | {"epochs": 12}, seed=5)
+        _, transfer, _ = trained.train(**QUICK | {"epochs": 12}, seed=5)
     assert set(outcomes) == {None}
     after = stored(trained)
     # Unrotated, two seeds' vectors have a cosine of about 0.

@@ -40,6 +40,7 @@ def test_vectors_land_on_nodes_edges_and_indexes(loaded, write):
     assert [(run.model, run.status) for run in loaded.train(**QUICK)] == [
         ("mpme", "live"),
         ("transfer", "live"),
+        ("predictor", "live"),
     ]
     loaded.load("triples", write("later.tsv", "new\t/thing/is_a\t/m/0metal\n"))
     [found] = loaded.query(
@@ -117,7 +118,7 @@ def test_training_takes_the_models_that_have_data(graph, write):
     graph.load("triples", write("f.tsv", samples.topical_triples()))
     with pytest.raises(NoVectorError, match="Run `sensegraph train transfer`"):
         graph.nearest("/m/0metal", space="facts")
-    assert [run.model for run in graph.train(epochs=1)] == ["transfer"]
+    assert [run.model for run in graph.train(epochs=1)] == ["transfer", "predictor"]
 
 
 def test_links_alone_train_the_link_space(graph, write):

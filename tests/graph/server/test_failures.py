@@ -187,5 +187,5 @@ def test_a_job_outlives_a_kill_and_a_restart_of_the_server(managed, tmp_path, mo
                 mishaps.pop()()
 
     monkeypatch.setattr(publishing, "_batches", unlucky)
-    assert [run.status for run in managed.train(dim=8, epochs=2)] == ["live", "live"] and not mishaps
+    assert [run.status for run in managed.train(dim=8, epochs=2)] == ["live"] * 3 and not mishaps
     assert_settled(managed)
