@@ -20,6 +20,9 @@ SECONDS = {
     "train on a link": 2e-10,
     "train on a token": 1e-10,
     "train on a fact": 1.1e-10,
+    "train a relation's rules": 0.11,
+    "train on a held-out fact": 2.2e-3,
+    "train on a fact's paths": 2e-5,
     "write a run": 3.0,
     "write a vector": 8e-5,
     "index a vector": 4e-4,
@@ -36,6 +39,9 @@ PARALLEL = {
     "train on a link": 0.97,
     "train on a token": 0.97,
     "train on a fact": 0.93,
+    "train a relation's rules": 0.95,
+    "train on a held-out fact": 0.65,
+    "train on a fact's paths": 0.8,
     "write a vector": 0.75,
     "index a vector": 0.75,
     "copy a vector onto a fact": 0.3,
@@ -69,6 +75,8 @@ STATE_BYTES = {"Word": (4.3, 2.1), "Sense": (2.1, 1.1), "linked entities": (4.3,
 """Each dimension of a vector in a run's state, by its label or what it is learnt from: default, and lean."""
 KEY_BYTES = 30
 """A row's key and count in a run's state."""
+PREDICTOR_BYTES = {"facts": 45, "entities": 50, "rules": 700}
+"""What a run of the predictor stores besides its vectors. A rule is a node."""
 STAGED_BYTES = {"edges": 110, "entities": 120, "characters": 1.3, "anchors": 100}
 """What an import keeps in TMPDIR while it sorts."""
 IMPORT_FILE_BYTES = {"edges": 60, "entities": 80, "characters": 1.1, "anchors": 40}

@@ -97,6 +97,8 @@ def training(
     rows = {space: work.vectors(contents, space, settings) for space in spec.spaces}
     copies = contents.totals["facts"] if units["copy a vector onto a fact"] else 0
     state, store = _run_bytes(rows, copies, settings)
+    if spec.ranks_facts:
+        state, store = _predictor_bytes(contents, units["train a relation's rules"], settings)
     checkpoint, in_cache = state, units["read a token"] * costs.TOKEN_BYTES
     peak, problem, note = costs.LOADER_MEMORY[0] + 2.5 * state, None, None
     if spec.footprint:
@@ -130,6 +132,14 @@ def _run_bytes(rows: Mapping[Space, int], copies: int, settings: VectorSettings)
     indexed = sum(count for space, count in rows.items() if space.index and not settings.lean)
     vectors = (sum(rows.values()) + copies) * _sized(costs.VECTOR_BYTES, settings.dim)
     return state, state + vectors + indexed * _sized(costs.INDEX_BYTES, settings.dim)
+
+
+def _predictor_bytes(contents: Contents, relations: float, settings: VectorSettings) -> tuple[float, float]:
+    """Returns what `_run_bytes` does, for the model whose state holds the facts and which has rules."""
+    counts = {"facts": contents.totals["facts"], "entities": contents.distinct("facts")}
+    vectors = counts["entities"] * costs.STATE_BYTES["facts"][True] * settings.dim
+    state = vectors + _bytes(counts, costs.PREDICTOR_BYTES)
+    return state, state + 2 * relations * vars(settings)["rules"] * costs.PREDICTOR_BYTES["rules"]
 
 
 def _bytes(counts: Mapping[str, int], sizes: Mapping[str, float]) -> float:

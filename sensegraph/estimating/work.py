@@ -18,6 +18,9 @@ USUAL_DIM = 200
 """The length of the vector that is one unit of write-back."""
 STEP_WITHOUT_NEGATIVES = 100
 """A step on a fact does as much work besides its negatives as for this many of them."""
+USUAL_NEGATIVES, MOST_HELD_OUT = 256, 15_000
+FACTS_FOR_RULES = 500
+"""A relation with so many facts fills the samples on which its rules are counted."""
 
 
 def of_load(contents: Contents, importing: bool) -> dict[str, float]:
@@ -47,6 +50,9 @@ def of_training(
     passes = settings.epochs * (settings.dim + OVERHEAD_OF_A_STEP)
     write = (settings.dim + OVERHEAD_OF_A_WRITE) / (USUAL_DIM + OVERHEAD_OF_A_WRITE)
     rows = {space: vectors(contents, space, settings) for space in spec.spaces}
+    predicted = facts * spec.ranks_facts
+    # The predictor's settings name no negatives, and it trains its vectors on once the ranker is done.
+    negatives, passes = (USUAL_NEGATIVES, passes * 1.25) if predicted else (negatives, passes)
     return {
         "start a training": 1,
         "read an edge": links + facts + EDGES_IN_A_NODE * entities,
@@ -54,10 +60,13 @@ def of_training(
         "train on a link": links * 2 * given.get("link_passes", 1) * negatives * passes,
         "train on a token": tokens * given.get("window", 1) * negatives * passes,
         "train on a fact": facts * (negatives + STEP_WITHOUT_NEGATIVES) * passes,
+        "train a relation's rules": min(contents.distinct("relations"), predicted / FACTS_FOR_RULES),
+        "train on a held-out fact": min(predicted / 10, MOST_HELD_OUT),
+        "train on a fact's paths": predicted,
         "write a run": 1,
         "write a vector": write * sum(rows.values()),
         "index a vector": 0 if settings.lean else write * sum(starmap(_index_effort, rows.items())),
-        "copy a vector onto a fact": 0 if settings.lean else write * facts,
+        "copy a vector onto a fact": 0 if settings.lean or not spec.spaces else write * facts,
     }
 
 

@@ -33,12 +33,12 @@ TABLE = "entity"
 
 
 class Ranked(NamedTuple):
-    """Each array has a place for each triple's tail, and then for each one's head."""
+    """How some triples fared."""
 
     rank: Array
-    """Its rank among the wrong answers."""
+    """For each triple's tail and then each one's head, its rank among the wrong answers."""
     top_score: Array
-    """The score of its query's top prediction, which may be the answer of another triple."""
+    """For each distinct query, the score of its top prediction."""
     is_top_right: Array
 
 
@@ -123,7 +123,7 @@ class FactRanker:
         cases = np.split(np.argsort(query_of), np.cumsum(np.bincount(query_of))[:-1])
         true = np.unique(np.concatenate([answers, both_ways(others)]), axis=0)
         codes, wanted = (each[:, 0].astype(np.int64) << 32 | each[:, 1] for each in (true, queries))
-        found = Ranked(np.empty(len(answers)), np.zeros(len(answers)), np.zeros(len(answers), bool))
+        found = Ranked(np.empty(len(answers)), np.zeros(len(queries)), np.zeros(len(queries), bool))
         for at, (candidates, scores) in enumerate(self._scored(features, queries, True, None, task)):
             right = true[slice(*codes.searchsorted([wanted[at], wanted[at] + 1])), 2]
             wrong = scores[~np.isin(candidates, right)]
@@ -132,8 +132,8 @@ class FactRanker:
             table = np.column_stack([own, np.broadcast_to(wrong, (len(own), len(wrong)))])
             last = (len(wrong) + len(self.entities) - filtered + 2) / 2
             found.rank[cases[at]] = np.where(own > 0, ranks(table, np.zeros(len(own), int)), last)
-            found.top_score[cases[at]] = table.max()
-            found.is_top_right[cases[at]] = own.max() > wrong.max(initial=0)
+            found.top_score[at] = table.max()
+            found.is_top_right[at] = own.max() > wrong.max(initial=0)
         return found
 
     def rules(self) -> Iterator[Rule]:

@@ -15,6 +15,7 @@ from sensegraph.core.scoring import ranks
 from sensegraph.embeddings.fact_ranker import pool
 from sensegraph.embeddings.fact_ranker.features import CONTEXT, FEATURES, KNOWN, NONE, Batch
 from sensegraph.embeddings.fact_ranker.network import Examples, Network, listwise, logistic, sigmoid, softmax
+from sensegraph.embeddings.fact_ranker.threads import QUERIES_AT_ONCE
 
 ASKED = 4.0
 """Added to the log-odds that an answer is missing, when a user asks for this very relation."""
@@ -100,8 +101,9 @@ class Ranker(NamedTuple):
 
     def shares(self, batch: Batch | Examples) -> Array:
         """Returns each row's share of its query's missing answers."""
-        scores = self.ranking.scores(batch.relations, batch.rows[:], batch.context)
-        return softmax(scores.astype(np.float64) + batch.offsets)
+        parts = (slice(at, at + QUERIES_AT_ONCE) for at in range(0, len(batch.relations), QUERIES_AT_ONCE))
+        scores = [self.ranking.scores(batch.relations[at], batch.rows[at], batch.context[at]) for at in parts]
+        return softmax(np.concatenate(scores, dtype=np.float64) + batch.offsets)
 
     def mean_reciprocal_rank(self, checks: Examples) -> float:
         """Ranks each held-out answer against the wrong candidates. One that is no candidate counts as 0."""

@@ -1,6 +1,7 @@
 """The predictor's entry in the registry of models."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sensegraph.core.memory import Footprint
 from sensegraph.embeddings.predictor.settings import PredictorSettings
@@ -31,7 +32,9 @@ def with_vectors(transe: VectorTrainer) -> ModelSpec[PredictorSettings]:
     def train(context: TrainingContext, settings: PredictorSettings) -> Trained:
         from sensegraph.embeddings.predictor.trainer import Trainer
 
-        return Trainer(context, settings, transe).run()
+        # While the vectors are trained, their rows may use the memory that the calibration takes later.
+        storage = replace(context.storage, room=context.storage.room + CHECKS)
+        return Trainer(context._replace(storage=storage), settings, transe).run()
 
     def footprint(counts: Mapping[str, int], settings: PredictorSettings, has_live_run: bool) -> Footprint:
         # The vectors of a fold are trained on into the final ones, as a live run's would be.
@@ -40,7 +43,7 @@ def with_vectors(transe: VectorTrainer) -> ModelSpec[PredictorSettings]:
         # A link counts only if both its ends have facts.
         links = settings.articles * counts["links"] * entities // max(counts["entities"], 1)
         examples = min(EXAMPLES, counts["facts"] * EXAMPLES_OF_A_FACT)
-        own = counts["facts"] * FACT + links * LINK + entities * ENTITY + min(CHECKS, examples)
+        own = counts["facts"] * FACT + links * LINK + entities * ENTITY + CHECKS
         own += 2 * counts["relations"] * settings.rules * RULE
         own += settings.workers * (
             WORKER + entities * WORKER_ENTITY + (counts["facts"] + links) * WORKER_EDGE
