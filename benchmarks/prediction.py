@@ -52,6 +52,16 @@ def quality(graph: sensegraph.Graph, data: Path, split: str) -> None:
     error = calibration_error(np.array([line.predictions[0].score for line in lines]), is_right)
     print(f"The relation of a pair: right first {is_right.sum() / len(facts):.3f}, calibration {error:.3f}")
 
+    for end in ("tail", "head"):
+        lines = _asked(graph, [each._replace(**{end: "?"}) for each in facts], k=1)
+        tops = [(each, top) for each, line in zip(facts, lines, strict=True) for top in line.predictions]
+        is_right = np.array([each._replace(**{end: top.id}) in true for each, top in tops])
+        scores = np.array([top.score for _, top in tops])
+        print(
+            f"The top {end} for each fact: mean score {scores.mean():.3f}, in either split "
+            f"{is_right.mean():.3f}, calibration {calibration_error(scores, is_right):.3f}"
+        )
+
     ids = [row["id"] for row in graph.query("MATCH (e:Entity) WHERE e.factCount > 0 RETURN e.id AS id")]
     heads = random.Random(0).sample(sorted(ids), min(len(ids), ENTITIES))
     found = [
@@ -69,11 +79,11 @@ def quality(graph: sensegraph.Graph, data: Path, split: str) -> None:
 
 
 def _asked(
-    graph: sensegraph.Graph, rows: Sequence[tuple[str, str, str]]
+    graph: sensegraph.Graph, rows: Sequence[tuple[str, str, str]], k: int = 10
 ) -> list[sensegraph.PredictionsOfLine]:
     with tempfile.NamedTemporaryFile("w", suffix=".tsv") as file:
         print(*map("\t".join, rows), sep="\n", file=file, flush=True)
-        return list(graph.predict(file=file.name))
+        return list(graph.predict(file=file.name, k=k))
 
 
 def training_times(graph: sensegraph.Graph, data: Path) -> None:

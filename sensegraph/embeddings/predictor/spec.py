@@ -18,6 +18,8 @@ from sensegraph.embeddings.spec import (
 FACT, LINK, ENTITY = 150, 40, 40
 """The bytes that each takes in memory whatever the cap, because rules reach into the graph at random."""
 LINK_AS_READ, RULE = 40, 100
+COMPILER = 60 << 20
+"""What stays in memory after the kernels are compiled, in the first job on a machine."""
 WORKER, WORKER_ENTITY, WORKER_EDGE = 50 << 20, 8, 2
 EXAMPLES, EXAMPLES_OF_A_FACT, CHECKS = 300 << 20, 60_000, 60 << 20
 """The most that the ranker's examples take, which may be on disk, and what its calibration takes."""
@@ -43,7 +45,7 @@ def with_vectors(transe: VectorTrainer) -> ModelSpec[PredictorSettings]:
         # A link counts only if both its ends have facts.
         links = settings.articles * counts["links"] * entities // max(counts["entities"], 1)
         examples = min(EXAMPLES, counts["facts"] * EXAMPLES_OF_A_FACT)
-        own = counts["facts"] * FACT + links * LINK + entities * ENTITY + CHECKS
+        own = counts["facts"] * FACT + links * LINK + entities * ENTITY + CHECKS + COMPILER
         own += 2 * counts["relations"] * settings.rules * RULE
         own += settings.workers * (
             WORKER + entities * WORKER_ENTITY + (counts["facts"] + links) * WORKER_EDGE
