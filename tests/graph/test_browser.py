@@ -39,6 +39,8 @@ def managed(new_home, tmp_path_factory):
         try:
             load(graph, folder)
             graph.train("mpme", **samples.QUICK)
+            graph.train("predictor", dim=8, workers=1)
+            graph.predict("Metal 0", write=True, min_score=0, k=2)
             yield graph
         finally:
             graph.stop()
@@ -136,6 +138,10 @@ def test_every_query_of_the_guide_is_one_click_away(managed, page):
         "nearest": "Metal 3",
         "neighbours": "is a",
         "phrases": "50%",
+        "predicted_for": "Metal 0 — ",
+        "predicted": "Metal 0 — ",
+        "unlikely": "→",
+        "rules": "←",
         "paths": "No path",
         "search": "mercury",
         "ambiguous": "Metal 0 50%",

@@ -20,7 +20,9 @@ from sensegraph.embeddings.fact_ranker.threads import QUERIES_AT_ONCE
 ASKED = 4.0
 """Added to the log-odds that an answer is missing, when a user asks for this very relation."""
 MISSING_SHARE = 0.1
-"""The graph is taken to lack this many facts for each that it holds."""
+"""The graph is taken to lack this many facts for each that it holds, among those held out."""
+UNLABELLED = 2
+"""It is taken to lack this many times as many in all, since the others are not known to be right."""
 CALIBRATED_ROWS, CURVE = 3, np.array([1, 0], np.float32)
 """The curve is fitted on each query's best rows. With few of them, it stays near this one."""
 
@@ -96,7 +98,7 @@ class Ranker(NamedTuple):
         missing = _log_odds(self.missing, batch.relations, batch.context)[:, None]
         log_odds, highest = self.rate
         prior = sigmoid(missing + ASKED) if asked else (sigmoid(missing + log_odds) / highest).clip(max=1)
-        found: Array = prior * sigmoid(self._inputs(batch) @ self.curve)
+        found: Array = prior * sigmoid(self._inputs(batch, UNLABELLED * MISSING_SHARE) @ self.curve)
         return found
 
     def shares(self, batch: Batch | Examples) -> Array:
@@ -113,15 +115,15 @@ class Ranker(NamedTuple):
         rivals[np.arange(len(rows)), rows] = shares[queries, rows]
         return float((1 / ranks(rivals, rows)).sum() / checks.labels.sum(dtype=np.float64))
 
-    def _inputs(self, batch: Batch | Examples) -> Array:
+    def _inputs(self, batch: Batch | Examples, missing_share: float) -> Array:
         shares = self.shares(batch).clip(1e-30, 1 - 1e-9)
         # The shares add up to 1, but a query with many known answers lacks several.
-        missing = np.log1p(MISSING_SHARE * np.exp(batch.context[:, KNOWN, None]))
+        missing = np.log1p(missing_share * np.exp(batch.context[:, KNOWN, None]))
         return np.stack([np.log(shares / (1 - shares)) + missing, np.ones_like(shares)], axis=2)
 
     def _fit_curve(self, checks: Examples) -> Array:
         """Fits the curve by Newton's method."""
-        inputs = self._inputs(checks)[:, :-1]
+        inputs = self._inputs(checks, MISSING_SHARE)[:, :-1]
         best = np.argsort(-inputs[..., 0], axis=1)[:, :CALIBRATED_ROWS]
         is_filled = np.isfinite(np.take_along_axis(checks.offsets, best, axis=1))
         inputs = np.take_along_axis(inputs, best[..., None], axis=1)[is_filled]
