@@ -7,7 +7,7 @@ WORK gets three managed homes. The first, `base`, is kept for the next time.
 
 One link in ten of the later articles is never loaded. Those that touch an entity which had no vector
 before are the new entities' held-out links: the other end is ranked among 1,000 other such ends.
-Each further round loads a newer revision of some articles, and refreshes both models.
+Each further round loads a newer revision of some articles, and refreshes all models.
 """
 
 import argparse

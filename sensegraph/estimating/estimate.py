@@ -42,12 +42,13 @@ def estimate(
         )
     importing = may_import and (steps.is_imported(contents, True) if importer is None else importer)
     found, vectors = [steps.load(contents, importing, lean)], dict[str, int]()
+    left_out = []
     for name, settings in models.items():
         spec = MODELS[name]
         if any(counts[kind] for kind in spec.needs):
             step = steps.training(contents, spec, settings, linker)
             if step.problem and spec.ranks_facts:
-                notes.append(f"`train` will leave out {name}. {step.problem}")
+                left_out.append(f"`train` will leave out {name}. {step.problem}")
                 continue
             found.append(step)
             vectors |= {
@@ -78,5 +79,5 @@ def estimate(
         ],
         fits=not problems,
         problems=problems,
-        notes=notes + [step.note for step in found if step.note],
+        notes=notes + [step.note for step in found if step.note] + left_out,
     )

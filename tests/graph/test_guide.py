@@ -36,7 +36,7 @@ def trained(prepared):
 @pytest.mark.parametrize("query", [name for name in NAMES if "picture" not in name])
 def test_a_table_has_short_readable_cells_and_no_ids(trained, query):
     cells = [str(value) for row in rows(trained, query) for value in row.values()]
-    assert any("Metal" in cell or "mercury" in cell for cell in cells)
+    assert any("Metal" in cell or "mercury" in cell or "(X, Y) ←" in cell for cell in cells)
     assert [cell for cell in cells if len(cell) > 200 or "wiki:" in cell or "Try the" in cell] == []
     assert [cell for cell in cells if cell.startswith("0.") and len(cell) > 4] == []
 

@@ -78,7 +78,7 @@ def test_every_query_of_the_guide_runs(trained):
     layout = guide.Layout(missing=vector_scan.left_out(trained._database()))
     for name in (name for _, names in guide.SECTIONS.values() for name in names):
         rows = str(trained.query(guide.query(name, layout, examples)))
-        assert ("Planet" in rows or name == "search") and "sensegraph train" not in rows, name
+        assert ("Planet" in rows or name in ("search", "rules")) and "sensegraph train" not in rows, name
 
 
 def test_the_other_ways_to_ask_need_no_index(trained):

@@ -4,4 +4,4 @@ OPTIONAL CALL () {
 %(body)s
 }
 RETURN coalesce(head + ' — ' + relation + ' → ' + tail, 'No fact has been checked. Run `sensegraph train`.') AS fact,
-       round(score, 3) AS probability
+       round(score, 2) AS probability
