@@ -47,7 +47,7 @@ def of_training(
     tokens = totals["tokens"] * ("articles" in spec.needs)
     entities = contents.distinct("facts" if facts else "linked entities")
     negatives = given.get("negatives", 0) + 1
-    passes = settings.epochs * (settings.dim + OVERHEAD_OF_A_STEP)
+    passes: float = settings.epochs * (settings.dim + OVERHEAD_OF_A_STEP)
     write = (settings.dim + OVERHEAD_OF_A_WRITE) / (USUAL_DIM + OVERHEAD_OF_A_WRITE)
     rows = {space: vectors(contents, space, settings) for space in spec.spaces}
     predicted = facts * spec.ranks_facts
