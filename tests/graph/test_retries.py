@@ -159,7 +159,7 @@ def test_training_outlives_cuts_and_ends_as_an_undisturbed_job(prepared, remote,
     proxy.cut()
     remote.train(**settings)
     assert proxy.cuts > 8 and stored(graph) == undisturbed
-    assert [run.status for run in graph.runs()] == ["live", "live"]
+    assert [run.status for run in graph.runs()] == ["live"] * 3
     assert_settled(graph)
 
 

@@ -155,7 +155,7 @@ def test_a_refresh_that_forgets_has_its_own_exit_status(trained, run):
 def test_the_gate_holds_new_facts_out_and_the_next_refresh_learns_them(graph, write):
     facts = [f"p{a}\tknows\tp{b}\n" for a in range(60) for b in range(60) if a != b and a // 30 == b // 30]
     graph.load("triples", write("old", "".join(facts[::2])))
-    graph.train(dim=8, epochs=3)
+    graph.train("transfer", dim=8, epochs=3)
     graph.load("triples", write("new", "".join(facts[1::2])))
     [run] = graph.refresh()
     check = run.report["gate"]["facts"]
