@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 LINK = "LINKS_TO"
 """What a path has in place of a relation where it follows a link."""
@@ -11,6 +12,7 @@ BACKWARD = "^"
 """The prefix of a relation that a path follows from tail to head."""
 
 
+@lru_cache(maxsize=4096)
 def relation_name(relation: str) -> str:
     """Returns a relation's caption, such as "genre" for `/film/film/genre`.
 

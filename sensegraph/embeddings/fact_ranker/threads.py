@@ -22,7 +22,10 @@ def in_batches(
     """Yields the work's result for each `size` of `count` items, in order. A `task` shows its progress."""
     parts = (slice(at, min(at + size, count)) for at in range(0, count, size))
     if count <= 2 * size:
-        yield from map(work, parts)
+        # On a busy machine, BLAS takes many times as long for small products if it uses several threads.
+        with _libraries().limit(limits=1):
+            results = list(map(work, parts))
+        yield from results
         return
     shown = progress(task, count) if task else nullcontext(lambda _: None)
     with ThreadPoolExecutor(workers) as threads, shown as advance:
