@@ -80,9 +80,13 @@ def enter(page, command):
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.insert_text(command)
     page.get_by_test_id("editor-Run").click()
-    if command.startswith(":param"):
-        expect(page.get_by_test_id("frame").first).to_contain_text(":param")
-        expect(page.get_by_test_id("frame").first).to_contain_text(re.compile("See|SUCCESS|:param other"))
+    frame, count = page.get_by_test_id("frame").first, command.count(":param ")
+    if count > 1:
+        # Browser lists the commands at once, but runs them one after another.
+        expect(frame.get_by_role("listitem", name="Status: success")).to_have_count(count)
+    elif count:
+        expect(frame).to_contain_text(":param")
+        expect(frame).to_contain_text(re.compile("See|SUCCESS"))
 
 
 def captions(frame, count):
