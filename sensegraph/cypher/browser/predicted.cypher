@@ -4,4 +4,4 @@ OPTIONAL CALL () {
 %(body)s
 }
 RETURN coalesce(head + ' — ' + relation + ' → ' + tail, 'None is stored. Run `sensegraph predict --write`.') AS fact,
-       round(score, 2) AS probability, reasons
+       round(score, 2) AS probability, reasons[0] AS `best reason`
