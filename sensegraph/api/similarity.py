@@ -33,6 +33,7 @@ class SimilarityMethods(GraphBase):
         vector: Vector | None = ...,
         having: Names = ...,
         linked_with: Names = ...,
+        label: Names = ...,
         infer: bool = ...,
     ) -> Neighbours: ...
     @overload
@@ -45,6 +46,7 @@ class SimilarityMethods(GraphBase):
         minus: Names = ...,
         having: Names = ...,
         linked_with: Names = ...,
+        label: Names = ...,
         infer: bool = ...,
     ) -> Iterator[NearestOfLine]: ...
     def nearest(
@@ -58,6 +60,7 @@ class SimilarityMethods(GraphBase):
         file: FilePath | None = None,
         having: Names = (),
         linked_with: Names = (),
+        label: Names = (),
         infer: bool = True,
     ) -> Neighbours | Iterator[NearestOfLine]:
         """Finds the entities whose vectors are nearest to an entity's. For a list to show, use `related`.
@@ -75,6 +78,7 @@ class SimilarityMethods(GraphBase):
             having: One or more facts that each result must have, as "RELATION" or "RELATION=ENTITY". A
                 relation is given by its id or its name, after a `^` if the result is to be the fact's tail.
             linked_with: One or more entities to which a link or a fact must join each result.
+            label: One or more labels from your own graph or table, of which each result must have one.
             infer: Whether an entity without a vector gets one that is inferred from the graph.
 
         Returns:
@@ -84,7 +88,7 @@ class SimilarityMethods(GraphBase):
 
         Raises:
             UsageError: The space is unknown, `k` is out of range, or the vector does not fit the space.
-            UnknownNameError: No entity or relation has this name. The error suggests similar names.
+            UnknownNameError: No entity, relation or label has this name. The error suggests similar names.
             AmbiguousNameError: Several entities have this name. The error lists them.
             NoVectorError: The space is not trained, or the entity has no vector and none can be inferred.
             InputError: The file cannot be read, or holds no name.
@@ -104,7 +108,7 @@ class SimilarityMethods(GraphBase):
         point = None if vector is None else as_vector(vector)
         spaces = self._spaces()
         chosen = spaces.chosen(space, registry.searchable_spaces())
-        wanted = filters.read(spaces.database, as_names(having), as_names(linked_with))
+        wanted = filters.read(spaces.database, as_names(having), as_names(linked_with), as_names(label))
         nearest = NearestSearch(spaces, chosen, k, wanted, infer)
         return nearest.of_names(names, taken, point) if lines is None else nearest.of_lines(lines, taken)
 

@@ -9,7 +9,7 @@ from sensegraph.api import Graph
 from sensegraph.cli import formatters
 from sensegraph.cli.app import command
 from sensegraph.cli.file_lists import FileList
-from sensegraph.core.records import KINDS, REMOVABLE
+from sensegraph.core.records import KINDS, LOADABLE, REMOVABLE
 from sensegraph.embeddings import registry
 from sensegraph.evaluation import METHODS, TASKS
 from sensegraph.linking import EXPONENT
@@ -25,8 +25,15 @@ def further_kinds(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+def list_option(flag: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Returns an option that takes names with commas between them, and may be repeated."""
+    return click.option(
+        flag, multiple=True, metavar="LIST", help=help, callback=lambda _c, _o, given: ",".join(given) or None
+    )
+
+
 @command(formatters.load, "wikipedia enwiki.xml.bz2 --triples freebase.nt.gz")
-@click.argument("kind", type=click.Choice(KINDS))
+@click.argument("kind", type=click.Choice(LOADABLE))
 @click.argument("files", nargs=-1)
 @further_kinds
 @click.option("--source", help="The name to record as where this came from. Default: each file's name.")
@@ -60,8 +67,29 @@ def further_kinds(function: Callable[..., Any]) -> Callable[..., Any]:
     default=True,
     help="Refuse a load that is estimated to fill a disk. Default: refuse it.",
 )
+@click.option(
+    "--key", metavar="NAME", help="The column of ids. For a graph: the properties to try, with commas."
+)
+@click.option("--name", metavar="NAME", help="The same for names. Default: name or title.")
+@list_option("--columns", "For a table: the columns that are relations. For documents: those of the text.")
+@list_option("--labels", "For a graph: read only the nodes with these. For a table: give its rows these.")
+@list_option("--types", "For a graph: read only the relationships of these types.")
+@click.option("--query", metavar="CYPHER", help="For a graph: read this query's heads, relations and tails.")
+@click.option("--prefix", is_flag=True, help="For a graph or a table: put the label before each key.")
+@click.option(
+    "--username", help="For another graph. Default: neo4j. Its password is in SENSEGRAPH_SOURCE_PASSWORD."
+)
+@click.option("--database", help="For another graph: the database on its server.")
+@click.option("--write-to", metavar="PROPERTY", help="For a graph: keep each vector on your own node too.")
+@click.option(
+    "--space", type=click.Choice(list(registry.entity_spaces())), help="For --write-to. Default: facts."
+)
 def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> LoadReport:
-    """Load files, URLs or standard input (-). They may be Parquet, or text that is plain or compressed."""
+    """Load files, URLs or standard input (-), folders of documents, or your own Neo4j graph.
+
+    A file may be Parquet, or text that is plain or compressed. `load graph` takes the address of another
+    database, or nothing for the one that sensegraph uses.
+    """
     return graph.load(kind, files, **options)
 
 
@@ -71,7 +99,10 @@ def load(graph: Graph, kind: str, files: tuple[str, ...], **options: Any) -> Loa
 @click.option("--file", metavar="FILE", help="Lists the articles or triples, in place of names.")
 @click.option("--source", help="Remove only this source's. Default: every source's.")
 def remove(graph: Graph, kind: str, names: tuple[str, ...], **options: Any) -> RemoveReport:
-    """Take out articles by title, triples by head, relation and tail, or whole sources."""
+    """Take out articles by title, triples by head, relation and tail, documents by id, or whole sources.
+
+    `remove vectors PROPERTY` takes what `load graph --write-to` wrote off your own nodes.
+    """
     return graph.remove(kind, names, **options)
 
 

@@ -34,7 +34,7 @@ _GROUPED = re.compile(r"(.+)_(cases|mean_rank|hits@\d+|recall@\d+)")
 
 
 def senses(found: list[Sense]) -> str:
-    rows = table([{"anchors": each.anchors, "prior": each.prior, "entity": each.title} for each in found])
+    rows = table([{"anchors": each.anchors, "prior": each.prior, "entity": each.label} for each in found])
     notes = [printable(f"{each.title}: {each.note}") for each in found if each.note]
     return "\n".join([rows, "", *notes]).rstrip()
 

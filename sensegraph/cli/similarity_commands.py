@@ -29,6 +29,7 @@ infer_option = click.option(
 @click.option("--file", metavar="FILE", help="Answer for each name in a file, one to a line.")
 @click.option("--having", multiple=True, metavar="RELATION[=ENTITY]", help="List only those with this fact.")
 @click.option("--linked-with", multiple=True, metavar="ENTITY", help="List only this entity's neighbours.")
+@click.option("--label", multiple=True, metavar="LABEL", help="List only those with this label of yours.")
 @infer_option
 @click.option("--cypher", is_flag=True, help="Print the query, ready for Browser, instead of running it.")
 def nearest(

@@ -2,7 +2,7 @@
 
 import re
 
-DISAMBIGUATION, LIST, MEDIATOR = "disambiguation", "list", "mediator"
+DISAMBIGUATION, LIST, MEDIATOR, DOCUMENT = "disambiguation", "list", "mediator", "document"
 
 TITLES = {
     # Both Python and Cypher match whole titles against these.

@@ -10,6 +10,10 @@ import unicodedata
 from urllib.parse import parse_qs, unquote
 
 TITLE_PREFIX = "wiki:"
+DOCUMENT_PREFIX = "document:"
+"""Begins the title under which a user's document is stored. Wikipedia's titles begin with a capital."""
+IDENTIFIER_MARK = "#"
+"""Begins an anchor's target that is an identifier. No title holds this character."""
 MAX_LENGTH = 1000
 """The most characters in a title, id, name or mention.
 
@@ -124,6 +128,21 @@ def unqualified(title: str) -> str:
 
 def of_title(title: str) -> str:
     return TITLE_PREFIX + title
+
+
+def document_title(path: str) -> str:
+    """Returns the title of a document's article, given its source and its id with a slash between."""
+    return checked(DOCUMENT_PREFIX + path, "document's id")
+
+
+def target(key: str) -> str:
+    """Returns a key as an anchor or an outlink has it: a title alone, or an identifier behind a mark."""
+    return title_in(key) or IDENTIFIER_MARK + key
+
+
+def of_target(target: str) -> str:
+    """Returns the key that an anchor or an outlink points to."""
+    return target[1:] if target.startswith(IDENTIFIER_MARK) else TITLE_PREFIX + target
 
 
 def title_in(key: str) -> str | None:

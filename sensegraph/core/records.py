@@ -10,21 +10,24 @@ from typing import Any, NamedTuple
 from sensegraph.core import keys
 
 KINDS = ("wikipedia", "links", "redirects", "triples", "names", "titles", "sentences")
+"""The kinds of data that both `load` and `estimate` take."""
+LOADABLE = (*KINDS, "aliases", "table", "documents", "graph")
 """The kinds of data that `load` takes."""
-REMOVABLE = ("articles", "triples", "source")
+REMOVABLE = ("articles", "triples", "source", "documents", "vectors")
 """The kinds of data that `remove` takes."""
 
 
 class Anchor(NamedTuple):
-    """A link in running text, with the title that it points to. Offsets are in code points."""
+    """A link in running text. Offsets are in code points."""
 
     start: int
     end: int
     target: str
+    """The title that it points to or, in a user's document, an identifier as `keys.target` writes it."""
 
 
 class Article(NamedTuple):
-    """A page as plain text, with its links."""
+    """A page as plain text, with its links. A user's document is stored as an article too."""
 
     title: str
     text: str
@@ -33,9 +36,11 @@ class Article(NamedTuple):
     """The titles that the page links to, sorted and distinct. They include every anchor's target."""
     revision: int = 0
     kind: str | None = None
-    """"disambiguation" or "list" if the page marks itself as one, and otherwise None."""
+    """"disambiguation" or "list" if the page marks itself as one, "document" for a user's, or else None."""
     language: str = ""
     """The code of the page's language, such as "tr", or "" if the file does not say."""
+    name: str | None = None
+    """A document's own title. Its `title` is the one that `keys.document_title` makes."""
 
 
 class Redirect(NamedTuple):
@@ -76,6 +81,20 @@ class Name(NamedTuple):
     name: str
 
 
+class Alias(NamedTuple):
+    """A further name of an identifier. Several identifiers may share one."""
+
+    identifier: str
+    name: str
+
+
+class Label(NamedTuple):
+    """A label that an identifier's node has in the user's own graph, such as "Person"."""
+
+    identifier: str
+    label: str
+
+
 class Title(NamedTuple):
     """Joins an identifier to the Wikipedia article about the same thing."""
 
@@ -107,7 +126,7 @@ class Sentence(NamedTuple):
 
 
 Page = Article | Redirect
-Record = Article | Redirect | Link | Triple | Name | Title | Mediator | Sentence
+Record = Article | Redirect | Link | Triple | Name | Alias | Label | Title | Mediator | Sentence
 Batch = tuple[str, list[Record]]
 """The name of a source, and some of its records."""
 
@@ -201,6 +220,7 @@ class Known(NamedTuple):
     mid: str | None
     name: str
     redirects: list[str]
+    """The titles of its redirects, and then its aliases."""
     identifiers: list[str]
     facts: int
     kind: str | None = None

@@ -46,6 +46,11 @@ def literal(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\\\\", "\\u005C" * 2)
 
 
+def identifier(name: str) -> str:
+    """Returns a label or a property in backticks, for the few places in which Cypher takes no parameter."""
+    return "`" + name.replace("`", "``").replace("\\", "\\u005C") + "`"
+
+
 def example(name: str) -> str:
     """Returns the Cypher map on a query's `:param` line, or an empty map if it has no such line."""
     line = re.search(r"^// :param (.*)$", text(name), re.MULTILINE)

@@ -2,10 +2,10 @@
 RETURN COUNT { (:Entity) } AS entities,
        COUNT { (:Article) } AS articles,
        COUNT { (:Redirect) } AS redirects,
-       COUNT { ()-[:LINKS_TO]->() } AS links,
-       COUNT { ()-[:FACT]->() } AS facts,
+       COUNT { (:Entity)-[:LINKS_TO]->() } AS links,
+       COUNT { (:Entity)-[:FACT]->() } AS facts,
        COUNT { (:Relation) } AS relations,
-       COUNT { ()-[:SENTENCE]->() } AS sentences,
+       COUNT { (:Entity)-[:SENTENCE]->() } AS sentences,
        COUNT { (:Mention) } AS mentions,
        COUNT { (:Sense) } AS senses,
        COUNT { (:Word) } AS words

@@ -11,7 +11,7 @@ MATCH (:Mention {text: phrase})-[use:HAS_SENSE]->(:Sense)-[:REFERS_TO]->(entity:
 WITH use, entity, EXISTS { ()-[:ABOUT]->(entity) } AS page,
      rtrim(reduce(s = toLower(entity.title), mark IN [' ', '-', '–', '(', ')', ',', '.'] | replace(s, mark, '')), 's') AS spelling
 ORDER BY page DESC, use.count DESC, entity.id
-WITH spelling, collect({use: use, entity: entity, page: page}) AS alike
+WITH coalesce(spelling, entity.id) AS spelling, collect({use: use, entity: entity, page: page}) AS alike
 UNWIND alike AS sense
 WITH sense.use AS use, sense.entity AS entity, sense.page AS page, alike[0].entity AS first
 RETURN entity.title AS title, use.count AS anchors, use.prior AS prior,

@@ -92,7 +92,7 @@ class Hit(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """Whether the graph has ids other than mids, and whether it has anchors."""
+    """Whether the graph has aliases or ids other than mids, and whether it has anchors."""
 
     has_own_ids: bool
     has_anchors: bool
@@ -169,20 +169,13 @@ class AliasTable:
             )
         )
         """The anchor counts of each mention."""
-        self.named: CachedLookup[list[str]] = CachedLookup(
-            lambda batch: value("link/named", spellings=batch, most=MOST_NAMESAKES)
-        )
-        """The ids of the entities that have each spelling as their title, redirect or name."""
+        self.named: CachedLookup[list[str]] = CachedLookup(self._read_named)
+        """The ids of the entities that have each spelling as their title, redirect, name or alias."""
         self.qualified: CachedLookup[list[str]] = CachedLookup(
             lambda batch: value("link/qualified", spellings=batch, most=MOST_NAMESAKES)
         )
         """The ids of the entities whose title adds a qualifier to each spelling: "Mercury (planet)"."""
-        self.spellings = CachedLookup(
-            lambda batch: (
-                (phrase, [Spelling(text, Origin(origin)) for text, origin in found])
-                for phrase, found in value("link/spellings", rows=_letters(batch), most=MOST_NAMESAKES)
-            )
-        )
+        self.spellings = CachedLookup(self._read_spellings)
         """The names that differ from a phrase's key only in letter case or typography. The list is empty for
         a phrase that is only the beginning of a name.
         """
@@ -223,6 +216,27 @@ class AliasTable:
     @cached_property
     def contents(self) -> Contents:
         return Contents(*self._database.rows("link/contents")[0])
+
+    @cached_property
+    def _has_aliases(self) -> bool:
+        return self.contents.has_own_ids and lookup.has_aliases(self._database)
+
+    def _aliases(self, phrases: list[str]) -> dict[str, list[tuple[str, str]]]:
+        return lookup.aliases(self._database, phrases, MOST_NAMESAKES) if self._has_aliases else {}
+
+    def _read_named(self, spellings: list[str]) -> Iterable[tuple[str, list[str]]]:
+        found = dict(self._database.value("link/named", spellings=spellings, most=MOST_NAMESAKES))
+        for spelling, aliases in self._aliases(spellings).items():
+            if ids := [id for alias, id in aliases if alias == spelling]:
+                found[spelling] = [*found.get(spelling, ()), *ids]
+        return found.items()
+
+    def _read_spellings(self, phrases: list[str]) -> Iterable[tuple[str, list[Spelling]]]:
+        rows = self._database.value("link/spellings", rows=_letters(phrases), most=MOST_NAMESAKES)
+        found = {phrase: [Spelling(text, Origin(origin)) for text, origin in names] for phrase, names in rows}
+        for phrase, aliases in self._aliases(phrases).items():
+            found.setdefault(phrase, []).extend(Spelling(alias, Origin.OWN) for alias, _ in aliases)
+        return found.items()
 
     def _search(self, search: Callable[[str], str], hits: int, most: int) -> CachedLookup[list[Hit]]:
         def read(batch: list[str]) -> Iterator[tuple[str, list[Hit]]]:

@@ -84,14 +84,16 @@ class Database:
         if_refused: str,
         revive: Callable[[], None] | None = None,
         disk: StoreDisk | None = None,
+        settings: str | None = None,
     ) -> None:
         """`if_down` and `if_refused` tell the user what to do about a lost server and a failed login.
 
         `revive` is called before each further try, to restart a managed server that has failed. `disk` is a
         managed server's. A write transaction is refused if no more than the reserve is free on it.
+        `settings` says where the address and the database were given, unless that is the environment.
         """
         self._disk, self._keeps_reserve = disk, True
-        self.credentials = credentials
+        self.credentials, self._settings = credentials, settings
         self._if_down, self._if_refused, self._revive = if_down, if_refused, revive
         self._guards: tuple[Callable[[Statements], None], ...] = ()
         self._retry_seconds = retry_seconds()
@@ -106,7 +108,8 @@ class Database:
                 notifications_min_severity="OFF",
             )
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise ServerError(f"NEO4J_URI should read like bolt://host:7687. {error}") from error
+            where = "The address" if settings else "NEO4J_URI"
+            raise ServerError(f"{where} should read like bolt://host:7687. {error}") from error
 
     def close(self) -> None:
         self._driver.close()
@@ -145,10 +148,16 @@ class Database:
 
     def stream(self, query: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """Yields the rows as they arrive. `Retries.stream` explains what happens after a failure."""
+        return self.stream_text(cypher.text(query), parameters, read_only=False)
+
+    def stream_text(
+        self, text: str, parameters: Mapping[str, Any], read_only: bool
+    ) -> Iterator[neo4j.Record]:
+        """Does what `stream` does for the text of a query. If it is read-only, Neo4j refuses writes."""
 
         def read() -> Iterator[neo4j.Record]:
-            with self.session() as session:
-                yield from session.result(cypher.text(query), parameters)
+            with self.session(read_only) as session:
+                yield from session.result(text, parameters)
 
         return self._retries().stream(read)
 
@@ -232,7 +241,8 @@ class Database:
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             if self._disk and failures.is_the_servers_fault(error) and (full := self._disk.blamed(error)):
                 raise full from error
-            raise failures.explained(error, self.credentials, self._if_down, self._if_refused) from error
+            advice = self._if_down, self._if_refused, self._settings
+            raise failures.explained(error, self.credentials, *advice) from error
         self._answered.set()
 
 

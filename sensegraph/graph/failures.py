@@ -26,16 +26,18 @@ class ServerFailedError(ServerError):
     """The managed server has failed, and a restart did not help."""
 
 
-def explained(error: DriverFailure, login: Credentials, if_down: str, if_refused: str) -> SensegraphError:
-    """Returns our error for one of the driver's. `Database` describes `if_down` and `if_refused`."""
-    server = f"Neo4j at {login.bolt}"
+def explained(
+    error: DriverFailure, login: Credentials, if_down: str, if_refused: str, settings: str | None = None
+) -> SensegraphError:
+    """Returns our error for one of the driver's. `Database` describes the last three arguments."""
+    server, address = f"Neo4j at {login.bolt}", "the address" if settings else "NEO4J_URI"
     if isinstance(error, exceptions.AuthError):
         return ServerError(f'{server} refused the login "{login.username}". {if_refused}')
     if isinstance(error, exceptions.Neo4jError):
         if error.code == "Neo.ClientError.Security.AuthenticationRateLimit":
             return ServerError(f"{server}: {error.message} {if_refused}")
         if error.code == "Neo.ClientError.Database.DatabaseNotFound":
-            return ServerError(f"{server}: {error.message} Check NEO4J_DATABASE.")
+            return ServerError(f"{server}: {error.message} Check {settings or 'NEO4J_DATABASE'}.")
         if error.code == "Neo.ClientError.Statement.AccessMode":
             return QueryError("The query was refused, because it writes and was run as read-only.")
         if is_the_servers_fault(error) and tells_of_full_disk(error):
@@ -49,12 +51,12 @@ def explained(error: DriverFailure, login: Credentials, if_down: str, if_refused
     if isinstance(refusal := _tls_error(error), ssl.SSLCertVerificationError):
         return ServerError(
             f"The certificate of {server} is not trusted: {refusal.verify_message}. Name the file of its "
-            "authority in SSL_CERT_FILE or, to accept any certificate, use +ssc in place of +s in NEO4J_URI."
+            f"authority in SSL_CERT_FILE or, to accept any certificate, use +ssc in place of +s in {address}."
         )
     if refusal:
         return ServerError(
             f"{server} did not agree to an encrypted connection: {refusal.reason or refusal}. "
-            "If it has no certificate, leave +s or +ssc out of NEO4J_URI."
+            f"If it has no certificate, leave +s or +ssc out of {address}."
         )
     return ServerError(f"Neo4j does not answer at {login.bolt}. {if_down}")
 

@@ -1,4 +1,4 @@
-"""Finds the entities that have exactly a given id, title or name."""
+"""Finds the entities that have exactly a given id, title, name or alias."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -8,7 +8,7 @@ from sensegraph.core.batching import batches
 from sensegraph.errors import UsageError
 from sensegraph.graph.database import Database
 from sensegraph.results import Entity
-from sensegraph.text import tokenizer, typography
+from sensegraph.text import phrases, tokenizer, typography
 
 
 def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
@@ -24,6 +24,20 @@ def candidates(database: Database, names: Sequence[str]) -> list[list[Entity]]:
     for name, variants in others.items():
         found[name] = next((alike[each] for each in variants if each in alike), [])
     return [found[name] for name in names]
+
+
+def has_aliases(database: Database) -> bool:
+    return bool(database.value("lookup/any_alias"))
+
+
+def aliases(database: Database, written: Sequence[str], most: int) -> dict[str, list[tuple[str, str]]]:
+    """Returns (alias, entity id) for the aliases that read as each phrase, in any case and typography.
+
+    A phrase that is only the beginning of an alias gets an empty list. The graph must have aliases.
+    """
+    folded = {phrase: phrases.name_key(phrase) for phrase in written}
+    found = dict(database.value("lookup/aliases", keys=sorted(set(folded.values()) - {""}), most=most))
+    return {phrase: list(map(tuple, found[key])) for phrase, key in folded.items() if key in found}
 
 
 def language(database: Database) -> str:

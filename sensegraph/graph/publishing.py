@@ -129,9 +129,14 @@ def _drop_unusable_index(database: Database, space: Space, dim: int) -> bool:
 
 def _create_index(database: Database, space: Space, dim: int) -> None:
     pattern = "()-[holder:SENTENCE]-()" if space.label == "SENTENCE" else f"(holder:{space.label})"
-    text = cypher.text("schema/vector_index") % {"pattern": pattern, "property": space.property}
+    create_index(database, str(space.index), pattern, space.property, space, dim)
+
+
+def create_index(database: Database, name: str, pattern: str, property: str, space: Space, dim: int) -> None:
+    """Begins to build an index of a space's vectors. The pattern and the property are given as Cypher."""
+    text = cypher.text("schema/vector_index") % {"pattern": pattern, "property": property}
     options = {"dim": dim, "metric": space.metric, "ef_construction": space.ef_construction}
-    database.in_session(lambda session: session.result(text, {"name": space.index, **options}).consume())
+    database.in_session(lambda session: session.result(text, {"name": name, **options}).consume())
 
 
 def _write(

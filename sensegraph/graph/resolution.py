@@ -15,6 +15,7 @@ from sensegraph.results import Entity
 from sensegraph.text import phrases
 
 SUGGESTIONS = 5
+MOST_WITH_AN_ALIAS = 100
 FAR_MORE = 3
 """A warning names another sense only if it is used at least this many times as often."""
 LEAST_SHARE = 0.1
@@ -61,8 +62,8 @@ def matches(database: Database, names: Sequence[str]) -> list[Match | Sensegraph
     """Returns the entity that each name means, or the error that says why there is none.
 
     An id, a title, a redirect or a name that matches exactly comes first, and then one that matches but for
-    letter case. If those give no entity or several, the name stands for its most used sense as a phrase.
-    Last, it may be a title's initials.
+    letter case, and then an alias. If those give no entity or several, the name stands for its most used
+    sense as a phrase. Last, it may be a title's initials.
     """
     found: dict[str, Match | SensegraphError] = {}
     plain = {}
@@ -100,6 +101,7 @@ def _chosen(database: Database, name: str, found: list[Entity], language: str) -
     """Chooses the entity for a name that matches none exactly, or several."""
     alike = [] if found else close(database, name)
     found = found or [each for each in alike if _folded(name) in map(_folded, (each.name, each.title or ""))]
+    found = found or _with_alias(database, name)
     if len(found) == 1:
         return Match(found[0], None)
     texts = phrases.mention_texts(name.replace("_", " "), language)
@@ -108,6 +110,11 @@ def _chosen(database: Database, name: str, found: list[Entity], language: str) -
     if found:
         return AmbiguousNameError(name, found)
     return _by_initials(database, name) or UnknownNameError(f'No entity is called "{name}".', _labels(alike))
+
+
+def _with_alias(database: Database, name: str) -> list[Entity]:
+    aliases = lookup.aliases(database, [name], MOST_WITH_AN_ALIAS) if lookup.has_aliases(database) else {}
+    return list(lookup.described(database, sorted({id for _, id in aliases.get(name, ())})).values())
 
 
 def _by_initials(database: Database, name: str) -> Match | None:

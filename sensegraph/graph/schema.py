@@ -109,16 +109,24 @@ def _statements() -> dict[str, str]:
     return {re.findall(r"(\w+) IF NOT EXISTS", each)[0]: each for each in statements}
 
 
-def _version(database: Database) -> int | None:
-    """Returns the graph's format version, or None if there is no graph yet. Raises as `check` does."""
+def check_server(database: Database, otherwise: str) -> None:
+    """Raises ServerError if the server is too old. `otherwise` says what else the user can do."""
     server = database.value("schema/server_version")
     if tuple(map(int, re.findall(r"\d+", server)[:2])) < OLDEST_NEO4J:
-        raise ServerError(f"This server is Neo4j {server}. Use 5.26 or later, or unset NEO4J_URI.")
+        raise ServerError(f"This server is Neo4j {server}. Use 5.26 or later, or {otherwise}.")
+
+
+def _version(database: Database) -> int | None:
+    """Returns the graph's format version, or None if there is no graph yet. Raises as `check` does."""
+    check_server(database, "unset NEO4J_URI")
     version, used = database.rows("schema/inspect")[0]
     if version is None and used:
         raise ServerError(
             "This database holds nodes with sensegraph's labels (such as Entity or Article) that "
-            "sensegraph did not write. Name an empty database in NEO4J_DATABASE, or unset NEO4J_URI."
+            "sensegraph did not write. Name an empty database in NEO4J_DATABASE, or unset NEO4J_URI. "
+            "sensegraph then keeps its graph apart from yours, and can still read your nodes and give them "
+            "vectors: put this server's password in SENSEGRAPH_SOURCE_PASSWORD, and run "
+            f"`sensegraph load graph {database.credentials.bolt} --write-to PROPERTY`."
         )
     if version is not None and version > LEAN_FORMAT_VERSION:
         raise ServerError(

@@ -73,7 +73,7 @@ def texts(database: Database) -> Iterator[Text]:
     """Yields the articles in order of title, with their anchors' targets resolved to entity ids."""
     ids = aliases(database)
     for *article, titles, language in _articles(database):
-        yield Text._make([*article, ids.replaced(titles, list(map(keys.of_title, titles))), language])
+        yield Text._make([*article, ids.replaced(titles, list(map(keys.of_target, titles))), language])
 
 
 def articles(database: Database) -> Iterator[Article]:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from sensegraph.core.batching import look_ahead, read_ahead
 from sensegraph.core.columns import Batch, Columns, batches
 from sensegraph.core.progress import log, progress
-from sensegraph.core.records import KINDS, Article, Page, Record, Redirect
+from sensegraph.core.records import KINDS, LOADABLE, Article, Page, Record, Redirect
 from sensegraph.core.spill import DiskSet, disk_set
 from sensegraph.errors import InputError, UsageError, WriteError
 from sensegraph.estimating import room
 from sensegraph.estimating.files import Files
-from sensegraph.graph import merged_ids, schema
+from sensegraph.graph import documents, merged_ids, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.importing import importer
 from sensegraph.graph.server.managed import ManagedServer
@@ -24,15 +24,19 @@ from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.ingest import remove
 from sensegraph.ingest.extraction import plain_text
+from sensegraph.ingest.inputs import Opener
 from sensegraph.ingest.lookalikes import Lookalikes
 from sensegraph.ingest.provenance import checked_source
 from sensegraph.ingest.tokenizing import BackgroundTokenizer
 from sensegraph.ingest.triple_filter import TripleFilter
+from sensegraph.linking.documents import name_matcher, update_anchors, update_mentions
+from sensegraph.linking.name_matcher import NameMatcher
 from sensegraph.loaders import dispatch, rows
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.json_lines import holds_json
 from sensegraph.loaders.outcomes import BadLineError, Input
+from sensegraph.loaders.record_input import RecordInput
 from sensegraph.results import LoadReport, MiningReport, ReplaceReport
 
 if TYPE_CHECKING:
@@ -45,6 +49,12 @@ BATCHES_TO_IMPORT = 4
 """From this many batches on, the offline importer is faster, despite the restart that it takes."""
 BYTES_TO_ADVISE, BATCHES_TO_ADVISE = 10 << 20, 50
 """A load by transactions is told of the importer if its files have this size, or once it is this long."""
+BY_TRANSACTIONS = frozenset(("sentences", "documents"))
+"""The kinds that are read with the help of the graph, and so never go through the offline importer."""
+NO_NAMES = (
+    "No name of the graph's was found in these documents, so only their words can be trained on. "
+    "They are searched again when you load a graph, a table, names or aliases."
+)
 ADVICE = (
     "The graph is not empty, so this load goes by transactions, which are several times slower than the "
     "offline importer. The fast way is to load all the files into an empty graph in one command, as in "
@@ -92,15 +102,17 @@ class Load:
         language: str,
         links_only: bool = False,
         lean: bool = False,
+        opener: Opener | None = None,
     ) -> None:
         """Each of the `inputs` is a kind with a path, a DataFrame, or an iterable of paths or rows.
 
-        At least one of them must be of the command's own `kind`.
+        At least one of them must be of the command's own `kind`, unless an `opener` makes those.
         """
-        if kind not in KINDS:
-            raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(KINDS)}.')
+        check_kind(kind)
         on_bad_line = self._skip if skip_bad_lines else None
-        given: dict[str, list[InputFile | rows.InputRows]] = {}
+        given: dict[str, list[InputFile | rows.InputRows | RecordInput]] = {}
+        for own in opener(on_bad_line) if opener else ():
+            given.setdefault(kind, []).append(own)
         for its_kind, each in inputs:
             for file in rows.inputs([each], on_bad_line):
                 given.setdefault(its_kind, []).append(file)
@@ -119,8 +131,14 @@ class Load:
                 for (each, file), name in zip(files, sources, strict=True)
             ]
         self._files = [file for _, file in files]
-        self.has_rows = any(isinstance(file, rows.InputRows) for file in self._files)
-        sized = [(each, file) for each, file in files if not isinstance(file, rows.InputRows)]
+        self.has_rows = any(file.is_rows for file in self._files)
+        sized = [
+            (each, file)
+            for each, file in files
+            if each in KINDS and not isinstance(file, rows.InputRows | RecordInput)
+        ]
+        self._matcher: NameMatcher | None = None
+        self._anchors = 0
         self.files = Files(
             sized, language, links_only, triple_filter.keeps, triple_filter.min_degree, sources
         )
@@ -136,6 +154,7 @@ class Load:
         types = {type for part in self._parts for type in dispatch.record_types(part.kind, part.file)}
         if types & {Article, Redirect} and not imported:
             remove.tidy(target.connect(), [Article])
+        self._update_documents(target.connect())
         return self._report(target.connect())
 
     def replacing(self, target: Target, importing: bool | None) -> ReplaceReport:
@@ -152,7 +171,11 @@ class Load:
         for parts in self._by_kind():
             types = {type for part in parts for type in dispatch.record_types(part.kind, part.file)}
             remove.check_has_sources(target.connect(), types, "--replace")
-            known = [] if self._source_is_named else retraction.sources(target.connect(), types)
+            known = (
+                []
+                if self._source_is_named or "graph" in self._kinds
+                else retraction.sources(target.connect(), types)
+            )
             if known and not set(known) & {part.source for part in parts}:
                 raise UsageError(
                     f'The graph has nothing from "{parts[0].source}" to replace. '
@@ -164,6 +187,7 @@ class Load:
             imported = self._load(target, importing, seen)
             stale = () if imported else replaced.items()
             removed = sum(remove.sweep(target.connect(), source, types, seen) for source, types in stale)
+        self._update_documents(target.connect())
         report = vars(self._report(target.connect()))
         return ReplaceReport(**{each.name: report[each.name] for each in fields(LoadReport)}, removed=removed)
 
@@ -177,9 +201,11 @@ class Load:
             self._explaining_errors(),
             importer.first_load(server) if server else nullcontext(False) as first,
         ):
-            possible = first and "sentences" not in self._kinds
+            possible = first and self._kinds.isdisjoint(BY_TRANSACTIONS)
             if importing and not possible:
-                raise UsageError("--importer needs an empty managed database, and takes no sentences.")
+                raise UsageError(
+                    "--importer needs an empty managed database, and takes no sentences or documents."
+                )
             if self._lean and not first:
                 schema.create(target.connect(), lean=True)  # It refuses a default graph before any reading.
             if target.check_disk:
@@ -187,16 +213,32 @@ class Load:
                 room.check(
                     self.files, folders, possible and importing is not False, self._lean, target.connect
                 )
+            if "documents" in self._kinds:
+                schema.create(target.connect(), self._lean)
+                self._matcher = name_matcher(target.connect())
             read = self._batches(target)
             if possible and importing is None:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
-            elif server and importing is None and seen is None and "sentences" not in self._kinds:
+            elif (
+                server and importing is None and seen is None and self._kinds <= set(KINDS) - BY_TRANSACTIONS
+            ):
                 read = self._advising(read)
             if server and importing:
                 self._import(server, target, read)
                 return True
             self._write(target.connect(), read, seen)
             return False
+
+    def _update_documents(self, database: Database) -> None:
+        """Has the graph's documents follow any change of names, and links those that were just loaded."""
+        if (matcher := self._matcher) is not None:
+            if matcher.undecided:
+                self._reading.left_out["names that could mean several entities"] += matcher.undecided
+            if not self._anchors:
+                self._warnings.append(NO_NAMES)
+        update_anchors(database, matcher)
+        if matcher is not None:
+            update_mentions(database)
 
     def _import(self, server: ManagedServer, target: Target, read: Iterator[Batch]) -> None:
         with BackgroundTokenizer(target.cache) as tokenizer:
@@ -225,10 +267,12 @@ class Load:
         records = part.records
         if part.kind == "sentences" and isinstance(file, InputFile) and _is_plain_text(file):
             self._dropped = self._dropped or dict.fromkeys(plain_text.RULES, 0)
-            documents = (each for _, each in read_documents(file))
-            records = plain_text.sentences(target.linker(), documents, self._dropped)
+            texts = (each for _, each in read_documents(file))
+            records = plain_text.sentences(target.linker(), texts, self._dropped)
+        elif part.kind == "documents":
+            records = map(self._anchored, records)
         position, read_before, bad_before = 0, self._read, self._bad
-        with progress(file.path.name, file.path.size, "B") as advance:
+        with progress(file.path.name, file.path.size, file.measure) as advance:
             for batch in batches(records, BATCH_WEIGHT, weight):
                 self._read += len(batch)
                 lookalikes.add(batch)
@@ -236,6 +280,12 @@ class Load:
                 advance(-position + (position := file.position))
         if self._read == read_before:
             raise self._nothing_usable(part.kind, file, self._bad - bad_before)
+
+    def _anchored(self, document: Record | Columns) -> Article:
+        assert self._matcher is not None and isinstance(document, Article)
+        found = self._matcher.anchored(document)
+        self._anchors += len(found.anchors)
+        return found
 
     def _advising(self, read: Iterator[Batch]) -> Iterator[Batch]:
         """Yields the batches, and tells of the importer as soon as the load is known to be large."""
@@ -257,11 +307,16 @@ class Load:
 
     def _write(self, database: Database, read: Iterable[Batch], seen: DiskSet | None) -> None:
         schema.create(database, self._lean)
+        if "aliases" in self._kinds:
+            schema.complete(database)  # A graph from an earlier release lacks their index.
         for source, records in read:
             batch = list(records)
             overwrite = () if seen is None else _first_seen(batch, source, seen)
             self._added += write_batch(database, batch, source, overwrite, self._merged)
             self._loaded += len(batch)
+            if self._matcher is not None:
+                titles = [each.title for each in batch if isinstance(each, Article)]
+                documents.mark_matched(database, titles, self._matcher.digest)
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
@@ -272,8 +327,9 @@ class Load:
             loaded = f"{self._loaded:,} records were loaded." if self._loaded else "Nothing was loaded."
             if isinstance(error, WriteError):
                 raise type(error)(f"{error} {loaded}", error.errno) from error
-            advice = f"\nFix the {self._reading.unit} and load the file again, or pass --skip-bad-lines."
-            if isinstance(self._reading, rows.InputRows):
+            again = "it" if isinstance(self._reading, RecordInput) else "the file"
+            advice = f"\nFix the {self._reading.unit} and load {again} again, or pass --skip-bad-lines."
+            if self._reading.is_rows:
                 advice = "\nRows count from 1. Fix the row and load again, or pass skip_bad_lines=True."
             raise InputError(
                 f"{error} {loaded}{advice if isinstance(error, BadLineError) else ''}"
@@ -299,6 +355,11 @@ class Load:
             log.warning("Skipped %s", error)
 
 
+def check_kind(kind: str) -> None:
+    if kind not in LOADABLE:
+        raise UsageError(f'There is no kind "{kind}". Choose from {", ".join(LOADABLE)}.')
+
+
 def _check_kinds(
     kind: str, given: Mapping[str, Sequence[Input]], triple_filter: TripleFilter, links_only: bool
 ) -> None:
@@ -306,8 +367,8 @@ def _check_kinds(
     if kind not in given:
         mining = ", or pass --from-articles" if kind == "sentences" else ""
         raise UsageError(f"Name one or more files to load{mining}.")
-    if kind == "sentences" and len(given) > 1:
-        raise UsageError("`load sentences` takes no other kind of file. Load the others first.")
+    if kind in BY_TRANSACTIONS and len(given) > 1:
+        raise UsageError(f"`load {kind}` takes no other kind of file. Load the others first.")
     if sum(str(file.path) == "Standard input" for files in given.values() for file in files) > 1:
         raise UsageError("Standard input can be read only once.")
     if triple_filter.is_active and "triples" not in given:

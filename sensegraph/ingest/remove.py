@@ -8,15 +8,24 @@ from sensegraph.core.progress import counted, log
 from sensegraph.core.records import REMOVABLE, Article, Link, Record, Redirect, Triple
 from sensegraph.core.spill import Entry, disk_set
 from sensegraph.errors import InputError, UnknownNameError, UsageError
-from sensegraph.graph import resolution, schema
+from sensegraph.graph import lease, resolution, schema
 from sensegraph.graph.database import Database
+from sensegraph.graph.native import requests
 from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.retraction import RecordType
+from sensegraph.linking.documents import update_anchors
 from sensegraph.loaders import dispatch, title_list
 from sensegraph.loaders.files import InputFile
 from sensegraph.results import RemoveReport
+from sensegraph.similarity import own_nodes
 
 MISSING_SHOWN = 20
+NAMED_BY = {
+    "source": "the names of sources",
+    "documents": "the ids of documents",
+    "vectors": "the names of properties",
+}
+"""What the user names, for the kinds that take nothing else."""
 
 
 def remove(
@@ -25,11 +34,38 @@ def remove(
     """Runs the `remove` command. `Graph.remove` documents the arguments."""
     if kind not in REMOVABLE:
         raise UsageError(f'There is no "{kind}" to remove. Choose from {", ".join(REMOVABLE)}.')
+    if kind in NAMED_BY and (file or source is not None or not names):
+        raise UsageError(f"`remove {kind}` takes {NAMED_BY[kind]}, and no --file or --source.")
+    if kind == "vectors":
+        with lease.hold(connect(), "remove vectors", "") as held:
+            return RemoveReport(own_nodes.remove(held.database, list(names)), 0, [])
     if kind == "source":
-        if file or source is not None or not names:
-            raise UsageError("`remove source` takes the names of sources, and no --file or --source.")
         check_has_sources(database := _writable(connect), retraction.IN_A_BATCH, "`remove source`")
-        return _remove_sources(database, names)
+        report = _remove_sources(database, names)
+    elif kind == "documents":
+        report = _remove_documents(_writable(connect), names)
+    else:
+        report = _remove_records(connect, kind, names, file, source)
+    update_anchors(connect())
+    return report
+
+
+def _remove_documents(database: Database, ids: Sequence[str]) -> RemoveReport:
+    titles = (keys.DOCUMENT_PREFIX + id for id in dict.fromkeys(ids) if keys.is_storable(id))
+    removed = {title for title, found in retraction.remove_pages(database, titles, None) if found}
+    tidy(database, [Article])
+    if not removed:
+        raise UnknownNameError(
+            f"Nothing was removed. The graph has no such documents: {'; '.join(ids[:MISSING_SHOWN])}. "
+            "An id is the source, a slash, and the file's path in its folder or the row's id."
+        )
+    return _report((id, keys.DOCUMENT_PREFIX + id in removed) for id in dict.fromkeys(ids))
+
+
+def _remove_records(
+    connect: Callable[[], Database], kind: str, names: Sequence[str], file: Path | None, source: str | None
+) -> RemoveReport:
+    """Removes articles or triples."""
     if bool(names) == bool(file):
         raise UsageError(f"Either name the {kind} to remove, or list them in a file with --file.")
     with disk_set() as wanted:
@@ -100,7 +136,12 @@ def _remove_sources(database: Database, names: Sequence[str]) -> RemoveReport:
     known = retraction.sources(database)
     if unknown := [name for name in names if name not in known]:
         tidy(database, retraction.IN_A_BATCH)  # A killed `remove` of this source may have left this undone.
+        update_anchors(database)
         raise UnknownNameError(f'Nothing is from the source "{unknown[0]}", so nothing was removed.', known)
+    if kept_up := [each for each in requests.every(database) if each.source in names]:
+        with lease.hold(database, "remove source", "") as held:
+            for request in kept_up:
+                own_nodes.remove_with_source(held.database, request)
     return RemoveReport(sum(sweep(database, name, retraction.IN_A_BATCH) for name in names), 0, [])
 
 

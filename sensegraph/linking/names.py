@@ -82,7 +82,7 @@ def own_names(alias_table: AliasTable, texts: Sequence[Tokens]) -> list[set[NGra
         for text, identified, own in zip(texts, find_ngrams(texts, codes, starts), found, strict=True):
             own.update(ngram for ngram in identified if is_code(text.phrase(*ngram)))
     return [
-        {ngram for ngram in own if not _is_part_of_code(text, *ngram)}
+        {ngram for ngram in own if not is_part_of_code(text, *ngram)}
         for text, own in zip(texts, found, strict=True)
     ]
 
@@ -127,7 +127,7 @@ def _may_start_code(text: Tokens, at: int) -> bool:
     return not text.written[at].isalpha() or not (text.gap(at + 1) or text.gap(at + 2))
 
 
-def _is_part_of_code(text: Tokens, first: int, last: int) -> bool:
+def is_part_of_code(text: Tokens, first: int, last: int) -> bool:
     """Returns whether a hyphen or a dot joins the n-gram to more than a word, as in "SKU-0002-B"."""
 
     def is_joined(mark: int, other: int) -> bool:

@@ -85,11 +85,11 @@ def held_out(database: Database, seed: int) -> list[TrainingExample]:
     # Most targets are their entity's id already. Only redirects and entities with a mid are looked up.
     ids = {id: id for each in articles for id in each.outlinks}
     ids |= alias_table.ids(
-        {keys.of_title(title) for each in articles for title in each.target_titles} - ids.keys()
+        {keys.of_target(title) for each in articles for title in each.target_titles} - ids.keys()
     )
     examples = []
     for article in articles:
-        targets = [ids[keys.of_title(title)] for title in article.target_titles]
+        targets = [ids[keys.of_target(title)] for title in article.target_titles]
         uses: dict[str, Counter[str]] = defaultdict(Counter)
         for (start, end), target in zip(article.spans, targets, strict=True):
             uses[phrases.key(article.text[start:end], alias_table.language)][target] += 1

@@ -5,7 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from sensegraph.core.columns import Columns
-from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
+from sensegraph.core.records import (
+    Alias,
+    Article,
+    Link,
+    Mediator,
+    Name,
+    Record,
+    Redirect,
+    Sentence,
+    Title,
+    Triple,
+)
 from sensegraph.errors import InputError
 from sensegraph.loaders import (
     articles_jsonl,
@@ -18,6 +29,7 @@ from sensegraph.loaders import (
 )
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.rdf import wikidata_json
+from sensegraph.loaders.record_input import RecordInput
 from sensegraph.loaders.rows import InputRows
 
 if TYPE_CHECKING:
@@ -29,6 +41,7 @@ RECORDS: dict[str, type[Record]] = {
     "redirects": Redirect,
     "triples": Triple,
     "names": Name,
+    "aliases": Alias,
     "titles": Title,
     "sentences": Sentence,
 }
@@ -44,10 +57,10 @@ _PAGE_READERS: dict[tuple[str, str], Callable[[InputFile], Iterator[Record]]] = 
 _SQL_STATEMENT = r"(?:DROP|CREATE) TABLE (?:IF (?:NOT )?EXISTS )?(?:`\w+`|\w+\s*[(;])|INSERT INTO `\w+`"
 _SQL_START = re.compile(rf"(?:\s++|--.*+\n)*?(?:-- (?:MySQL|MariaDB) dump|/\*M?!\d|{_SQL_STATEMENT})")
 
-Readable: TypeAlias = "InputFile | InputRows | LinkTables"
+Readable: TypeAlias = "InputFile | InputRows | LinkTables | RecordInput"
 
 
-def grouped(kind: str, files: Sequence[InputFile | InputRows]) -> list[Readable]:
+def grouped(kind: str, files: Sequence[InputFile | InputRows | RecordInput]) -> list[Readable]:
     """Returns the inputs to `read`. The SQL dumps of `load links` become one, since they are read together.
 
     Raises InputError if one of those is missing, empty, given twice or of another table.
@@ -78,6 +91,8 @@ def read(kind: str, file: Readable, language: str = "en", links_only: bool = Fal
     if kind == "sentences":
         return sentences_jsonl.read_sentences(file)
     if isinstance(file, InputFile) and _is_json(file):
+        if kind == "triples" and not re.search('"(?:text|question)"', file.sample, re.IGNORECASE):
+            raise _wrong_kind(file, "JSON", kind, "table FILE --key FIELD")
         likely = "wikipedia" if '"title"' in file.sample.lower() else "sentences"
         raise _wrong_kind(file, "JSON", kind, likely)
     table: tables.Table[Record] = getattr(tables, kind.upper())
@@ -88,6 +103,8 @@ def read_columns(
     kind: str, file: Readable, language: str = "en", links_only: bool = False
 ) -> Iterator[Record | Columns]:
     """Does what `read` does, but gives links and triples as `Columns` where the reader has them so."""
+    if isinstance(file, RecordInput):
+        return file.records()
     if not isinstance(file, InputFile | InputRows):
         return file.columns()
     records = read(kind, file, language, links_only)  # This checks the format, and reads nothing yet.
@@ -98,6 +115,8 @@ def read_columns(
 
 def record_types(kind: str, file: Readable) -> set[type[Record]]:
     """Returns the types of record that `read` can find in this format, even if this file has none."""
+    if isinstance(file, RecordInput):
+        return set(file.types)
     if not isinstance(file, InputFile | InputRows):
         return {Link, Redirect}
     format = _dump_format(file) if isinstance(file, InputFile) else None

@@ -46,6 +46,10 @@ class Input:
     path: Origin
     unit = "line"
     """What messages call its numbered parts: "line" or "row"."""
+    is_rows = False
+    """Whether it reads a program's rows, which have no name and must stay on the program's thread."""
+    measure = "B"
+    """The unit of `position`, as `progress` takes it."""
 
     def __init__(self, on_bad_line: Callable[[BadLineError], None] | None) -> None:
         """`on_bad_line` is called with the error of each bad line. Without it, the first one is raised."""
@@ -79,7 +83,11 @@ class Input:
 
     def reject(self, number: int, reason: str) -> None:
         """Reports a bad line to `on_bad_line`, or raises BadLineError if there is no such handler."""
-        error = BadLineError(f"{self.path} {self.unit} {number}: {reason}.")
+        self.reject_whole(f"{self.path} {self.unit} {number}: {reason}.")
+
+    def reject_whole(self, message: str) -> None:
+        """Does the same for a part that has no number, such as one file of a folder."""
+        error = BadLineError(message)
         if self._on_bad_line is None:
             raise error
         self._on_bad_line(error)

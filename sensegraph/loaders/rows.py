@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any
 
@@ -12,6 +11,7 @@ from sensegraph.loaders import parquet
 from sensegraph.loaders.files import InputFile
 from sensegraph.loaders.outcomes import BadLineError, Input
 from sensegraph.loaders.parquet import Names
+from sensegraph.loaders.record_input import NamedOrigin
 
 SOURCE = "python"
 """The source of rows that are loaded without one."""
@@ -20,33 +20,33 @@ Row = tuple[Names | None, Sequence[Any]]
 """The names of a row's columns, if it has any, and its values."""
 
 
-@dataclass
-class _Origin:
-    shown: str
-    name: str = SOURCE
-    size: int = 0
-
-    def __str__(self) -> str:
-        return self.shown
-
-
 class InputRows(Input):
     """The rows that a program passes to `load`. They are read once, as they are needed."""
 
-    unit = "row"
+    unit, is_rows = "row", True
 
     def __init__(
         self, items: Iterable[Any], shown: str, on_bad_line: Callable[[BadLineError], None] | None = None
     ) -> None:
         """Each item is a row or a whole DataFrame. `shown` is the name that messages use for them all."""
         super().__init__(on_bad_line)
-        self.path, self.items = _Origin(shown), items
+        self.path, self.items = NamedOrigin(shown, SOURCE), items
 
 
 def inputs(
     given: Iterable[Any], on_bad_line: Callable[[BadLineError], None] | None = None
 ) -> list[InputFile | InputRows]:
     """Returns the inputs of `load`. Each item is a path, a DataFrame, or an iterable of paths or rows."""
+    return [opened(each, on_bad_line) for each in flattened(given, on_bad_line)]
+
+
+def opened(given: Any, on_bad_line: Callable[[BadLineError], None] | None) -> InputFile | InputRows:
+    """Returns the input for one of the items of `flattened`."""
+    return given if isinstance(given, InputRows) else InputFile(given, on_bad_line)
+
+
+def flattened(given: Iterable[Any], on_bad_line: Callable[[BadLineError], None] | None) -> list[Any]:
+    """Does what `inputs` does, but leaves paths as they are."""
     found: list[Any] = []
     for each in given:
         if _is_path(each):
@@ -64,7 +64,7 @@ def inputs(
                 raise UsageError("A list holds both paths and other things. Pass paths and rows separately.")
     if found.count("-") > 1:
         raise UsageError("Standard input can be read only once.")
-    return [InputFile(each, on_bad_line) if _is_path(each) else each for each in found]
+    return found
 
 
 def numbered(file: InputFile | InputRows, is_wanted: Callable[[str], bool]) -> Iterator[tuple[int, Row]]:

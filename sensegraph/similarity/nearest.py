@@ -34,7 +34,9 @@ class NearestSearch:
         self, spaces: TrainedSpaces, space: Space, k: int, wanted: Filter = NO_FILTER, infer: bool = True
     ) -> None:
         if space.label == "Word" and not wanted.is_empty():
-            raise UsageError("--having and --linked-with choose among entities, and not among words.")
+            raise UsageError(
+                "--having, --linked-with and --label choose among entities, and not among words."
+            )
         self._spaces, self._space, self._k, self._filter, self._infer = spaces, space, k, wanted, infer
 
     def of_names(self, names: Sequence[str], minus: Sequence[str], vector: Array | None = None) -> Neighbours:

@@ -66,7 +66,7 @@ class Articles:
         ids = self._aliases if len(own) else KeyMap(())
 
         def entities_of(targets: list[str]) -> list[str]:
-            return ids.replaced(targets, list(map(keys.of_title, targets)))
+            return ids.replaced(targets, list(map(keys.of_target, targets)))
 
         segments = [replace(each, entities_of=entities_of) for each in places.segments]
         # An article is still missing if it was removed after it was listed.

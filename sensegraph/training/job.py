@@ -13,6 +13,7 @@ from sensegraph.embeddings.registry import MODELS, fact_model, linking_model
 from sensegraph.errors import RejectedError, TrainingError, UsageError
 from sensegraph.graph import lease, runs, streaming
 from sensegraph.graph.database import Database
+from sensegraph.linking.documents import update_anchors, update_mentions
 from sensegraph.loaders.documents import read_labelled
 from sensegraph.results import Run
 from sensegraph.training import coordinator, promotion
@@ -55,7 +56,9 @@ def train_linker(
     with lease.hold(connect(), "train linker", "") as held:
         promotion.finish(held.database, cache)
         Linker(held.database, Ranker()).checked()
-        return train(held.database, settings, [path.name for path in paths], documents)
+        trained = train(held.database, settings, [path.name for path in paths], documents)
+        update_mentions(held.database)
+        return trained
 
 
 def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: ProcessGroup) -> list[Run]:
@@ -83,6 +86,7 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
     with lease.hold(database, request.command, intent) as held:
         coordinator.check_same_graph(ranks, database)
         promotion.finish(held.database, cache)
+        update_anchors(held.database)  # A killed load may have left that undone.
         # All pipelines are made first, so that a bad setting is refused before anything is trained.
         pipelines = {}
         for model in models:
@@ -101,7 +105,9 @@ def _lead(database: Database, request: TrainingRequest, cache: Path, ranks: Proc
             if model == linking_model():
                 settings = Settings(pipeline.settings.seed, pipeline.settings.workers)
                 _update_linker(held.database, settings, request.linker)
-        promotion.update_requested_edges(held.database, cache)
+        if request.linker and linking_model() in models:
+            update_mentions(held.database)
+        promotion.update_derived(held.database, cache)
         return done
 
 

@@ -21,9 +21,10 @@ from sensegraph.graph import changes, publishing, runs
 from sensegraph.graph.database import Database
 from sensegraph.graph.lease import Lease
 from sensegraph.graph.run_state import TOKENIZER_VERSION
+from sensegraph.linking import documents
 from sensegraph.prediction import findings, write_back
 from sensegraph.results import Run
-from sensegraph.similarity import knn_graph
+from sensegraph.similarity import knn_graph, own_nodes
 from sensegraph.training import link_probabilities
 from sensegraph.training.articles import Articles
 from sensegraph.training.feed import GraphFeed
@@ -118,14 +119,19 @@ def rollback(lease: Lease, model: str | None, cache: Path) -> list[Run]:
     if not runs.restored_by(database, lease.id):
         runs.restore(database, _previous(runs.every(database), model), lease.id)
         finish(database, cache)
-    update_requested_edges(database, cache)
+    documents.update_mentions(database, all=False)
+    update_derived(database, cache)
     return runs.restored_by(database, lease.id)
 
 
-def update_requested_edges(database: Database, cache: Path) -> None:
-    """Makes any `SIMILAR_TO` and `PREDICTED` edges fit the live runs. A job ends with this."""
+def update_derived(database: Database, cache: Path) -> None:
+    """Makes any `SIMILAR_TO` and `PREDICTED` edges, and any vectors on the user's nodes, fit the live runs.
+
+    A job ends with this.
+    """
     knn_graph.follow(database, ArrayCache(cache / QUERY_CACHE))
     write_back.follow(database, ArrayCache(cache / QUERY_CACHE))
+    own_nodes.follow(database)
 
 
 def since(run: Run) -> str:

@@ -2,7 +2,7 @@
 // is too much, ordering by the reversed id or title takes a sample that does not depend on the order of loading.
 UNWIND $ids AS id
 MATCH (entity:Entity {id: id}) USING INDEX SEEK entity:Entity(id)
-WITH id, entity, [entity.title] + [(redirect)-[:REDIRECTS_TO]->(entity) | redirect.title] AS titles
+WITH id, entity, [coalesce(entity.title, '#' + id)] + [(redirect)-[:REDIRECTS_TO]->(entity) | redirect.title] AS titles
 RETURN id, coalesce(entity.title, nullIf(entity.name, id), '') AS name, COLLECT {
   MATCH (entity)-[edge:LINKS_TO|FACT]-(other) WHERE other <> entity
   WITH DISTINCT other, CASE startNode(edge) WHEN entity THEN '' ELSE '^' END + edge.relation AS relation
@@ -18,7 +18,13 @@ RETURN id, coalesce(entity.title, nullIf(entity.name, id), '') AS name, COLLECT 
   WITH *, CASE WHEN starts[at] > $characters THEN starts[at] - $characters ELSE 0 END AS from
   RETURN [source.id, [article.title, from, article.anchorEnds[at] + $characters - from], COLLECT {
     UNWIND range(CASE WHEN at > $beside THEN at - $beside ELSE 0 END, at + $beside) AS place
-    MATCH (other:Entity {title: targets[place]}) USING INDEX SEEK other:Entity(title) WHERE other <> entity
+    UNWIND COLLECT {
+      MATCH (other:Entity {title: targets[place]}) USING INDEX SEEK other:Entity(title) RETURN other
+      UNION ALL
+      UNWIND [target IN [targets[place]] WHERE target STARTS WITH '#' | substring(target, 1)] AS key
+      MATCH (other:Entity {id: key}) USING INDEX SEEK other:Entity(id) RETURN other
+    } AS other
+    WITH * WHERE other <> entity
     RETURN [other.id, COUNT { (other)-[:LINKS_TO|FACT]-() }, abs(starts[place] - starts[at])]
   }]
 } AS anchors

@@ -1,3 +1,4 @@
 UNWIND $identifiers AS row
 MERGE (identifier:Identifier {value: row.value})
-SET identifier = row
+WITH identifier, row, identifier.labels AS labels
+SET identifier = row, identifier.labels = labels

@@ -1,6 +1,7 @@
 // Returns the id and the vector of each entity that passes a filter. $having holds [relations, id or null] for each
-// fact that it must have, and $linked the ids of the entities that it must be joined to. The entities are those in
-// $among if that is given, or else the neighbours of $beside if that is given, or else all.
+// fact that it must have, and $linked the ids of the entities that it must be joined to. It must have one of
+// $labels, if there are any. The entities are those in $among if that is given, or else the neighbours of $beside
+// if that is given, or else all.
 CALL () {
   UNWIND $among AS id
   MATCH (entity:Entity {id: id}) USING INDEX SEEK entity:Entity(id)
@@ -21,4 +22,8 @@ WHERE holder[$property] IS NOT NULL AND entity.kind IS NULL
       AND (wanted[1] IS NULL OR other.id = wanted[1])
   })
   AND all(id IN $linked WHERE EXISTS { MATCH (entity)-[:LINKS_TO|FACT]-(:Entity {id: id}) })
+  AND ($labels = [] OR EXISTS {
+    MATCH (identifier)-[:IDENTIFIES]->(entity)
+    WHERE any(claim IN identifier.labels WHERE any(label IN $labels WHERE toLower(claim) ENDS WITH '\t' + toLower(label)))
+  })
 RETURN entity.id, holder[$property]

@@ -1,5 +1,5 @@
 // Removes an outdated vector from these patterns' sentences.
 UNWIND $keys AS key
-MATCH ()-[sentence:SENTENCE {pattern: key}]->()
+MATCH (:Entity)-[sentence:SENTENCE {pattern: key}]->()
 USING INDEX SEEK sentence:SENTENCE(pattern)
 REMOVE sentence[$property]

@@ -16,6 +16,7 @@ OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}};
 CREATE FULLTEXT INDEX entity_search IF NOT EXISTS FOR (n:Entity) ON EACH [n.name, n.title]
 OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}};
 CREATE INDEX outranked_title IF NOT EXISTS FOR (n:OutrankedPage) ON (n.title);
+CREATE INDEX sensegraph_alias_key IF NOT EXISTS FOR (n:SensegraphAlias) ON (n.key);
 CREATE INDEX entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name);
 CREATE INDEX mention_sense_count IF NOT EXISTS FOR (n:Mention) ON (n.senseCount);
 CREATE INDEX sentence_pattern IF NOT EXISTS FOR ()-[s:SENTENCE]-() ON (s.pattern)

@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import Any
 
 from sensegraph.core import keys
+from sensegraph.core.entity_kinds import DOCUMENT
 from sensegraph.core.records import Anchor, Article
 from sensegraph.graph.writing import edges, mentions
 from sensegraph.graph.writing.transaction import WriteTransaction
@@ -34,18 +35,17 @@ def as_stored(article: Article) -> Article:
 def digest(article: Article, source: str) -> str:
     """Returns a hash of an article and its source, since the outlinks' claims name the source."""
     content = [article.title, article.text, article.anchors, article.outlinks, article.revision]
-    content += filter(None, (article.kind, article.language))
+    content += filter(None, (article.kind, article.language, article.name))
     return hashlib.sha256(json.dumps([source, content], check_circular=False).encode()).hexdigest()[:32]
 
 
 def read(tx: WriteTransaction, titles: list[str]) -> dict[str, Article]:
     """Returns the stored articles with these titles, as they were loaded."""
     found = {}
-    for title, text, revision, kind, language, targets, *anchors in tx.statements.rows(
-        "load/read_articles", titles=titles
-    ):
-        outlinks = tuple(sorted(target.removeprefix(keys.TITLE_PREFIX) for target in targets))
-        found[title] = Article(title, text, tuple(map(Anchor, *anchors)), outlinks, revision, kind, language)
+    rows = tx.statements.rows("load/read_articles", titles=titles)
+    for title, text, *others, targets, starts, ends, anchored in rows:
+        anchors, outlinks = tuple(map(Anchor, starts, ends, anchored)), sorted(map(keys.target, targets))
+        found[title] = Article(title, text, anchors, tuple(outlinks), *others)
     return found
 
 
@@ -71,15 +71,17 @@ def add(tx: WriteTransaction, articles: Sequence[tuple[Article, list[str]]]) -> 
     claims = []
     for article, sources in articles:
         anchors.update(mentions.count_anchors(article.text, article.anchors, article.language))
-        for target in article.outlinks:
-            claims.append(edges.claim(sources[-1], keys.of_title(article.title), keys.of_title(target), True))
+        for key in map(keys.of_target, article.outlinks):
+            claims.append(edges.claim(sources[-1], keys.of_title(article.title), key, True))
     edges.add_links(tx, claims)
     return anchors
 
 
 def properties(article: Article, sources: list[str]) -> dict[str, Any]:
     """Returns the properties of an article's node."""
+    own = {"id": article.title.removeprefix(keys.DOCUMENT_PREFIX), "name": article.name}
     return {
+        **(own if article.kind == DOCUMENT else {}),
         "title": article.title,
         "text": article.text,
         "revision": article.revision,

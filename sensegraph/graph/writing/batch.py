@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 
 from sensegraph.core import keys
-from sensegraph.core.records import Article, Link, Page, Record, Sentence, Triple
+from sensegraph.core.records import Alias, Article, Label, Link, Page, Record, Sentence, Triple
 from sensegraph.graph.database import Database
-from sensegraph.graph.writing import edges, identifiers, pages, sentences
+from sensegraph.graph.writing import aliases_and_labels, edges, identifiers, pages, sentences
 from sensegraph.graph.writing.transaction import WriteTransaction, in_transaction
 
 BATCH_WEIGHT = 20_000
@@ -17,7 +17,7 @@ def weight(record: Record) -> int:
     """Estimates how many edges a record writes. A record that can merge entities may move many."""
     if isinstance(record, Article):
         return 1 + len(record.outlinks) + len(record.text) // 1000
-    return 1 if isinstance(record, Link | Triple) else 10
+    return 1 if isinstance(record, Link | Triple | Label) else 10
 
 
 def write_batch(
@@ -40,12 +40,16 @@ def write_batch(
             facts[record.relation].add(edges.claim(source, record.head, record.tail))
     incoming = [record for record in records if isinstance(record, Page)]
     descriptions = [record for record in records if isinstance(record, identifiers.Description)]
+    aliases = [record for record in records if isinstance(record, Alias)]
+    labels = [record for record in records if isinstance(record, Label)]
     texts = [record for record in records if isinstance(record, Sentence)]
 
     def write(tx: WriteTransaction) -> int:
         added = (
             tx.counted(Article, pages.write(tx, incoming, source, overwrite))
             + identifiers.write(tx, descriptions, source)
+            + aliases_and_labels.add_aliases(tx, aliases, source)
+            + aliases_and_labels.add_labels(tx, labels, source)
             + tx.counted(Link, edges.add_links(tx, links))
             + tx.counted(Triple, edges.add_facts(tx, facts))
             + tx.counted(Sentence, sentences.write(tx, texts, source))

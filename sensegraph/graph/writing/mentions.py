@@ -38,14 +38,14 @@ def recount(tx: WriteTransaction, changes: AnchorCounts, also: Iterable[str] = (
         stored.add(text)
         before.add(node)
     counts = +counts
-    nodes = tx.locate_or_create(keys.of_title(target) for _, target in counts)
+    nodes = tx.locate_or_create(keys.of_target(target) for _, target in counts)
     after = set(nodes.values())
     tx.maybe_orphaned |= before - after
     senses = dict(tx.statements.value("load/ensure_senses", nodes=list(after)))
 
     uses: dict[str, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
     for (text, target), number in sorted(counts.items()):
-        uses[text][senses[nodes[keys.of_title(target)]]][target] = number
+        uses[text][senses[nodes[keys.of_target(target)]]][target] = number
     mentions = []
     for text, by_sense in uses.items():
         rows = [(sense, sum(by.values()), list(by), list(by.values())) for sense, by in by_sense.items()]

@@ -18,6 +18,8 @@ from sensegraph.graph.writing.transaction import WriteTransaction
 
 Versions = dict[str, Page]
 """The versions of one title's page, by source."""
+_OPTIONAL = ("language", "name")
+"""The fields that an outranked page stores only if it has them."""
 
 
 def write(tx: WriteTransaction, pages: Sequence[Page], source: str, overwrite: Container[str] = ()) -> int:
@@ -105,7 +107,7 @@ def _versions(tx: WriteTransaction, stored: list[Any]) -> dict[str, Versions]:
 
 
 def _serialised(page: Page) -> str:
-    fields = {name: value for name, value in page._asdict().items() if value or name != "language"}
+    fields = {name: value for name, value in page._asdict().items() if value or name not in _OPTIONAL}
     return json.dumps(fields, ensure_ascii=False)
 
 

@@ -5,9 +5,21 @@ from functools import partial
 
 from sensegraph.core import keys
 from sensegraph.core.batching import batches
-from sensegraph.core.records import Article, Link, Mediator, Name, Record, Redirect, Sentence, Title, Triple
+from sensegraph.core.records import (
+    Alias,
+    Article,
+    Label,
+    Link,
+    Mediator,
+    Name,
+    Record,
+    Redirect,
+    Sentence,
+    Title,
+    Triple,
+)
 from sensegraph.graph.database import Database
-from sensegraph.graph.writing import edges, identifiers, pages, sentences
+from sensegraph.graph.writing import aliases_and_labels, edges, identifiers, pages, sentences
 from sensegraph.graph.writing.transaction import WriteTransaction, in_transaction
 
 RecordKey = tuple[str, ...]
@@ -19,6 +31,8 @@ IN_A_BATCH: dict[RecordType, int] = {
     Link: 20_000,
     Triple: 20_000,
     Article: 200,
+    Label: 20_000,
+    Alias: 2000,
     Name: 2000,
     Title: 2000,
     Mediator: 2000,
@@ -38,7 +52,7 @@ def record_key(record: Record, source: str) -> RecordKey:
         return edges.claim(source, record.head, record.tail), record.relation
     if isinstance(record, Sentence):
         return record.text, record.pattern, sentences.claim(record, source)
-    return (record[0],)
+    return tuple(record) if isinstance(record, Alias | Label) else (record[0],)
 
 
 def keys_from_source(database: Database, type: RecordType, source: str) -> Iterator[RecordKey]:
@@ -88,6 +102,8 @@ def _retract(type: RecordType, source: str, batch: list[RecordKey], tx: WriteTra
         pages.retract(tx, firsts, source)
     elif type in identifiers.FIELDS:
         identifiers.retract(tx, firsts, identifiers.FIELDS[type], source)
+    elif issubclass(type, Alias | Label):
+        aliases_and_labels.retract(tx, type, batch, source)
     elif type is Sentence:
         sentences.retract(tx, batch)
     else:

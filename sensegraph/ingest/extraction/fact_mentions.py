@@ -27,7 +27,7 @@ class FactMentions:
     def __call__(self, sentences: Sequence[LinkedSentence]) -> list[Pair | None]:
         """Returns for each sentence its closest two anchors that a fact joins and that words relate."""
         titles = list({anchor.target for each in sentences for anchor in each.anchors})
-        ids = [self._aliases.get(key, key) for key in map(keys.of_title, titles)]
+        ids = [self._aliases.get(key, key) for key in map(keys.of_target, titles)]
         rows = self._with_facts.find(ids).tolist()
         known = {title: id for title, id, row in zip(titles, ids, rows, strict=True) if row >= 0}
         related = [

@@ -125,4 +125,4 @@ def candidates(articles: Iterable[Article], dropped: dict[str, int]) -> Iterator
 def statement(title: str, text: str, subject: Anchor, object: Anchor) -> Sentence:
     """Returns the record of a sentence from the article with this title."""
     pattern = patterns.make(text, (subject.start, subject.end), (object.start, object.end))
-    return Sentence(keys.of_title(subject.target), keys.of_title(object.target), text, pattern, title)
+    return Sentence(keys.of_target(subject.target), keys.of_target(object.target), text, pattern, title)

@@ -1,5 +1,5 @@
 """Reads tables, and works out their separator and their header."""
 
-from sensegraph.loaders.tables.reader import LINKS, NAMES, REDIRECTS, TITLES, TRIPLES, Table
+from sensegraph.loaders.tables.reader import ALIASES, LINKS, NAMES, REDIRECTS, TITLES, TRIPLES, Table
 
-__all__ = ["LINKS", "NAMES", "REDIRECTS", "TITLES", "TRIPLES", "Table"]
+__all__ = ["ALIASES", "LINKS", "NAMES", "REDIRECTS", "TITLES", "TRIPLES", "Table"]

@@ -22,6 +22,7 @@ HEADINGS = {
     "links": (f"source from title page article linksource sourcetitle | {_HEAD}", f"{_TARGET} outlink"),
     "redirects": ("title source from redirect alias sourcetitle", _TARGET),
     "names": (_IDENTIFIER, "name label englishname entityname"),
+    "aliases": (f"{_IDENTIFIER} | sku code", "alias aliases synonym altname altlabel othername | name label"),
     "titles": (_IDENTIFIER, "title wikipediatitle wikipedia article page"),
 }
 """The names of each column of each kind of table. Those after a bar give way to those before it."""

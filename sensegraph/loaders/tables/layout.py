@@ -102,10 +102,13 @@ def unknown_names(kind: str, names: Sequence[str], values: Sequence[object]) -> 
     message = f"{len(names)} columns ({_listed(names)}), and `load {kind}` needs {', '.join(wanted)}."
     if any(map(headers.is_direction, names, values)):
         message += " The type is Gephi's direction of an edge, which is no relation."
+    wide = "`load table FILE --key COLUMN`"
     if other := headers.other_kind(names, kind):
-        return f"{message} It looks like a table of {other}: use `load {other}`, or rename the columns."
+        message += f" It looks like a table of {other}: use `load {other}`, or rename the columns."
+        is_wide = kind == "triples" and len(names) > 2
+        return f"{message} If it has a row for each thing, use {wide}." if is_wide else message
     if kind == "triples":
-        message += " It looks like a table with a column for each attribute. Reshape it to one fact a row, or"
+        message += f" It looks like a table with a column for each attribute. Use {wide}, or"
         return f"{message} rename the columns if they do hold facts."
     return f"{message} Rename the columns that hold them."
 

@@ -1,4 +1,4 @@
-"""Reads triples, links, redirects, names and titles from CSV, TSV, Parquet or rows."""
+"""Reads triples, links, redirects, names, aliases and titles from CSV, TSV, Parquet or rows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from sensegraph.core import keys
 from sensegraph.core.columns import Columns
-from sensegraph.core.records import Link, Name, Redirect, Title, Triple
+from sensegraph.core.records import Alias, Link, Name, Redirect, Title, Triple
 from sensegraph.errors import InputError
 from sensegraph.loaders import rows
 from sensegraph.loaders.files import COMMENTS, Block, InputFile, is_text
@@ -182,6 +182,8 @@ class Table(Generic[T]):
         names = ", ".join(columns.header[:12] or headers.titles(self.kind))
         is_wider = found > columns.width and not columns.header
         advice = "; a table with more columns needs a header that names these" if is_wider else ""
+        if is_wider and self.kind == "triples":
+            advice += ", or `load table FILE --key COLUMN` if it has a row for each thing"
         return f"expected {columns.width} columns ({names}), found {found}{advice}"
 
 
@@ -211,4 +213,5 @@ TRIPLES = Table("triples", _triples)
 LINKS = Table("links", lambda title, target: [Link(keys.title(title), keys.title(target))])
 REDIRECTS = Table("redirects", lambda title, target: [Redirect(keys.title(title), keys.title(target))])
 NAMES = Table("names", lambda identifier, name: [Name(_identifier(identifier, name), keys.name(name))])
+ALIASES = Table("aliases", lambda identifier, name: [Alias(_identifier(identifier, name), keys.name(name))])
 TITLES = Table("titles", lambda identifier, title: [Title(_identifier(identifier, title), keys.title(title))])

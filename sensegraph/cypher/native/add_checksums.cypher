@@ -1,0 +1,1 @@
+CREATE (:SensegraphChecksums {property: $property, writing: $writing, checksums: $checksums})

@@ -1,0 +1,2 @@
+MATCH (node:SensegraphVectors|SensegraphChecksums) WHERE node.property = $property
+DELETE node

@@ -1,0 +1,2 @@
+MERGE (request:SensegraphVectors {property: $fields.property})
+SET request = $fields
