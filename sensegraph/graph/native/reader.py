@@ -64,13 +64,12 @@ class NativeGraph:
     def __init__(self, database: Database, selection: Selection) -> None:
         self._database, self.selection = database, selection
         self._labels, self._types, is_shared = next(self._read("native/contents"))
-        ours = [each for each in self._labels if each in OUR_LABELS or each.startswith("Sensegraph")]
-        self._hidden = {"ours": ours * is_shared, "findings": OUR_FINDINGS * is_shared}
+        self._hidden = {"ours": OUR_LABELS * is_shared, "findings": OUR_FINDINGS * is_shared}
         self._names = _choices(selection.names or NAMES)
 
     def check(self) -> None:
         """Raises UnknownNameError if the graph lacks one of the chosen labels or types."""
-        labels = [each for each in self._labels if each not in self._hidden["ours"]]
+        labels = [each for each in self._labels if not self._is_ours(each)]
         for what, wanted, known in (
             ("label", self.selection.labels, labels),
             ("relationship type", self.selection.types, self._types),
@@ -154,7 +153,10 @@ class NativeGraph:
         unique: list[tuple[str | None, str]] = []
         with suppress(QueryError):  # A reader may lack the privilege to list constraints.
             unique += ((label, name) for label, name in self._read("native/unique_keys"))
-        return [each for each in unique if each[0] not in self._hidden["ours"]] + _choices(KEYS)
+        return [each for each in unique if not self._is_ours(str(each[0]))] + _choices(KEYS)
+
+    def _is_ours(self, label: str) -> bool:
+        return label in self._hidden["ours"] or label.startswith("Sensegraph")
 
     def _read(self, query: str, **parameters: Any) -> Iterator[Any]:
         return self._database.stream_text(cypher.text(query), parameters, read_only=True)
