@@ -26,6 +26,7 @@ from scipy.stats import spearmanr
 
 import sensegraph
 from sensegraph import cypher
+from sensegraph.core import keys
 from sensegraph.core.vectors import unit
 from sensegraph.embeddings import registry
 from sensegraph.evaluation.relatedness import relatedness
@@ -126,7 +127,9 @@ def compare_documents(work: Path, data: Path, names: str, kore: Path | None, kee
         anchored = stored_vectors(graph, asked)
     with served(work / f"documents-{names}", keep) as graph:
         if not graph.status().runs:
-            numbered = ((str(number), title) for number, title in enumerate(sorted(titles)))
+            numbered = (
+                (str(number), title) for number, title in enumerate(sorted(titles)) if not keys.is_mid(title)
+            )
             graph.load("titles", numbered, redirects=data / "redirects.tsv")
             bare = ({"title": each["title"], "text": each["text"]} for each in read_articles(data))
             with timed(f"load documents, with {len(titles):,} titles"):

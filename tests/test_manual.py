@@ -4,6 +4,7 @@ import lzma
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,11 @@ def renamed(text):
     return re.sub("|".join(NAMES), lambda name: NAMES[name[0]], text)
 
 
+def shell(script, folder, environment):
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.check_output(["bash", "-ec", script], cwd=folder, env=environment | path, text=True)
+
+
 def test_every_link_leads_to_a_file_and_a_heading():
     broken = []
     for page in PAGES:
@@ -43,7 +49,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
 def test_every_command_in_the_manual_is_accepted(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "refresh.toml").touch()
-    found = re.findall(r"\bsensegraph (.*?)(?= \| | && | >|$)", "".join(blocks("sh|console|cron")), re.M)
+    # A command goes on over a line break that is escaped, or is inside quotes.
+    script = "".join(blocks("sh|console|cron")).replace("\\\n", "")
+    found = re.findall(r"""\bsensegraph ((?:"[^"]*"|'[^']*'|.)*?)(?= \| | &| >|$)""", script, re.M)
     assert len(found) > 20
     for name, *arguments in (shlex.split(each, comments=True) for each in found):
         main.commands[name].make_context(name, arguments)
@@ -52,12 +60,31 @@ def test_every_command_in_the_manual_is_accepted(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_getting_started_runs_as_written(graph, own_server_environment, tmp_path):
     _installing, *steps = blocks("sh", [ROOT / "docs/start.md"])
-    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    printed = subprocess.check_output(
-        ["bash", "-ec", "".join(steps)], cwd=tmp_path, env=own_server_environment | path, text=True
-    )
+    printed = shell("".join(steps), tmp_path, own_server_environment)
     assert re.search("Paris.*France.*Italy.*Rome", printed)
     assert "\nLille " in (tmp_path / "cities.txt").read_text()
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_as_written(graph, own_server_environment, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    steps = "".join(blocks("sh", [ROOT / "docs/tutorial.md"])).replace("8000", str(port))
+    printed = shell(
+        f"trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n{steps}", tmp_path, own_server_environment
+    )
+    expected = [
+        r"Ben Sato +p2",
+        r"1\.000 +Dev Rao",
+        r"storm pump +[\d.]+ +Storm Pump",
+        r"Cleo Marsh\W+Dev Rao",
+        r"notes/leak\.md\W+notes/valves\.txt",
+        r'\[{"id": ?"PMP-200"',
+        r"Eve Lund has \d+ values",
+        r"9 removed",
+    ]
+    assert re.search(".*".join(expected), printed, re.S), printed
+    assert graph.query("MATCH (n) WHERE n.vector IS NOT NULL RETURN n") == []
 
 
 @pytest.fixture

@@ -44,13 +44,15 @@ def command_surface():
 
 def graph_surface(graph):
     rows = graph.query(
-        """MATCH (n) WHERE NOT n:SensegraphTests AND NOT n:SensegraphJob
+        """MATCH (n) WHERE NOT n:SensegraphTests|SensegraphJob|SensegraphChecksums|Own
         UNWIND labels(n) AS label UNWIND keys(n) AS key RETURN label + "." + key AS name
-        UNION MATCH (a)-[edge]->(b) RETURN labels(a)[0] + " " + type(edge) + " " + labels(b)[0] AS name
+        UNION MATCH (a)-[edge]->(b) UNWIND labels(a) AS label
+        RETURN label + " " + type(edge) + " " + labels(b)[0] AS name
         UNION MATCH ()-[edge]->() UNWIND keys(edge) AS key RETURN type(edge) + "." + key AS name"""
     )
     rows += graph.query("SHOW INDEXES YIELD name, type WHERE type IN ['VECTOR', 'FULLTEXT'] RETURN name")
-    return (f"graph {row['name']}" for row in rows)
+    private = {"SensegraphVectors.selection", "SensegraphVectors.address"}
+    return (f"graph {row['name']}" for row in rows if row["name"] not in private)
 
 
 def test_the_python_api_is_as_pinned():
@@ -71,6 +73,10 @@ def test_the_labels_properties_and_indexes_are_as_pinned(graph, tmp_path, write)
     graph.load("wikipedia", write("others", pages))
     graph.load("links", write("to-itself", "Quicksilver\tMetal 0\n"))
     graph.load("triples", write("blank.nt", "_:a <http://example.org/r> <http://example.org/b> .\n"))
+    graph.query("CREATE (:Own {id: 'SKU-1', name: 'Blue Widget'})")
+    graph.load("graph", write_to="vector")
+    graph.load("aliases", [("SKU-1", "Bluey")])
+    graph.load("documents", [{"text": "A Blue Widget."}])
     graph.train(dim=8, epochs=1)
     graph.similar(1)
     graph.predict(write=True, min_score=0)
