@@ -30,7 +30,7 @@ class DiskFullError(WriteError):
 
 
 class ServerError(SensegraphError):
-    """Neo4j cannot be started, reached or logged in to."""
+    """Neo4j cannot be started, reached or logged in to, or `serve` cannot listen on its port."""
 
 
 class QueryError(SensegraphError):

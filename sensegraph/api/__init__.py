@@ -8,6 +8,7 @@ from sensegraph.api.export import ExportMethods
 from sensegraph.api.prediction import PredictionMethods
 from sensegraph.api.queries import QueryMethods
 from sensegraph.api.server import ServerMethods
+from sensegraph.api.serving import ServingMethods
 from sensegraph.api.similarity import SimilarityMethods
 from sensegraph.api.text import TextMethods
 from sensegraph.api.training import TrainingMethods
@@ -15,8 +16,9 @@ from sensegraph.embeddings import registry
 from sensegraph.graph import connection
 from sensegraph.ingest import sample
 from sensegraph.results import Demo
+from sensegraph.serving.http_server import HttpServer
 
-__all__ = ["FilePath", "Files", "Graph", "Spans", "connect"]
+__all__ = ["FilePath", "Files", "Graph", "HttpServer", "Spans", "connect"]
 
 
 def connect(
@@ -63,6 +65,7 @@ class Graph(
     TextMethods,
     PredictionMethods,
     ExportMethods,
+    ServingMethods,
 ):
     """A knowledge graph in Neo4j, with the methods that load, train and query it. `connect` makes one.
 

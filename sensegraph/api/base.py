@@ -1,11 +1,12 @@
 """What all methods of `Graph` share: the home, the connection, and the models that are kept in memory."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from sensegraph.core.array_cache import QUERY_CACHE, ArrayCache
-from sensegraph.errors import ServerError
+from sensegraph.errors import QueryError, ServerError
 from sensegraph.graph import connection, runs, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
@@ -16,6 +17,8 @@ from sensegraph.similarity.spaces import TrainedSpaces
 if TYPE_CHECKING:
     from sensegraph.completion.completer import Completer
     from sensegraph.linking.linker import Linker
+
+M = TypeVar("M", "Completer", "Linker", LiveModel)
 
 
 class GraphBase:
@@ -28,13 +31,14 @@ class GraphBase:
         self._server = ManagedServer(home)
         self._opened: Database | None = None
         self._server_identity = ("", "")
-        self._connection_lock, self._model_lock = threading.RLock(), threading.RLock()
-        self._formatted = False
+        self._connection_lock = threading.RLock()
+        self._formatted = self._is_served = False
         self._cache = self.home / "cache"
         self._array_cache = ArrayCache(self._cache / QUERY_CACHE)
         self._cached_completer: Completer | None = None
         self._cached_linker: Linker | None = None
         self._cached_fact_model: LiveModel | None = None
+        self._model_locks: dict[str, threading.Lock] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +61,10 @@ class GraphBase:
             self._cached_completer = self._cached_linker = self._cached_fact_model = None
 
     def _database(self) -> Database:
+        if self._is_served and self.managed and not self._server.is_started():
+            raise ServerError(
+                "Neo4j is stopped. Unless a backup or a restore is running, run `sensegraph start`."
+            )
         with self._connection_lock:
             if self._opened and self.managed:
                 if not self._server.is_started():
@@ -66,6 +74,8 @@ class GraphBase:
             if self._opened is None:
                 own = self._own_server
                 self._opened = connection.open_own(own) if own else self._server.connect()
+                if self._is_served:
+                    self._opened = self._opened.without_waiting().guarded(_refuse_write)
                 self._server_identity = self._server.identity()
             return self._opened
 
@@ -88,28 +98,53 @@ class GraphBase:
     def _completer(self) -> "Completer":
         from sensegraph.completion.completer import Completer
 
-        with self._model_lock:
-            completer = self._cached_completer
-            if completer is None or completer.extent != runs.extent(self._loaded()):
-                completer = self._cached_completer = Completer(self._loaded(), self._array_cache)
-            return completer
+        def current(database: Database, kept: Completer | None) -> Completer:
+            if kept and kept.extent == runs.extent(database):
+                return kept
+            return Completer(database, self._array_cache)
+
+        return self._model("_cached_completer", current)
 
     def _linker(self) -> "Linker":
         from sensegraph.linking.linker import Linker
 
-        with self._model_lock:
-            linker = self._cached_linker
-            if linker is None or linker.extent != runs.extent(self._loaded()):
-                linker = self._cached_linker = Linker(self._loaded())
-            return linker
+        def current(database: Database, kept: Linker | None) -> Linker:
+            return kept if kept and kept.extent == runs.extent(database) else Linker(database)
+
+        return self._model("_cached_linker", current)
 
     def _fact_model(self) -> LiveModel:
-        with self._model_lock:
-            database = self._loaded()  # This may drop the cached models.
-            model = self._cached_fact_model = LiveModel.open(
-                database, self._array_cache, self._cached_fact_model
-            )
+        def current(database: Database, kept: LiveModel | None) -> LiveModel:
+            return LiveModel.open(database, self._array_cache, kept)
+
+        return self._model("_cached_fact_model", current)
+
+    def _model(self, attribute: str, current: Callable[[Database, M | None], M]) -> M:
+        """Returns a model that an attribute keeps between queries. One thread at a time checks and opens it.
+
+        `current` is given the kept model, if any, and returns that or a newer one.
+        """
+        database, lock = self._loaded(), self._model_locks.setdefault(attribute, threading.Lock())
+
+        def kept() -> M | None:
+            model: M | None = getattr(self, attribute)
+            return model if model and model.database is database else None  # An earlier connection is closed.
+
+        if (earlier := kept()) and self._is_served and lock.locked():
+            return earlier
+        with lock:
+            setattr(self, attribute, model := current(database, kept()))
             return model
+
+    def _served_copy(self) -> Self:
+        """Returns the same graph for `serve`, with a connection and models of its own.
+
+        It refuses to write. It fails at once where this one would wait for Neo4j or start it. While one
+        thread opens a new run, the others answer from the run before it.
+        """
+        served = type(self)(self.home, self._own_server)
+        served._is_served = True
+        return served
 
     def _ready_linker(self) -> "Linker":
         return self._linker().checked()
@@ -120,3 +155,7 @@ class GraphBase:
                 f"`{command}` is for the managed server, and {self._own_server.bolt} is yours. "
                 "Use Neo4j's own tools on it, or unset NEO4J_URI."
             )
+
+
+def _refuse_write(_: object) -> None:
+    raise QueryError("The HTTP API does not write to the graph.")

@@ -1,10 +1,8 @@
 """The `sensegraph` command group, and what all commands share: common options, output and exit codes."""
 
-import dataclasses
 import functools
 import json
 import logging
-import math
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,6 +12,7 @@ import click
 
 from sensegraph.api import connect
 from sensegraph.cli.file_lists import FileListCommand
+from sensegraph.core.json_values import plain
 from sensegraph.core.progress import log
 from sensegraph.errors import BusyError, RejectedError, SensegraphError, UsageError
 
@@ -98,20 +97,3 @@ def _print(result: Any, show: Callable[[Any], str], as_json: bool) -> None:
     else:
         for item in result:
             click.echo(show(item))
-
-
-def plain(value: Any) -> Any:
-    """Converts a result to values that JSON can hold. Cypher can also return NaN, bytes and dates."""
-    if dataclasses.is_dataclass(value):
-        return plain(vars(value))
-    if hasattr(value, "iso_format"):
-        return value.iso_format()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    if isinstance(value, bytes | bytearray):
-        return value.hex()
-    return value if isinstance(value, str | int | float | None) else str(value)
