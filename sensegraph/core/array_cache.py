@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext, suppress
 from functools import cache
@@ -28,6 +29,7 @@ class ArrayCache:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._locks: dict[str, threading.Lock] = {}
 
     def storage(self, size: int) -> Storage:
         """Returns where to build arrays of about this many bytes in all."""
@@ -53,12 +55,16 @@ class ArrayCache:
         path = self._folder / f"{name}-{digest}"
         if (stored := array_file.opened(path, is_mapped)) is not None:
             return stored
-        self.clear(name)
-        arrays = build()
-        on_disk = any(isinstance(array, DiskArray) for array in arrays.values())
-        with nullcontext() if on_disk else suppress(OSError):
-            array_file.write(path, arrays)
-        return array_file.opened(path, is_mapped) or arrays
+        # After a refresh, all of a server's threads miss at once. One builds, and the others take its file.
+        with self._locks.setdefault(name, threading.Lock()):
+            if (stored := array_file.opened(path, is_mapped)) is not None:
+                return stored
+            self.clear(name)
+            arrays = build()
+            on_disk = any(isinstance(array, DiskArray) for array in arrays.values())
+            with nullcontext() if on_disk else suppress(OSError):
+                array_file.write(path, arrays)
+            return array_file.opened(path, is_mapped) or arrays
 
     def clear(self, name: str = "*") -> None:
         """Deletes the files of this name, or all files. A process that has one mapped can go on using it."""

@@ -1,7 +1,7 @@
 """Opens the live run of the model that predicts facts, and translates between its numbers and today's ids."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from sensegraph.core.array_cache import ArrayCache, Arrays
@@ -44,7 +44,8 @@ class LiveModel:
                 return cls(database, status, earlier.ranker)
             from sensegraph.embeddings.fact_ranker.model import TABLE, FactRanker
 
-            if arrays := cache.get("prediction", status.run, lambda: _read(database, name, cache), [TABLE]):
+            read = partial(_read, database, status.run, cache)
+            if arrays := cache.get("prediction", status.run, read, [TABLE]):
                 return cls(database, status, FactRanker(arrays))
         steps = "Run" if streaming.counts(database)["facts"] else "Add some with `load triples`, and run"
         raise NoVectorError(f"No model has been trained to predict facts. {steps} `sensegraph train {name}`.")
@@ -83,11 +84,12 @@ class LiveModel:
         return dict(zip(renames.replaced(old), numbers[numbers >= 0].tolist(), strict=True))
 
 
-def _read(database: Database, model: str, cache: ArrayCache) -> Arrays:
-    """Returns what queries need of the live run's state. That is nothing if it had no facts to train on."""
+def _read(database: Database, id: str, cache: ArrayCache) -> Arrays:
+    """Returns what queries need of a run's state. That is nothing if it had no facts to train on."""
     from sensegraph.embeddings.fact_ranker.model import FactRanker
 
-    if (run := runs.live(database, model)) is None:
+    # Another run may have gone live since the id was read, and must not be cached under it.
+    if (run := next((each for each in runs.every(database) if each.id == id), None)) is None:
         return {}
     state = runs.read_state(database, run, cache.storage(runs.read_state(database, run).nbytes))
     return {name: state[name] for name in state if FactRanker.reads(name)}

@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -70,3 +73,16 @@ def test_arrays_that_are_too_large_for_memory_need_room_for_their_file(tmp_path,
     with file_size_limit(1000), pytest.raises(WriteError, match="cannot be written"):
         cache.get("model", 1, lambda: {"table": table})
     assert not list(tmp_path.iterdir())
+
+
+def test_threads_that_miss_at_once_build_the_arrays_once(tmp_path):
+    cache, builds = ArrayCache(tmp_path), []
+
+    def build():
+        builds.append(1)
+        time.sleep(0.05)  # The other threads arrive meanwhile.
+        return {"a": np.arange(3)}
+
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(lambda _: cache.get("model", 1, build)["a"].tolist(), range(8)))
+    assert (found, builds) == ([[0, 1, 2]] * 8, [1])

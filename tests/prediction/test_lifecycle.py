@@ -4,8 +4,9 @@ import logging
 
 import pytest
 
-from sensegraph import InputError, NoVectorError, RejectedError, TrainingError, UsageError
+from sensegraph import Graph, InputError, NoVectorError, RejectedError, TrainingError, UsageError
 from sensegraph.embeddings.fact_ranker.ranker import Ranker
+from sensegraph.graph import predictions
 from tests import citizens, samples
 from tests.citizens import BORN, NATIONALITY, SPOUSE, UNTOLD, facts, land, missing, table
 
@@ -194,3 +195,12 @@ def test_the_order_of_loading_does_not_matter(trained, write):
     trained.load("triples", write("reversed.tsv", table(facts()[::-1])))
     trained.train("predictor", **SETTINGS)
     assert trained.predict("Person190", k=50) == before
+
+
+def test_a_run_that_goes_live_while_another_is_opened_is_not_taken_for_it(trained, tmp_path, monkeypatch):
+    status, expected = predictions.live(trained._loaded(), "predictor"), trained.predict("Person190")
+    trained.train("predictor", dim=16, workers=1, seed=5)
+    assert trained.predict("Person190") != expected
+    monkeypatch.setattr(predictions, "live", lambda *_: status)  # As if it had been read before the training.
+    with Graph(tmp_path, trained.credentials()) as reader:
+        assert reader.predict("Person190") == expected

@@ -180,3 +180,19 @@ def test_no_request_fails_during_a_refresh_and_the_new_run_is_taken_up(trained, 
     assert ids(client.get("nearest", params={"name": newcomer, "infer": False}))
     assert ids(client.get("complete", params={"text": f"{newcomer} is a ___", "subject": newcomer}))
     assert ids(client.get("predict", params={"head": newcomer, "known": True}))
+
+
+def test_while_one_thread_opens_a_new_run_the_others_answer_from_the_old(trained):
+    with trained._served_copy() as served:
+        old = served._completer()
+        trained.train("transfer", dim=8, epochs=1)
+        with served._model_locks["_cached_completer"]:
+            assert served._completer() is old and served.complete("Metal 2 is a ___")
+        assert served._completer().extent != old.extent
+
+
+def test_a_model_is_not_used_after_its_connection_was_closed(trained):
+    stale = trained._linker()
+    trained.close()
+    trained._cached_linker = stale  # As a thread does that was opening it meanwhile.
+    assert trained.link("Planet2") and trained._linker() is not stale
