@@ -4,6 +4,7 @@ from typing import Any
 
 from sensegraph.api.arguments import FilePath, as_paths
 from sensegraph.api.base import GraphBase
+from sensegraph.core import extras
 from sensegraph.core.spaces import Space
 from sensegraph.embeddings import registry
 from sensegraph.embeddings.registry import DEFAULT_SPACE
@@ -100,6 +101,28 @@ class ExportMethods(GraphBase):
             >>> graph.to_py2neo().nodes.match("Entity", title="Microsoft").first()
         """
         return adapters.py2neo_graph(self._database().credentials)
+
+    def to_graphrag(self, space: str = DEFAULT_SPACE) -> Any:
+        """Makes an embedder, with which neo4j-graphrag's retrievers search the vector index of a space.
+
+        Args:
+            space: Which vectors to search, as for `nearest`.
+
+        Returns:
+            A neo4j-graphrag `Embedder`. Its `index_name` is the index to give the retriever.
+
+        Raises:
+            UsageError: The space is unknown, or the extra `graphrag` is not installed.
+            NoVectorError: The space has not been trained, or has no index.
+
+        Example:
+            >>> embedder = graph.to_graphrag()
+            >>> VectorRetriever(driver, embedder.index_name, embedder).search(query_text="a planet")
+        """
+        with extras.needing("graphrag"):
+            from sensegraph.export.graphrag_embedder import SpaceEmbedder
+
+        return SpaceEmbedder(self._spaces, self._spaces().chosen(space, registry.searchable_spaces()))
 
     def _exported(self, space: str) -> Space:
         return self._spaces().chosen(space, registry.spaces())

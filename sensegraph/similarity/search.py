@@ -12,12 +12,13 @@ import numpy as np
 
 from sensegraph.core import keys
 from sensegraph.core.spaces import Space
+from sensegraph.core.vectors import Array
 from sensegraph.embeddings import registry
-from sensegraph.errors import UsageError
+from sensegraph.errors import NoVectorError, UsageError
 from sensegraph.graph import descriptions, vector_read
 from sensegraph.graph.descriptions import Candidate, TextVectors
 from sensegraph.results import Neighbour
-from sensegraph.similarity.spaces import TrainedSpaces
+from sensegraph.similarity.spaces import TrainedSpaces, comparable
 from sensegraph.text import tokenizer
 
 MAX_CHARACTERS = 2000
@@ -28,6 +29,8 @@ FROM_EACH_SOURCE = 150
 HUB_DEGREE = 5000
 """The neighbours of an entity with more links and facts than this are not candidates for being so."""
 MOST_NAMED = 30
+NAMED_SHARE = 0.3
+"""How much of a text's one vector comes from the entities that it names, and not from its words."""
 STEM = 6
 """Two words match if they begin with the same letters, up to this many, or differ only in a final s."""
 
@@ -132,6 +135,40 @@ class Description:
         self._linked = {id: weight for id, weight, _ in linked}
         ids += [id for id, _, _ in sorted(linked, key=lambda row: (-row[1], -row[2], row[0]))[: 2 * most]]
         return descriptions.candidates(self._database, sorted(set(ids)), own, vectors)
+
+    def vector(self, space: Space) -> Array:
+        """Returns one vector for the text, to compare with those of a space.
+
+        A name lies where its entity does. Another text lies where its words do, drawn towards the entities
+        that it names. Raises NoVectorError if the graph has a vector for none of these.
+        """
+        spaces, text = self._spaces, registry.space("text")
+        of_senses = space.label == "Word"  # Words and senses lie in one space.
+        entities = text if of_senses else space
+        if not of_senses and (own := self._mean({self._whole_name or "": 1}, space)) is not None:
+            return own
+        words: Array | None = None
+        if spaces.size(text):
+            words = spaces.projected(spaces.of_words([self._words]), text, entities)[0]
+        named = self._mean(self._named, entities)
+        if words is not None and words.any():
+            return words if named is None or of_senses else (1 - NAMED_SHARE) * words + NAMED_SHARE * named
+        if named is None:
+            ids = descriptions.with_words(self._database, sorted(set(self._words)), MOST_NAMED)
+            named = self._mean(dict.fromkeys(ids, 1), entities)
+        if named is None:
+            raise NoVectorError(
+                f"No word of the text has a vector, and it names no entity in the {space.name} space."
+            )
+        return named
+
+    def _mean(self, weights: Mapping[str, float], space: Space) -> Array | None:
+        """Returns the weighted mean of those of the entities that have a vector, or None if none has."""
+        table = self._spaces.stored(weights, space)
+        if not sum(shares := [weights[id] for id in table.keys]):
+            return None
+        mean = np.average(comparable(table.values, space), 0, shares, keepdims=True)
+        return comparable(mean, space).ravel()
 
     def features(self, candidate: Candidate) -> Features:
         entity, (text, context, projected, near_named) = candidate.entity, candidate.cosines
