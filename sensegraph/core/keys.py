@@ -135,6 +135,11 @@ def document_title(path: str) -> str:
     return checked(DOCUMENT_PREFIX + path, "document's id")
 
 
+def is_document(key: str) -> bool:
+    """Returns whether a key is that of a document's own entity."""
+    return key.startswith(TITLE_PREFIX + DOCUMENT_PREFIX)
+
+
 def target(key: str) -> str:
     """Returns a key as an anchor or an outlink has it: a title alone, or an identifier behind a mark."""
     return title_in(key) or IDENTIFIER_MARK + key

@@ -16,21 +16,21 @@ from sensegraph.core.spill import DiskSet, disk_set
 from sensegraph.errors import InputError, UsageError, WriteError
 from sensegraph.estimating import room
 from sensegraph.estimating.files import Files
-from sensegraph.graph import documents, merged_ids, schema
+from sensegraph.graph import merged_ids, schema
 from sensegraph.graph.database import Database
 from sensegraph.graph.importing import importer
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.graph.writing import retraction
 from sensegraph.graph.writing.batch import BATCH_WEIGHT, weight, write_batch
 from sensegraph.ingest import remove
+from sensegraph.ingest.document_load import DocumentLoad
 from sensegraph.ingest.extraction import plain_text
 from sensegraph.ingest.inputs import Opener
 from sensegraph.ingest.lookalikes import Lookalikes
 from sensegraph.ingest.provenance import checked_source
 from sensegraph.ingest.tokenizing import BackgroundTokenizer
 from sensegraph.ingest.triple_filter import TripleFilter
-from sensegraph.linking.documents import name_matcher, update_anchors, update_mentions
-from sensegraph.linking.name_matcher import NameMatcher
+from sensegraph.linking.documents import update_anchors
 from sensegraph.loaders import dispatch, rows
 from sensegraph.loaders.documents import read_documents
 from sensegraph.loaders.files import InputFile
@@ -51,10 +51,6 @@ BYTES_TO_ADVISE, BATCHES_TO_ADVISE = 10 << 20, 50
 """A load by transactions is told of the importer if its files have this size, or once it is this long."""
 BY_TRANSACTIONS = frozenset(("sentences", "documents"))
 """The kinds that are read with the help of the graph, and so never go through the offline importer."""
-NO_NAMES = (
-    "No name of the graph's was found in these documents, so only their words can be trained on. "
-    "They are searched again when you load a graph, a table, names or aliases."
-)
 ADVICE = (
     "The graph is not empty, so this load goes by transactions, which are several times slower than the "
     "offline importer. The fast way is to load all the files into an empty graph in one command, as in "
@@ -137,8 +133,7 @@ class Load:
             for each, file in files
             if each in KINDS and not isinstance(file, rows.InputRows | RecordInput)
         ]
-        self._matcher: NameMatcher | None = None
-        self._anchors = 0
+        self._documents: DocumentLoad | None = None
         self.files = Files(
             sized, language, links_only, triple_filter.keeps, triple_filter.min_degree, sources
         )
@@ -215,7 +210,7 @@ class Load:
                 )
             if "documents" in self._kinds:
                 schema.create(target.connect(), self._lean)
-                self._matcher = name_matcher(target.connect())
+                self._documents = DocumentLoad(target.connect())
             read = self._batches(target)
             if possible and importing is None:
                 importing, read = look_ahead(read, BATCHES_TO_IMPORT)
@@ -231,14 +226,10 @@ class Load:
 
     def _update_documents(self, database: Database) -> None:
         """Has the graph's documents follow any change of names, and links those that were just loaded."""
-        if (matcher := self._matcher) is not None:
-            if matcher.undecided:
-                self._reading.left_out["names that could mean several entities"] += matcher.undecided
-            if not self._anchors:
-                self._warnings.append(NO_NAMES)
-        update_anchors(database, matcher)
-        if matcher is not None:
-            update_mentions(database)
+        if self._documents:
+            self._documents.finish(self._reading)
+        else:
+            update_anchors(database)
 
     def _import(self, server: ManagedServer, target: Target, read: Iterator[Batch]) -> None:
         with BackgroundTokenizer(target.cache) as tokenizer:
@@ -269,8 +260,8 @@ class Load:
             self._dropped = self._dropped or dict.fromkeys(plain_text.RULES, 0)
             texts = (each for _, each in read_documents(file))
             records = plain_text.sentences(target.linker(), texts, self._dropped)
-        elif part.kind == "documents":
-            records = map(self._anchored, records)
+        elif self._documents:
+            records = self._documents.anchored(records)
         position, read_before, bad_before = 0, self._read, self._bad
         with progress(file.path.name, file.path.size, file.measure) as advance:
             for batch in batches(records, BATCH_WEIGHT, weight):
@@ -280,12 +271,6 @@ class Load:
                 advance(-position + (position := file.position))
         if self._read == read_before:
             raise self._nothing_usable(part.kind, file, self._bad - bad_before)
-
-    def _anchored(self, document: Record | Columns) -> Article:
-        assert self._matcher is not None and isinstance(document, Article)
-        found = self._matcher.anchored(document)
-        self._anchors += len(found.anchors)
-        return found
 
     def _advising(self, read: Iterator[Batch]) -> Iterator[Batch]:
         """Yields the batches, and tells of the importer as soon as the load is known to be large."""
@@ -314,9 +299,8 @@ class Load:
             overwrite = () if seen is None else _first_seen(batch, source, seen)
             self._added += write_batch(database, batch, source, overwrite, self._merged)
             self._loaded += len(batch)
-            if self._matcher is not None:
-                titles = [each.title for each in batch if isinstance(each, Article)]
-                documents.mark_matched(database, titles, self._matcher.digest)
+            if self._documents:
+                self._documents.note_written(batch)
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:

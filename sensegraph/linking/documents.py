@@ -7,6 +7,7 @@ from sensegraph.core.batching import batches
 from sensegraph.core.progress import counted, log, progress
 from sensegraph.core.records import Document
 from sensegraph.embeddings.registry import linking_model
+from sensegraph.errors import IncompatibleRunError, ResizingError
 from sensegraph.graph import documents, runs, streaming
 from sensegraph.graph.database import Database
 from sensegraph.graph.writing import retraction
@@ -50,9 +51,14 @@ def update_mentions(database: Database, all: bool = True) -> None:
     from sensegraph.linking import service
     from sensegraph.linking.linker import Linker
 
+    try:
+        linker = Linker(database).checked()
+    except (IncompatibleRunError, ResizingError) as error:
+        log.warning("The documents are left for the next training to link. %s", error)
+        return
     log.info("Linking %s documents", f"{len(due):,}")
     stored, ahead = tee(chain.from_iterable(streaming.articles_titled(database, due)))
-    results = Linker(database).scored(Document(article.text) for _, article in ahead)
+    results = linker.scored(Document(article.text) for _, article in ahead)
     linked = (
         (article.title, digest, service.links(article.text, scored))
         for (digest, article), scored in zip(stored, results, strict=True)

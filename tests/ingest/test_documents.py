@@ -101,6 +101,13 @@ def test_words_senses_search_and_link_work_without_wikipedia(trained, run):
     assert not any("document" in each.id for each in (*trained.nearest("p1", 50), *trained.related("p1", 50)))
 
 
+def test_documents_take_no_place_in_the_index_of_entities(trained):
+    with_vectors = column(trained, "MATCH (e:Entity) WHERE e.embedding IS NOT NULL RETURN e.id")
+    assert with_vectors == ["o1", "o2", "p1", "p2", "p3", "p4", "t1", "t2"]
+    assert trained.runs("mpme")[0].metrics["entities"] == 8
+    assert {each.id for each in trained.nearest("p1", 3, "links")} == {"p2", "t1", "o1"}
+
+
 def test_an_entity_that_documents_seldom_name_gets_an_inferred_vector(trained):
     trained.load("names", [("x1", "Frost Probe")])
     trained.load("documents", [{"text": "Dev Rao solders the Frost Probe to a circuit board in Oslo."}])

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+import sensegraph
 from sensegraph import InputError, QueryError, ServerError, UnknownNameError, UsageError
 from tests import company
 from tests.company import BASED_IN, WORKS_IN, facts
@@ -171,3 +172,17 @@ def test_another_database_has_a_login_of_its_own(native, run):
         with pytest.raises(ServerError, match="--database"):
             native.load("graph", replace(login, bolt=uri), database="absent")
     assert native.remove("source", f"127.0.0.1:{proxy.port}").removed == 25
+
+
+@pytest.mark.slow
+def test_the_offline_importer_gives_the_same_graph(native, new_home):
+    native.load("graph", source="s")
+    native.load("aliases", [("p1", "Ada")])
+    with sensegraph.connect(new_home()) as apart:
+        apart.load("graph", native.credentials(), source="s", importer=True, write_to="vector")
+        apart.load("aliases", [("p1", "Ada")])
+        apart.remove("vectors", "vector")
+        native.query("MATCH (n:Person|Team|Office) DETACH DELETE n")
+        difference = (snapshot(native) - snapshot(apart)) + (snapshot(apart) - snapshot(native))
+        assert list(difference) == [("['SensegraphTests']", "[]")]
+        apart.stop()

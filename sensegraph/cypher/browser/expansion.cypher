@@ -2,7 +2,7 @@
 // are that query's own: the node, the neighbours that are already drawn, and how many more may be.
 MATCH (a) WHERE id(a) = %(node)s
 WITH a, COUNT { (a)--() } AS allNeighboursCount
-MATCH path = (a)-[edge:!SIMILAR_TO&!PREDICTED]-(o) WHERE NOT id(o) IN [%(drawn)s] AND coalesce(o.kind, 'mediator') = 'mediator'
+MATCH path = (a)-[edge:!SIMILAR_TO&!PREDICTED&!MENTIONS]-(o) WHERE NOT id(o) IN [%(drawn)s] AND coalesce(o.kind, 'mediator') = 'mediator'
 WITH a, allNeighboursCount, o, path, edge ORDER BY type(edge)
 WITH a, allNeighboursCount, o, collect(path) AS paths, max(edge.count) AS anchors
 RETURN paths[0] AS path, allNeighboursCount

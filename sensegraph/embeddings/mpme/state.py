@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from sensegraph.core.disk_array import AnyArray, Array, chunks, row_slices, slices
+from sensegraph.core.keys import is_document
 from sensegraph.core.packed_keys import WORKING_BYTES, PackedKeys
 from sensegraph.core.storage import Storage
 from sensegraph.core.vectors import EmbeddingTable, LazyTable, unit
@@ -27,7 +28,7 @@ def vectors(state: Mapping[str, AnyArray]) -> dict[str, EmbeddingTable]:
     senses, context = PackedKeys(state["senses"]), state["context"]
     with_context = np.flatnonzero(np.concatenate([each.any(axis=1) for each in chunks(context)]))
     return {
-        "Entity.embedding": _with_placed(state, dim),
+        "Entity.embedding": _without_documents(_with_placed(state, dim)),
         "Sense.embedding": LazyTable(senses, dim, lambda rows: text(rows + len(counts))),
         "Sense.context": LazyTable(
             senses if len(with_context) == len(senses) else senses.subset(with_context),
@@ -85,6 +86,15 @@ def widened(rows: Array) -> Array:
 def _quantised(rows: Array) -> Array:
     scales = (np.abs(rows).max(axis=1, keepdims=True) / 127).astype("<f4")
     return np.hstack([np.rint(rows / np.maximum(scales, 1e-30)).astype(np.int8), scales.view(np.int8)])
+
+
+def _without_documents(table: EmbeddingTable) -> EmbeddingTable:
+    """Leaves out the entities of a user's documents, which could crowd the others out of an index."""
+    are_documents = np.fromiter(map(is_document, table.keys), bool, len(table.keys))
+    if not are_documents.any():
+        return table
+    kept = np.flatnonzero(~are_documents)
+    return LazyTable(table.packed_keys.subset(kept), table.dim, lambda rows: table.take(kept[rows]))
 
 
 def _with_placed(state: Mapping[str, AnyArray], dim: int) -> EmbeddingTable:

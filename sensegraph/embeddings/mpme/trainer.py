@@ -10,6 +10,7 @@ import numpy as np
 
 from sensegraph.core import memory
 from sensegraph.core.disk_array import AnyArray, chunks, slices
+from sensegraph.core.keys import is_document
 from sensegraph.core.packed_keys import PackedKeys
 from sensegraph.core.records import Outlinks
 from sensegraph.core.storage import IN_MEMORY, Storage
@@ -97,6 +98,7 @@ def train(
     state = _state(corpus, tables, settings, warm, ranks, storage)
     sizes = {"tokens": corpus.tokens}
     sizes |= {name: len(getattr(corpus, name)) for name in ("words", "senses", "entities")}
+    sizes["entities"] -= sum(map(is_document, corpus.entities))
     sizes["held_out"] = len(held_out)
     seconds = {"stream_seconds": round(streamed - started, 1), "fit_seconds": round(fitted - streamed, 1)}
     return Trained(vectors(state), state, sizes | losses | seconds)

@@ -17,7 +17,7 @@ from sensegraph.loaders.tables.named_columns import NamedRow, Names, position
 
 NAME_COLUMNS = ("name", "title")
 """The columns that hold the names, unless the user chooses one."""
-MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N"))
+MISSING = frozenset(("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N"))
 """What spreadsheets, R and databases write for a missing value."""
 LAYOUTS_KEPT = 1000
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
@@ -104,8 +104,10 @@ class EntityTable(RecordInput):
         """Returns the key of the entity that a cell names, or None if it names none."""
         if isinstance(value, list | dict):
             self.left_out["nested values"] += 1
-        elif _is_empty(value) or (text := _text(value, column.relation)) in MISSING:
+        elif _is_empty(value):
             self.left_out["empty cells"] += 1
+        elif (text := _text(value, column.relation)) in MISSING:
+            self.left_out[f'cells that read "{text}", which stands for a missing value'] += 1
         elif len(text := column.prefix + text) > keys.MAX_LENGTH:
             self.left_out[f"cells of over {keys.MAX_LENGTH:,} characters"] += 1
         else:
