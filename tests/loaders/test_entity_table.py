@@ -76,6 +76,12 @@ def test_numbers_that_may_be_taken_for_keys_are_warned_of_and_prefixes_keep_them
     assert apart.warnings == []
 
 
+def test_a_row_that_may_hold_sums_is_warned_of(write):
+    found = table(write("products", CLEAN + "Total,,,2\n"))
+    assert len(list(found.records())) == len(RECORDS) + 1
+    assert 'line 4: The row "Total"' in found.warnings[0]
+
+
 def test_a_list_gives_a_fact_for_each_item_and_what_cannot_be_an_entity_is_counted():
     found = table([{"sku": 7, "tags": ["a", "b"], "size": {"cm": 3}, "about": "x" * 1001, "gone": None}])
     assert list(found.records()) == [Triple("7", "tags", "a"), Triple("7", "tags", "b")]
@@ -92,6 +98,7 @@ def test_a_list_gives_a_fact_for_each_item_and_what_cannot_be_an_entity_is_count
         (CLEAN + ",Nameless,Acme,red\n", {}, "line 4: the key is empty"),
         (CLEAN + "A-3,Pump, large,Acme,red\n", {}, "line 4: expected 4 columns .* found 5"),
         ('{"sku": "A", "a": 1}\n{"sku": \n', {}, "line 2: not JSON"),
+        ('Products\n{"sku": "A", "a": 1}\n', {}, "line 1: not JSON"),
     ],
 )
 def test_a_fault_is_named(write, content, options, message):

@@ -19,6 +19,7 @@ NAME_COLUMNS = ("name", "title")
 """The columns that hold the names, unless the user chooses one."""
 MISSING = frozenset(("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N"))
 """What spreadsheets, R and databases write for a missing value."""
+TOTALS = frozenset(("total", "totals", "subtotal", "grand total", "sum"))
 LAYOUTS_KEPT = 1000
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
@@ -86,6 +87,8 @@ class EntityTable(RecordInput):
             return []
         key = _text(None if layout.key is None else row.values[layout.key], "key")
         id = keys.identifier(self._prefix + keys.checked(key, "key"))
+        if key.lower().rstrip(":") in TOTALS:
+            self._file.doubt(row.number, f'The row "{key}" was loaded as a thing, and may be a row of sums.')
         self._has_numbered_rows |= id.isdecimal()
         records: list[Record] = [Label(id, label) for label in self._options.labels]
         given = None if layout.name is None else row.values[layout.name]

@@ -1,6 +1,7 @@
 """Reads a table whose columns the user names, from CSV, TSV, JSON, Parquet or rows."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -14,6 +15,7 @@ from sensegraph.loaders.tables import delimited, headers
 from sensegraph.loaders.tables.layout import SAMPLE_ROWS, SEPARATORS
 
 Names = tuple[str, ...]
+_OBJECT = re.compile(r'\s*\{\s*"[^"]')
 
 
 class NamedRow(NamedTuple):
@@ -65,7 +67,9 @@ def read(file: InputFile | InputRows, required: Names, flag: str) -> Iterator[Na
 
 
 def is_json(file: InputFile) -> bool:
-    return json_array.is_array(file) or "".join(file.beginning()[:80].split()).startswith('{"')
+    """Returns whether the file holds objects. A heading above the first is then only a bad line."""
+    first = islice(Block(1, file.sample).lines(), 3)
+    return json_array.is_array(file) or any(_OBJECT.match(line) for _, line in first)
 
 
 def has_header(file: InputFile | InputRows) -> bool:
