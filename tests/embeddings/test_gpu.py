@@ -20,7 +20,8 @@ from sensegraph.embeddings.transfer.settings import TransferSettings
 from sensegraph.embeddings.transfer.torch_descent import SentenceBatch, Sentences, TorchDescent
 from tests.embeddings.mpme.test_sgns import RATE, assert_tensors, descended, random_model, sampling
 
-CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+CUDA = pytest.param("cuda", marks=needs_gpu)
 on_each_device = pytest.mark.parametrize("device", ["cpu", CUDA])
 ROW = st.integers(0, 8)
 uncapped = patch.object(sgns, "MOST_UPDATES", 10**6)
