@@ -21,7 +21,7 @@ NAME_CHARACTERS, LIST_ITEMS, LARGEST_NUMBER = keys.MAX_LENGTH, 100, 1000
 """These hold for every text, list and whole number that has no limit of its own below."""
 
 _BY_ARGUMENT: dict[str, dict[str, Any]] = {
-    "k": {"ge": 1},
+    "k": {"ge": 1, "le": 100},
     "min_score": {"ge": 0, "le": 1},
     "exponent": {"ge": 0, "le": 1},
     "vector": {"max_length": MAX_DIM},
@@ -32,9 +32,7 @@ _BY_ARGUMENT: dict[str, dict[str, Any]] = {
     "search.text": {"max_length": search.MAX_CHARACTERS},
     "complete.text": {"max_length": patterns.MAX_LENGTH},
     "answer.question": {"max_length": patterns.MAX_LENGTH},
-    "complete.k": {"le": 100},
-    "answer.k": {"le": 100},
-    "paths.k": {"le": 100},
+    "nearest.k": {"le": 1000},
     "predict.k": {"le": prediction.MAX_K},
 }
 

@@ -14,6 +14,7 @@ from sensegraph import errors
 from sensegraph.core.json_values import plain
 from sensegraph.core.progress import log
 from sensegraph.results import Entity
+from sensegraph.serving import METHODS
 
 STATUSES: dict[type[Exception], int] = {
     errors.UsageError: 422,
@@ -95,7 +96,10 @@ async def of_http_error(request: Request, error: HTTPException) -> Response:
         404: "There is no such endpoint. /docs lists them.",
         405: f"This endpoint does not take {request.method}. /docs lists what it takes.",
     }
-    return refusal(error.status_code, messages.get(error.status_code, error.detail), error.headers)
+    response = refusal(error.status_code, messages.get(error.status_code, error.detail), error.headers)
+    if error.status_code == 405 and request.scope["path"].strip("/") in METHODS:
+        response.headers["Allow"] += ", POST"  # Starlette lists only the methods of a path's first route.
+    return response
 
 
 async def of_crash(_: Request, __: Exception) -> Response:
@@ -105,9 +109,9 @@ async def of_crash(_: Request, __: Exception) -> Response:
 def _sentence(problem: Mapping[str, Any]) -> str:
     """Returns what is wrong with one field. It does not repeat the value, which may be huge."""
     place: Sequence[Any] = problem["loc"][1:]
+    if not place and problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
     if not place:
         return "The body must be a JSON object."
-    name = str(place[0])[:80] + "".join(f"[{each}]" for each in place[1:])
-    if problem["type"] == "extra_forbidden":
-        return f'There is no field "{name}". /docs lists the fields.'
+    name = place[0] + "".join(f"[{each}]" for each in place[1:])
     return f"{name}: {problem['msg']}."

@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 import docstring_parser
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, create_model, model_validator
 
 from sensegraph import results
 from sensegraph.embeddings.registry import DEFAULT_SPACE
@@ -16,7 +16,7 @@ from sensegraph.serving import limits
 
 WITHHELD = re.compile(r"(\w*_)?(write|drop|delete|files?|folder|cypher|query)(_\w*)?")
 """An argument with such a name writes, reads the server's disk or holds Cypher. It never becomes a field."""
-_OF_PYTHON_ONLY = re.compile(rf"`{WITHHELD.pattern}`|^For a file|or a file\.")
+_OF_PYTHON_ONLY = re.compile(rf"`{WITHHELD.pattern}`|^For a file|(or a file|also be a vector)\.")
 
 _Text = Annotated[str, Field(max_length=limits.NAME_CHARACTERS)]
 _Span = Annotated[list[int], Field(min_length=2, max_length=2)]
@@ -27,6 +27,24 @@ _SCALARS: dict[Any, dict[str, Any]] = {
     bool: {},
 }
 _ITEMS: dict[Any, Any] = {str: _Text, float: float, tuple[int, int]: _Span}
+
+
+class _Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown(cls, given: Any) -> Any:
+        """Stops at the first unknown field. To list all that a body can hold would stall other requests."""
+        known = cls.model_fields
+        for name in given if isinstance(given, dict) else ():
+            if name not in known:
+                raise ValueError(f'There is no field "{_quotable(name)}". Choose from {", ".join(known)}.')
+        return given
+
+
+class _Body(_Query):
+    model_config = ConfigDict(strict=True)
 
 
 class Signature(NamedTuple):
@@ -73,12 +91,12 @@ def of(method: Callable[..., Any]) -> Signature:
             checked | None if is_optional else checked,
             Field(description=field.description, **default),
         )
-    config, title = ConfigDict(extra="forbid", allow_inf_nan=False), name.title()
+    title = name.title()
     return Signature(
         summary=_prose(docstring.short_description),
         description=_prose(docstring.long_description),
-        query=create_model(f"{title}Query", __config__=config, **in_query),
-        body=create_model(f"{title}Request", __config__=ConfigDict(**config, strict=True), **in_body),
+        query=create_model(f"{title}Query", __base__=_Query, **in_query),
+        body=create_model(f"{title}Request", __base__=_Body, **in_body),
         result=result_model(f"{title}Response", types["return"]),
         returns=_prose(docstring.returns.description if docstring.returns else None),
     )
@@ -118,6 +136,10 @@ def _default(declared: inspect.Parameter, default: Any) -> dict[str, Any]:
         # It depends on the graph, so no client should send it. OpenAPI does not show what a factory gives.
         return {"default_factory": lambda: default}
     return {"default_factory": list} if default == () else {"default": default}
+
+
+def _quotable(text: str) -> str:
+    return text[:80].encode(errors="backslashreplace").decode()
 
 
 def _listed(given: Any) -> Any:

@@ -29,7 +29,7 @@ FROM_EACH_SOURCE = 150
 HUB_DEGREE = 5000
 """The neighbours of an entity with more links and facts than this are not candidates for being so."""
 MOST_NAMED = 30
-NAMED_SHARE = 0.3
+NAMED_SHARE = 0.5
 """How much of a text's one vector comes from the entities that it names, and not from its words."""
 STEM = 6
 """Two words match if they begin with the same letters, up to this many, or differ only in a final s."""

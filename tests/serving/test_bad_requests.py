@@ -58,7 +58,8 @@ def test_a_bad_field_gets_422(client, name, fields, cause):
         (b'{"vector": [NaN]}', 422, "finite"),
         (b'{"name": "Venus", "k": true}', 422, "valid integer"),
         (rb'{"name": "\ud800"}', 422, "unicode"),
-        (rb'{"\ud800": 1}', 422, ""),
+        (rb'{"\ud800": 1}', 422, "no field"),
+        (json.dumps(dict.fromkeys(range(50_000), 1)).encode(), 422, 'no field "0". Choose from name, k,'),
         (b" " * (4 * limits.BODY_BYTES), 413, "1,048,576 bytes"),
     ],
     ids=lambda each: str(each)[:20],
@@ -78,6 +79,7 @@ def test_a_misshapen_request_is_refused(client):
         "16,384 bytes": client.get("link", params={"text": "a" * limits.QUERY_BYTES}),
     }
     assert [each.status_code for each in statuses.values()] == [404, 405, 415, 400, 400, 414]
+    assert {"GET", "POST"} <= set(statuses["does not take DELETE"].headers["Allow"].split(", "))
     assert all(cause in each.json()["message"] for cause, each in statuses.items())
 
 
