@@ -26,8 +26,8 @@ DESCRIPTION = f"""Queries a knowledge graph, and changes nothing in it. Each end
 sensegraph's Python API that has its name, without the arguments that write or that name a file.
 
 A body may have up to {limits.BODY_BYTES:,} bytes, and must arrive within {limits.BODY_SECONDS} seconds. A URL
-may have up to {limits.QUERY_BYTES:,} bytes. A path has up to {MAX_HOPS} hops. {limits.THREADS} queries run at
-a time, and a request is refused if {limits.REQUESTS} are running or waiting. Each field states its own limit.
+may have up to {limits.QUERY_BYTES:,} bytes. A path has up to {MAX_HOPS} hops. Each endpoint runs
+{limits.THREADS} queries at a time, and refuses more than {limits.REQUESTS}. Each field states its own limit.
 
 If a query has warnings, the header `{WARNINGS_HEADER}` holds them as a JSON list."""
 
@@ -61,9 +61,9 @@ def create(graph: object, current_runs: Callable[[], list[Run]], host: str, toke
         # This only tells OpenAPI of the token. `Guard` checks it, before the body is read.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],
     )
-    workers, for_health = Workers(limits.THREADS), Workers(1)
+    for_health = Workers()
     for name in METHODS:
-        _add_endpoint(app.router, getattr(graph, name), workers)
+        _add_endpoint(app.router, getattr(graph, name))
 
     def live() -> Health:
         return Health(version, {run.model: run.id for run in current_runs() if run.status == "live"})
@@ -72,7 +72,7 @@ def create(graph: object, current_runs: Callable[[], list[Run]], host: str, toke
         "/health", operation_id="health", response_model=signatures.result_model("HealthResponse", Health)
     )
     async def health() -> Response:
-        """Says whether the graph answers, and which runs are live. It does not wait behind other queries."""
+        """Says whether the graph answers, and which runs are live."""
         return await for_health.respond(live)
 
     @app.get("/", include_in_schema=False)
@@ -83,9 +83,9 @@ def create(graph: object, current_runs: Callable[[], list[Run]], host: str, toke
     return Guard(app, host, token, OPEN_PATHS)
 
 
-def _add_endpoint(router: APIRouter, method: Callable[..., Any], workers: Workers) -> None:
+def _add_endpoint(router: APIRouter, method: Callable[..., Any]) -> None:
     """Adds a method's routes. They pass on only the fields that were sent, so the defaults are Python's."""
-    name, signature = method.__name__, signatures.of(method)
+    name, signature, workers = method.__name__, signatures.of(method), Workers()
 
     async def get(request: Request, fields: Annotated[signature.query, Query()]) -> Response:  # type: ignore[name-defined]
         sent = request.query_params

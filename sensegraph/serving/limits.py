@@ -14,8 +14,8 @@ HEAD_BYTES = 1 << 18
 """The request line and the headers are not read beyond this size."""
 BODY_SECONDS = 10
 """How long a client may take to send its body."""
-THREADS, REQUESTS = 8, 256
-"""How many queries run at a time, and how many may be running or waiting before another is refused."""
+THREADS, REQUESTS = 4, 128
+"""How many queries of one endpoint run at a time, and how many may be running or waiting."""
 
 NAME_CHARACTERS, LIST_ITEMS, LARGEST_NUMBER = keys.MAX_LENGTH, 100, 1000
 """These hold for every text, list and whole number that has no limit of its own below."""

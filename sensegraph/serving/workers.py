@@ -16,10 +16,13 @@ WARNINGS_BYTES = 3000
 
 
 class Workers:
-    """Some threads, and the requests that wait for one of them."""
+    """The threads of one endpoint, and the requests that wait for them.
 
-    def __init__(self, threads: int) -> None:
-        self._threads, self._requests = CapacityLimiter(threads), 0
+    Each endpoint has its own, so that one whose model takes long to open does not hold up the others.
+    """
+
+    def __init__(self) -> None:
+        self._threads, self._requests = CapacityLimiter(limits.THREADS), 0
 
     async def respond(self, query: Callable[[], Any]) -> Response:
         """Returns the response with the query's result or its error."""

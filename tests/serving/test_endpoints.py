@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Event, Semaphore
 
 import pytest
 
@@ -196,3 +197,20 @@ def test_a_model_is_not_used_after_its_connection_was_closed(trained):
     trained.close()
     trained._cached_linker = stale  # As a thread does that was opening it meanwhile.
     assert trained.link("Planet2") and trained._linker() is not stale
+
+
+def test_an_endpoint_whose_threads_are_all_taken_does_not_hold_up_the_others(client, monkeypatch):
+    entered, released = Semaphore(0), Event()
+
+    def stalled(*_):
+        entered.release()
+        released.wait(60)
+        return []
+
+    monkeypatch.setattr("sensegraph.api.queries.senses", stalled)
+    with ThreadPoolExecutor(4 * limits.THREADS) as threads:
+        held = [threads.submit(client.get, "senses?phrase=mercury") for _ in range(4 * limits.THREADS)]
+        assert all(entered.acquire(timeout=60) for _ in range(limits.THREADS))
+        assert ids(client.get("nearest?name=Venus")) and not any(each.done() for each in held)
+        released.set()
+    assert [each.result().json() for each in held] == [[]] * len(held)
