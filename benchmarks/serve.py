@@ -146,7 +146,7 @@ def refresh(graph: sensegraph.Graph, url: str, server: psutil.Process, given: ar
     def change() -> None:
         try:
             time.sleep(SECONDS_BEFORE)
-            for command in (["load", "wikipedia", given.articles], ["refresh"]):
+            for command in (["load", "wikipedia", given.articles], ["refresh", *given.model]):
                 stage[0] = command[0]
                 measured(*sensegraph_command(graph.home, *command, "--quiet"))
             stage[0] = "after"
@@ -191,6 +191,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path, required=True)
     parser.add_argument("--names", type=int, default=1000, help="how many `latency` times")
     parser.add_argument("--articles", type=Path, help="articles that the graph lacks, for `refresh`")
+    parser.add_argument("--model", nargs=1, default=[], help="the only model to refresh")
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--seconds", type=int, default=300, help="the least time that the clients ask for")
     given = parser.parse_args()

@@ -12,6 +12,7 @@ from sensegraph.graph.database import Database
 from sensegraph.graph.server.managed import ManagedServer
 from sensegraph.prediction.live_model import LiveModel
 from sensegraph.results import Credentials
+from sensegraph.serving import background
 from sensegraph.similarity.spaces import TrainedSpaces
 
 if TYPE_CHECKING:
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from sensegraph.linking.linker import Linker
 
 M = TypeVar("M", "Completer", "Linker", LiveModel)
+
+SECONDS_FOR_A_NEW_RUN = 5
+"""How long a request to `serve` waits for a new run to open, before it is answered from the old one."""
 
 
 class GraphBase:
@@ -99,9 +103,7 @@ class GraphBase:
         from sensegraph.completion.completer import Completer
 
         def current(database: Database, kept: Completer | None) -> Completer:
-            if kept and kept.extent == runs.extent(database):
-                return kept
-            return Completer(database, self._array_cache)
+            return kept if kept and kept.is_current() else Completer(database, self._array_cache)
 
         return self._model("_cached_completer", current)
 
@@ -130,17 +132,20 @@ class GraphBase:
             model: M | None = getattr(self, attribute)
             return model if model and model.database is database else None  # An earlier connection is closed.
 
-        if (earlier := kept()) and self._is_served and lock.locked():
-            return earlier
-        with lock:
-            setattr(self, attribute, model := current(database, kept()))
-            return model
+        def checked() -> M:
+            with lock:
+                setattr(self, attribute, model := current(database, kept()))
+                return model
+
+        if not self._is_served or (earlier := kept()) is None:
+            return checked()
+        return earlier if lock.locked() else background.result_or(earlier, checked, SECONDS_FOR_A_NEW_RUN)
 
     def _served_copy(self) -> Self:
         """Returns the same graph for `serve`, with a connection and models of its own.
 
-        It refuses to write. It fails at once where this one would wait for Neo4j or start it. While one
-        thread opens a new run, the others answer from the run before it.
+        It refuses to write. It fails at once where this one would wait for Neo4j or start it. While a
+        new run is opened, it answers from the run before.
         """
         served = type(self)(self.home, self._own_server)
         served._is_served = True

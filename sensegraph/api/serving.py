@@ -1,11 +1,12 @@
 """The method of `Graph` that answers queries over HTTP."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from sensegraph.api.arguments import FilePath, as_path
 from sensegraph.api.base import GraphBase
 from sensegraph.core import extras
 from sensegraph.core.progress import log
+from sensegraph.errors import SensegraphError
 from sensegraph.graph import runs
 from sensegraph.serving import HOST, PORT, access
 from sensegraph.serving.http_server import HttpServer, UvicornThread, then_waiting
@@ -57,6 +58,7 @@ class ServingMethods(GraphBase):
             listener = unless_started.enter_context(access.listen(host, port, token is not None))
             self._graph()  # This starts the managed server, which a request never does.
             served = unless_started.enter_context(self._served_copy())
+            served._open_models()
             application = app.create(served, lambda: runs.current(served._loaded()), host, token)
             thread, url = UvicornThread(application, listener, served.close), access.url_of(listener)
             thread.start()
@@ -66,3 +68,9 @@ class ServingMethods(GraphBase):
             with then_waiting(server):
                 log.info("Serving at %s", url)
         return server
+
+    def _open_models(self) -> None:
+        """Opens those that are trained. Among many requests, that would take several times as long."""
+        for opened in (self._linker, self._completer, self._fact_model):
+            with suppress(SensegraphError):  # The requests that need the model will be told.
+                opened()

@@ -1,6 +1,6 @@
 """Completes sentences and answers questions with the live run of the completion model."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from sensegraph.completion.request import Request
 from sensegraph.core.array_cache import ArrayCache
 from sensegraph.core.progress import log
 from sensegraph.core.records import Blank, Route
-from sensegraph.embeddings.registry import completion_model, linking_model
+from sensegraph.embeddings.registry import completion_model, fact_model, linking_model
 from sensegraph.errors import NoVectorError
 from sensegraph.graph import paths, resolution, runs
 from sensegraph.graph.database import Database
@@ -25,10 +25,7 @@ SURE = 0.95
 
 
 class Completer:
-    """Holds the live run open. It is valid while `runs.extent` stays the same.
-
-    Threads may share it.
-    """
+    """Holds the live run open. Threads may share it."""
 
     def __init__(self, database: Database, cache: ArrayCache) -> None:
         self.database, self.extent = database, runs.extent(database)
@@ -36,6 +33,10 @@ class Completer:
         self.scorer = open_scorer(database, self._runs, self.extent, cache)
         self.predictor = self.scorer.predictor
         self._linker: Linker | None = None
+
+    def is_current(self) -> bool:
+        """Says whether the runs that it uses are still live, and the graph has its entities and facts."""
+        return _used(runs.extent(self.database)) == _used(self.extent)
 
     def complete(self, text: str, subject: str | None, request: Request) -> list[Completion]:
         """Returns the best entities for the blank. `text` must come from `cloze.with_blank`."""
@@ -123,3 +124,9 @@ class Completer:
                 for id in route.entities
             ],
         )
+
+
+def _used(extent: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Returns the part of `runs.extent` that a completer rests on. Opening another takes seconds."""
+    every, *counts = extent
+    return [run for run in every if run.endswith("live") and not run.startswith(f"{fact_model()}-")], *counts

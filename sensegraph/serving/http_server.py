@@ -76,7 +76,7 @@ class UvicornThread(threading.Thread):
     def __init__(self, app: Any, listener: socket.socket, on_end: Callable[[], None]) -> None:
         import uvicorn
 
-        from sensegraph.serving import limits
+        from sensegraph.serving import heap, limits
 
         super().__init__(name="sensegraph serve", daemon=True)
         config = uvicorn.Config(
@@ -92,6 +92,8 @@ class UvicornThread(threading.Thread):
             server_header=False,
             timeout_keep_alive=IDLE_SECONDS,
             timeout_graceful_shutdown=SECONDS_TO_FINISH,
+            callback_notify=heap.trim,
+            timeout_notify=heap.SECONDS_BETWEEN_TRIMS,
         )
         self._server, self._listener, self._on_end = uvicorn.Server(config), listener, on_end
 

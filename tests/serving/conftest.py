@@ -7,7 +7,9 @@ TOKEN = "a-token-for-the-tests"
 
 
 @pytest.fixture(autouse=True)
-def no_token(monkeypatch):
+def no_token_and_no_old_runs(monkeypatch):
+    """On a busy machine too, a request waits for the run that a test has just made."""
+    monkeypatch.setattr("sensegraph.api.base.SECONDS_FOR_A_NEW_RUN", 300)
     monkeypatch.delenv("SENSEGRAPH_TOKEN", raising=False)
 
 

@@ -8,6 +8,7 @@ from threading import Event, Semaphore
 import pytest
 
 import sensegraph
+from sensegraph.completion import completer
 from sensegraph.graph import lookup
 from sensegraph.serving import METHODS, limits
 from tests import samples
@@ -183,13 +184,23 @@ def test_no_request_fails_during_a_refresh_and_the_new_run_is_taken_up(trained, 
     assert ids(client.get("predict", params={"head": newcomer, "known": True}))
 
 
-def test_while_one_thread_opens_a_new_run_the_others_answer_from_the_old(trained):
+def test_while_a_new_run_is_opened_requests_are_answered_from_the_old(trained, monkeypatch):
+    began, released, real = Event(), Event(), completer.open_scorer
+
+    def slowly(*arguments):
+        began.set()
+        released.wait(60)
+        return real(*arguments)
+
     with trained._served_copy() as served:
         old = served._completer()
         trained.train("transfer", dim=8, epochs=1)
+        monkeypatch.setattr(completer, "open_scorer", slowly)
+        monkeypatch.setattr("sensegraph.api.base.SECONDS_FOR_A_NEW_RUN", 0)
+        assert served._completer() is old and began.wait(60) and served.complete("Metal 2 is a ___")
+        released.set()
         with served._model_locks["_cached_completer"]:
-            assert served._completer() is old and served.complete("Metal 2 is a ___")
-        assert served._completer().extent != old.extent
+            assert served._completer().is_current() and not old.is_current()
 
 
 def test_a_model_is_not_used_after_its_connection_was_closed(trained):
@@ -214,3 +225,9 @@ def test_an_endpoint_whose_threads_are_all_taken_does_not_hold_up_the_others(cli
         assert ids(client.get("nearest?name=Venus")) and not any(each.done() for each in held)
         released.set()
     assert [each.result().json() for each in held] == [[]] * len(held)
+
+
+def test_a_run_that_completion_does_not_use_leaves_its_model_open(trained):
+    opened = trained._completer()
+    trained.train("predictor", dim=8, workers=1)
+    assert trained._completer() is opened
