@@ -1,10 +1,10 @@
 """Measures `sensegraph serve` on a graph that has articles and facts, and is trained on both.
 
     python -m benchmarks.serve latency --home DIR
-    python -m benchmarks.serve refresh --home DIR --articles FILE
+    python -m benchmarks.serve refresh --home DIR --load KIND FILE [--model MODEL]
 
 `latency` asks for the nearest entities of the same names over HTTP and in Python, by turns. `refresh` has
-clients ask all endpoints without a pause, while the articles are loaded and `sensegraph refresh` runs. It
+clients ask all endpoints without a pause, while the file is loaded and `sensegraph refresh` runs. It
 changes the graph.
 """
 
@@ -146,7 +146,7 @@ def refresh(graph: sensegraph.Graph, url: str, server: psutil.Process, given: ar
     def change() -> None:
         try:
             time.sleep(SECONDS_BEFORE)
-            for command in (["load", "wikipedia", given.articles], ["refresh", *given.model]):
+            for command in (["load", *given.load], ["refresh", *given.model]):
                 stage[0] = command[0]
                 measured(*sensegraph_command(graph.home, *command, "--quiet"))
             stage[0] = "after"
@@ -190,13 +190,13 @@ def main() -> None:
     parser.add_argument("task", choices=["latency", "refresh"])
     parser.add_argument("--home", type=Path, required=True)
     parser.add_argument("--names", type=int, default=1000, help="how many `latency` times")
-    parser.add_argument("--articles", type=Path, help="articles that the graph lacks, for `refresh`")
+    parser.add_argument("--load", nargs=2, metavar=("KIND", "FILE"), help="data that the graph lacks")
     parser.add_argument("--model", nargs=1, default=[], help="the only model to refresh")
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--seconds", type=int, default=300, help="the least time that the clients ask for")
     given = parser.parse_args()
-    if given.task == "refresh" and not given.articles:
-        parser.error("refresh needs --articles")
+    if given.task == "refresh" and not given.load:
+        parser.error("refresh needs --load")
     with running(given.home) as graph, served(given.home) as (url, server):
         if given.task == "latency":
             logging.getLogger("sensegraph").disabled = True  # Python would print a warning for some names.

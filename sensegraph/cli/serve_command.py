@@ -21,6 +21,9 @@ def _show(server: HttpServer) -> str:
 @click.option("--token-file", metavar="FILE", help=f"Ask requests for this token. Default: {TOKEN_VARIABLE}.")
 def serve(graph: Graph, host: str, port: int, token_file: str | None) -> HttpServer:
     """Answer queries over HTTP, without changing the graph."""
+    from sensegraph.serving import heap
+
+    heap.share_among_threads()  # The method leaves this alone, since the process is not its own.
     server = graph.serve(host, port, token_file=token_file, wait=False)
     # The context ends after the address has been printed.
     click.get_current_context().with_resource(then_waiting(server))

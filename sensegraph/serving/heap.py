@@ -1,17 +1,24 @@
-"""Gives the memory that a server has freed back to the operating system."""
+"""Keeps a server from holding on to memory that it has freed. This is needed, and done, only with glibc."""
 
 import asyncio
 import ctypes
 import platform
 
 SECONDS_BETWEEN_TRIMS = 5
+M_ARENA_MAX = -8
+"""The number of this option of `mallopt`, from glibc's malloc.h."""
+
+
+def share_among_threads() -> None:
+    """Has all later threads of the process allocate from one heap.
+
+    Otherwise each gets a heap of its own, which stays as large as the most that the thread ever needed.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 async def trim() -> None:
-    """Releases the free pages of glibc's heaps. With another C library, it does nothing.
-
-    glibc keeps a heap for each thread, which stays as large as the most that the thread ever needed. A server
-    would grow each time that another of its threads opened a new run.
-    """
+    """Gives the heap's free pages back to the operating system, such as those that opening a run took."""
     if platform.libc_ver()[0] == "glibc":
         await asyncio.to_thread(ctypes.CDLL(None).malloc_trim, 0)
