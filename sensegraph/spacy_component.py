@@ -113,9 +113,10 @@ class EntityLinker:
             given = [(doc, spans) for doc in docs if (spans := self._to_link(doc))]
             found = self._links([_document(doc, spans) for doc, spans in given])
             for (_, spans), links in zip(given, found, strict=True):
-                by_start = {link.start: link for link in links}
+                by_offsets = {(link.start, link.end): link for link in links}
                 for span in spans:
-                    _annotate(span, by_start.get(span.start_char))
+                    own = (by_offsets[each] for each in _names(span) if each in by_offsets)
+                    _annotate(span, max(own, key=lambda link: link.score, default=None))
             for doc, links in zip(searched, self._links([_document(doc) for doc in searched]), strict=True):
                 _add_entities(doc, links)
             yield from docs
@@ -141,12 +142,22 @@ class EntityLinker:
 
 
 def _document(doc: Doc, spans: list[Span] | None = None) -> Document:
-    """Returns the linker's input. A span that is too long to be a name is left out."""
-    offsets = [(each.start_char, each.end_char) for each in spans or () if len(each.text) <= keys.MAX_LENGTH]
+    offsets = [each for span in spans or () for each in _names(span)]
     try:
         return checked_document(doc.text, None if spans is None else offsets)
     except ValueError as error:
         raise UsageError(f"Cannot link that: {error}.") from error
+
+
+def _names(span: Span) -> list[tuple[int, int]]:
+    """Returns the offsets of what an entity may be linked by, unless it is too long to be a name.
+
+    spaCy's English models take in an article or a possessive, as in "the United States" and "Alan Turing's".
+    """
+    if len(span.text) > keys.MAX_LENGTH:
+        return []
+    bare = span[int(span[0].lower_ == "the") : len(span) - (span[-1].lower_ in ("'s", "’s", "'", "’"))]
+    return [(each.start_char, each.end_char) for each in (span, bare) if len(each)]
 
 
 def _annotate(span: Span, link: Link | None) -> None:

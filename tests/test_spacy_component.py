@@ -67,6 +67,14 @@ def test_after_a_recogniser_it_links_that_ones_entities_and_keeps_their_labels(p
     assert {each.id_ for each in doc.ents} == {"rule"}
 
 
+def test_an_article_and_a_possessive_do_not_hide_a_name(pipeline):
+    doc = pipeline({"the Planet2": "LOC", "Planet3's": "LOC", "The": "LOC"})(
+        "The moon of the Planet2 is Planet3's."
+    )
+    assert [each._.sensegraph["text"] for each in doc.ents[1:]] == ["Planet2", "Planet3"]
+    assert [each.kb_id_ for each in doc.ents] == ["NIL", samples.mid("Planet", 2), samples.mid("Planet", 3)]
+
+
 def test_it_follows_a_statistical_recogniser(pipeline):
     spacy.util.fix_random_seed(0)
     nlp = pipeline()
