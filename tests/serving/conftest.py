@@ -2,6 +2,7 @@ import httpx2
 import pytest
 
 from tests import samples
+from tests.similarity.conftest import train
 
 TOKEN = "a-token-for-the-tests"
 
@@ -11,10 +12,6 @@ def no_token_and_no_old_runs(monkeypatch):
     """On a busy machine too, a request waits for the run that a test has just made."""
     monkeypatch.setattr("sensegraph.api.base.SECONDS_FOR_A_NEW_RUN", 300)
     monkeypatch.delenv("SENSEGRAPH_TOKEN", raising=False)
-
-
-def train(graph, _):
-    graph.train(**samples.QUICK)
 
 
 @pytest.fixture
