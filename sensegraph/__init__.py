@@ -1,6 +1,6 @@
 """Freebase and Wikipedia in one Neo4j graph, with word, entity and sense vectors on its nodes."""
 
-from sensegraph.api import Graph, connect
+from sensegraph.api import Graph, HttpServer, connect
 from sensegraph.core import cores as _cores
 from sensegraph.embeddings.registry import TrainingSettings
 from sensegraph.errors import (
@@ -73,6 +73,7 @@ __all__ = [
     "Estimate",
     "Export",
     "Graph",
+    "HttpServer",
     "IncompatibleRunError",
     "InputError",
     "Job",

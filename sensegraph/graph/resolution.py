@@ -58,12 +58,17 @@ def match(database: Database, name: str) -> Match:
     return found
 
 
-def matches(database: Database, names: Sequence[str]) -> list[Match | SensegraphError]:
+def matches(
+    database: Database, names: Sequence[str], until_error: bool = False
+) -> list[Match | SensegraphError]:
     """Returns the entity that each name means, or the error that says why there is none.
 
     An id, a title, a redirect or a name that matches exactly comes first, and then one that matches but for
     letter case, and then an alias. If those give no entity or several, the name stands for its most used
     sense as a phrase. Last, it may be a title's initials.
+
+    Finding suggestions for an unknown name is slow. With `until_error`, the names after the first that fails
+    are not searched for, and get its error.
     """
     found: dict[str, Match | SensegraphError] = {}
     plain = {}
@@ -76,10 +81,15 @@ def matches(database: Database, names: Sequence[str]) -> list[Match | Sensegraph
     # The language only decides what a capital I is in lower case.
     language = lookup.language(database) if any("I" in text or not text.isascii() for text in texts) else ""
     exact = dict(zip(texts, lookup.candidates(database, texts), strict=True))
-    chosen: dict[str, Match | SensegraphError] = {
-        text: Match(entities[0], None) if len(entities) == 1 else _chosen(database, text, entities, language)
-        for text, entities in exact.items()
-    }
+    chosen: dict[str, Match | SensegraphError] = {}
+    failure = None
+    for text, entities in exact.items():
+        if len(entities) == 1:
+            chosen[text] = Match(entities[0], None)
+            continue
+        chosen[text] = result = failure or _chosen(database, text, entities, language)
+        if until_error and isinstance(result, SensegraphError):
+            failure = result
     known = {text: each.entity for text, each in chosen.items() if isinstance(each, Match)}
     warnings = _warnings(database, known, language)
     for name, text in plain.items():

@@ -42,7 +42,7 @@ def word(text: str) -> Entity:
 
 def reported(spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool) -> list[Term]:
     """Does what `look_up` does, and logs what the user should know. It raises if a name has an error."""
-    found = look_up(spaces, names, space, infer)
+    found = look_up(spaces, names, space, infer, until_error=True)
     if errors := [each for each in found if isinstance(each, SensegraphError)]:
         raise min(errors, key=lambda error: isinstance(error, NoVectorError))
     terms = [each for each in found if isinstance(each, Term)]
@@ -52,19 +52,20 @@ def reported(spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: b
 
 
 def look_up(
-    spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool
+    spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool, until_error: bool = False
 ) -> list[Term | SensegraphError]:
     """Returns each name's vector, or the error that says why it has none.
 
     Among words, a name stands for the word if that has a vector, and otherwise for an entity's sense.
+    `resolution.matches` explains `until_error`.
     """
     if space.label != "Word":
-        return _entities(spaces, names, space, infer)
+        return _entities(spaces, names, space, infer, until_error)
     spaces.check(space)
     texts = [tokenizer.mention(name, spaces.language) for name in names]
     words = spaces.checked(vector_read.words(spaces.database, texts), space)
     others = [name for name, text in zip(names, texts, strict=True) if text not in words.rows]
-    senses = dict(zip(others, _entities(spaces, others, registry.space("text"), infer), strict=True))
+    senses = dict(zip(others, _entities(spaces, others, registry.space("text"), infer, until_error), strict=True))
     for name, found in senses.items():
         if isinstance(found, UnknownNameError):
             message = f'"{name}" is neither a word with a vector nor the name of an entity.'
@@ -76,12 +77,12 @@ def look_up(
 
 
 def _entities(
-    spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool
+    spaces: TrainedSpaces, names: Sequence[str], space: Space, infer: bool, until_error: bool
 ) -> list[Term | SensegraphError]:
     if not names:
         return []
     database = spaces.database
-    matches = resolution.matches(database, names)
+    matches = resolution.matches(database, names, until_error)
     ids = [each.entity.id for each in matches if isinstance(each, Match)]
     vectors, inferred = (
         inference.own_or_inferred(spaces, ids, space) if infer else (spaces.stored(ids, space), set())

@@ -5,6 +5,7 @@ import pytest
 
 from sensegraph import InputError, NoVectorError, UnknownNameError, UsageError
 from sensegraph.core.vectors import unit
+from sensegraph.graph import resolution
 from sensegraph.similarity import exact_search, nearest
 from tests import samples
 
@@ -227,3 +228,12 @@ def test_a_graph_of_facts_alone_uses_its_one_space(graph, run, write, tmp_path):
     assert {"Red gold\t/m/0metal2", "'=Tin\t/m/0metal1", "/m/0river\t/m/0river"} <= set(rows)
     with pytest.raises(NoVectorError, match="--space facts"):
         graph.nearest("Red gold", space="links")
+
+
+@pytest.mark.parametrize("space", ["links", "words"])
+def test_of_many_unknown_names_only_the_first_is_searched_for(trained, monkeypatch, space):
+    close, searched = resolution.close, []
+    monkeypatch.setattr(resolution, "close", lambda db, name: searched.append(name) or close(db, name))
+    with pytest.raises(UnknownNameError, match='"Qq0"'):
+        trained.nearest(["Metal 1", *(f"Qq{number}" for number in range(20))], space=space)
+    assert searched == ["Qq0"]
