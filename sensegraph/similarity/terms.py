@@ -65,7 +65,9 @@ def look_up(
     texts = [tokenizer.mention(name, spaces.language) for name in names]
     words = spaces.checked(vector_read.words(spaces.database, texts), space)
     others = [name for name, text in zip(names, texts, strict=True) if text not in words.rows]
-    senses = dict(zip(others, _entities(spaces, others, registry.space("text"), infer, until_error), strict=True))
+    senses = dict(
+        zip(others, _entities(spaces, others, registry.space("text"), infer, until_error), strict=True)
+    )
     for name, found in senses.items():
         if isinstance(found, UnknownNameError):
             message = f'"{name}" is neither a word with a vector nor the name of an entity.'
