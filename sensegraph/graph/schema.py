@@ -124,6 +124,7 @@ def _version(database: Database) -> int | None:
         raise ServerError(
             "This database holds nodes with sensegraph's labels (such as Entity or Article) that "
             "sensegraph did not write. Name an empty database in NEO4J_DATABASE, or unset NEO4J_URI. "
+            "If this is the managed server, name another --home. "
             "sensegraph then keeps its graph apart from yours, and can still read your nodes and give them "
             "vectors: put this server's password in SENSEGRAPH_SOURCE_PASSWORD, and run "
             f"`sensegraph load graph {database.credentials.bolt} --write-to PROPERTY`."

@@ -8,7 +8,7 @@ from typing import Any
 
 from sensegraph.core import keys
 from sensegraph.core.spill import disk_set
-from sensegraph.errors import UsageError
+from sensegraph.errors import InputError, UsageError
 from sensegraph.loaders import rows
 from sensegraph.loaders.document_files import DocumentFiles, DocumentOptions
 from sensegraph.loaders.outcomes import BadLineError
@@ -92,8 +92,15 @@ def documents(
 
 
 def _folder(given: Any) -> Path | None:
-    is_folder = not isinstance(given, rows.InputRows) and given != "" and Path(given).expanduser().is_dir()
-    return Path(given).expanduser() if is_folder else None
+    """Returns the folder that a path names, or None for a file or rows."""
+    if isinstance(given, rows.InputRows) or given == "":
+        return None
+    try:
+        return path if (path := Path(given).expanduser()).is_dir() else None
+    except OSError as error:
+        raise InputError(
+            f'{str(given)[:80]} cannot be read: {error.strerror}. If it is a text, pass it as {{"text": …}}.'
+        ) from error
 
 
 def _one(given: str | Iterable[str] | None, flag: str) -> str | None:

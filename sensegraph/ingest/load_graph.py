@@ -50,7 +50,7 @@ class GraphLoad:
         labels, types = listed(options.labels, "label"), listed(options.types, "type")
         keys, names = listed(options.key, "property"), listed(options.name, "property")
         self._selection = Selection(labels, types, options.query, keys, names, options.prefix)
-        self._request, self._is_new = None, False
+        self._request, self._is_unmet = None, False
         if options.write_to is not None:
             own_nodes.check_property(options.write_to)
             registry.space(space := options.space or own_nodes.DEFAULT_SPACE, registry.entity_spaces())
@@ -63,22 +63,23 @@ class GraphLoad:
         graph = NativeGraph(theirs, self._selection)
         graph.check()
         if self._request:
-            self._is_new = own_nodes.check(self._connect(), theirs, self._request)
+            self._is_unmet = own_nodes.check(self._connect(), theirs, self._request)
         origin = NamedOrigin(f"The graph at {address.uri}" if address else "Your graph", self.source)
         return [NativeInput(graph, origin, on_bad_line)]
 
     def finish(self) -> None:
-        """Marks the source's vectors as due on what was loaded. A new request is met at once if it can be."""
+        """Marks the source's vectors as due on what was loaded. An unmet request is met at once if it can be."""
         database = self._connect()
         for request in requests.every(database):
             if (request.source, request.address) == (self.source, self._address):
                 requests.record(database, request._replace(selection=self._selection, run=None))
-        if self._request is None or not self._is_new:
+        if self._request is None or not self._is_unmet:
             return
         request = self._request
         requests.record(database, request)
-        if not runs.live(database, registry.space(request.space).model):
-            log.info('Your nodes get their vectors in "%s" from `sensegraph train`', request.property)
+        model = registry.space(request.space).model
+        if [run.status for run in runs.current(database) if run.model == model] != ["live"]:
+            log.info('Your nodes get their vectors in "%s" from the next training', request.property)
             return
         try:
             with lease.hold(database, "load graph", "") as held:

@@ -25,7 +25,7 @@ def check_property(name: str) -> None:
 
 
 def check(ours: Database, theirs: Database, request: Request) -> bool:
-    """Raises UsageError if a request cannot be granted. Returns whether it is new, or for another space."""
+    """Raises UsageError if a request cannot be granted. Returns whether it is still to be met."""
     for other in requests.every(ours):
         if other.property != request.property:
             continue
@@ -35,7 +35,7 @@ def check(ours: Database, theirs: Database, request: Request) -> bool:
                 f'"{request.property}" already holds the vectors of the source "{other.source}"{place}. '
                 f"Give --write-to another name, or run `sensegraph remove vectors {request.property}` first."
             )
-        return other.space != request.space
+        return other.space != request.space or other.run is None
     vectors.check_free(ours, theirs, request)
     return True
 

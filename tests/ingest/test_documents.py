@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from sensegraph import AmbiguousNameError, UnknownNameError, UsageError
+from sensegraph import AmbiguousNameError, InputError, UnknownNameError, UsageError
 from sensegraph.graph import documents
 from sensegraph.linking import documents as linking
 from tests import company, samples
@@ -180,8 +180,10 @@ def test_aliases_get_their_index_in_a_graph_from_an_earlier_release(prepared):
     assert [each.id for each in graph.link("Ask Benny.")] == ["p2"]
 
 
-def test_documents_take_no_other_kind_and_no_estimate(graph):
+def test_misuse_is_refused(graph):
     with pytest.raises(UsageError, match="takes no other kind"):
         graph.load("documents", NOTES, names=LOADS["names"])
+    with pytest.raises(InputError, match="If it is a text"):
+        graph.load("documents", ["A long text in place of a path. " * 20])
     with pytest.raises(UsageError, match="to estimate"):
         graph.estimate("documents", "notes")

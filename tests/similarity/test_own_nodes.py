@@ -136,6 +136,14 @@ def test_writing_that_was_cut_off_is_finished_and_its_vectors_are_still_known_as
     assert held(trained) == live(trained)
 
 
+def test_a_first_writing_that_was_cut_off_is_finished_by_the_same_command(trained, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(native_vectors, "_index", lambda *_: 1 / 0)
+        trained.load("graph", write_to="vector")
+    trained.load("graph", write_to="vector")
+    assert held(trained) == live(trained) and indexes(trained) == INDEXES
+
+
 def test_a_label_stays_text_in_the_statement_that_makes_its_index(graph):
     label = "a`b\\u0060) ON n.x //"
     graph.query("CREATE (:$($label) {id: 'a'})-[:R]->(:$($label) {id: 'b'})", label=label)
