@@ -68,7 +68,7 @@ class GraphLoad:
         return [NativeInput(graph, origin, on_bad_line)]
 
     def finish(self) -> None:
-        """Marks the source's vectors as due on what was loaded. An unmet request is met at once if it can be."""
+        """Marks the source's vectors as due on what was loaded, and meets an unmet request if it can."""
         database = self._connect()
         for request in requests.every(database):
             if (request.source, request.address) == (self.source, self._address):
