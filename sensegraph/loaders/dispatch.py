@@ -91,10 +91,8 @@ def read(kind: str, file: Readable, language: str = "en", links_only: bool = Fal
     if kind == "sentences":
         return sentences_jsonl.read_sentences(file)
     if isinstance(file, InputFile) and _is_json(file):
-        if kind == "triples" and not re.search('"(?:text|question)"', file.sample, re.IGNORECASE):
-            raise _wrong_kind(file, "JSON", kind, "table FILE --key FIELD")
         likely = "wikipedia" if '"title"' in file.sample.lower() else "sentences"
-        raise _wrong_kind(file, "JSON", kind, likely)
+        raise _wrong_kind(file, "JSON", kind, likely, *["table FILE --key FIELD"] * (kind == "triples"))
     table: tables.Table[Record] = getattr(tables, kind.upper())
     return table.read(file)
 
@@ -179,5 +177,6 @@ def _only(wanted: type[Record], records: Iterator[Record], file: InputFile) -> I
             file.left_out[f"{type(record).__name__.lower()}s, which `load triples` takes"] += 1
 
 
-def _wrong_kind(file: InputFile, format: str, kind: str, likely: str) -> InputError:
-    return InputError(f"{file.path} is {format}, which holds no {kind}. Did you mean `load {likely}`?")
+def _wrong_kind(file: InputFile, format: str, kind: str, *likely: str) -> InputError:
+    commands = " or ".join(f"`load {each}`" for each in likely)
+    return InputError(f"{file.path} is {format}, which holds no {kind}. Did you mean {commands}?")

@@ -24,7 +24,8 @@ def test_a_model_is_named_only_in_its_own_package_and_the_registry():
     files = {path: code_of(path) for path in PACKAGE.rglob("*.py")}
     files |= {path: path.read_text() for path in PACKAGE.rglob("*.cypher")}
     for model in MODELS:
-        naming = {path for path, code in files.items() if re.search(rf"\b{model}\b", code)}
+        # Transfer-Encoding is a header of HTTP.
+        naming = {path for path, code in files.items() if re.search(rf"\b{model}\b(?!-encoding)", code)}
         outside = {path for path in naming if PACKAGE / "embeddings" / model not in path.parents}
         assert naming and outside <= {PACKAGE / "embeddings/registry.py"}
 
