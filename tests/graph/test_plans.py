@@ -22,6 +22,9 @@ def test_no_batched_query_scans_while_index_statistics_are_stale(graph, write):
             for label in ("entity", "sense", "word", "relation", "sentence", "fact")
         ),
         "stream/titled",
+        "lookup/aliases",
+        *(f"documents/{name}" for name in ("neighbours", "mark_matched", "write_mentions")),
+        *(f"native/{name}" for name in ("relationships", "entity_vectors", "write_vectors")),
         *(f"publish/{label}_clear" for label in ("entity", "sense", "word", "relation", "sentence")),
         "publish/word_counts",
         "paths/shortest",
