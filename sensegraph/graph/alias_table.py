@@ -92,10 +92,11 @@ class Hit(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """Whether the graph has aliases or ids other than mids, and whether it has anchors."""
+    """Whether the graph has aliases or ids other than mids, and whether it has anchors and aliases."""
 
     has_own_ids: bool
     has_anchors: bool
+    has_aliases: bool
 
 
 class Word(NamedTuple):
@@ -217,12 +218,8 @@ class AliasTable:
     def contents(self) -> Contents:
         return Contents(*self._database.rows("link/contents")[0])
 
-    @cached_property
-    def _has_aliases(self) -> bool:
-        return self.contents.has_own_ids and lookup.has_aliases(self._database)
-
     def _aliases(self, phrases: list[str]) -> dict[str, list[tuple[str, str]]]:
-        return lookup.aliases(self._database, phrases, MOST_NAMESAKES) if self._has_aliases else {}
+        return lookup.aliases(self._database, phrases, MOST_NAMESAKES) if self.contents.has_aliases else {}
 
     def _read_named(self, spellings: list[str]) -> Iterable[tuple[str, list[str]]]:
         found = dict(self._database.value("link/named", spellings=spellings, most=MOST_NAMESAKES))

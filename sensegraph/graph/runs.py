@@ -43,6 +43,11 @@ def find(runs: Iterable[Run], model: str, status: str) -> Run | None:
     return next((run for run in runs if run.model == model and run.status == status), None)
 
 
+def since(run: Run) -> str:
+    """Returns when this run, or the run that it was refreshed from, was trained from scratch."""
+    return str(run.report.get("since", run.created))
+
+
 def extent(database: Database) -> tuple[Any, ...]:
     """Returns a cheap cache key, which changes whenever a run that is held in memory must be read again."""
     return tuple(database.rows("lookup/extent")[0])

@@ -43,7 +43,7 @@ class GraphLoad:
         for place in places:
             login = place if isinstance(place, Credentials) else str(place)
             self._address = connection.address(login, options.username, options.database)
-        self._connect, self._options = connect, options
+        self._connect = connect
         self.source = checked_source(
             (self._address.name if self._address else SOURCE) if source is None else source
         )

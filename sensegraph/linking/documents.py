@@ -44,7 +44,7 @@ def update_mentions(database: Database, all: bool = True) -> None:
     if not vectors:
         return
     ranker = runs.live(database, "linker")
-    since = vectors.report.get("since", vectors.created)
+    since = runs.since(vectors)
     version = documents.LinkerVersion(f"{since} {ranker.id if ranker else ''}".strip(), vectors.created)
     if not (due := documents.unlinked(database, version, all)):
         return

@@ -76,9 +76,6 @@ class NameMatcher:
         digest.update(json.dumps(self._neighbours, sort_keys=True).encode())
         self.digest = digest.hexdigest()[:16]
 
-    def __bool__(self) -> bool:
-        return bool(self._bearers)
-
     def anchored(self, document: Article) -> Article:
         """Returns the document with an anchor on each name, and with outlinks to those and to its title."""
         text = _Text(document.text)

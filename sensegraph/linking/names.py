@@ -35,7 +35,7 @@ def entities_called(
     For those phrases that are also in `unqualified`, the second result holds the entities whose title adds a
     qualifier to the phrase.
     """
-    language, (has_own_ids, has_anchors) = alias_table.language, alias_table.contents
+    language, (has_own_ids, has_anchors, _) = alias_table.language, alias_table.contents
     spelt = {phrase: spellings(phrase, language) for phrase in written}
     if has_own_ids or not has_anchors:
         for phrase, found in _by_key(alias_table.spellings, language, written).items():
@@ -67,7 +67,7 @@ def own_names(alias_table: AliasTable, texts: Sequence[Tokens]) -> list[set[NGra
     The user has loaded such an entity for its own sake, so its name needs no sign of being a name.
     """
     found: list[set[NGram]] = [set() for _ in texts]
-    has_own_ids, has_anchors = alias_table.contents
+    has_own_ids, has_anchors, _ = alias_table.contents
     if has_own_ids or not has_anchors:
         for text, named, own in zip(texts, in_any_case(alias_table, texts), found, strict=True):
             own.update(ngram for ngram, spelt in named.items() if _is_own(text, *ngram, spelt))

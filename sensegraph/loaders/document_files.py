@@ -134,9 +134,7 @@ class DocumentFiles(RecordInput):
             self.unit = file.unit
             lacking = [each for each in named if named_columns.position(row.names, each) is None]
             if lacking and named_columns.has_header(file):
-                raise InputError(
-                    f'{file.path} has no column "{lacking[0]}". It has {named_columns.listed(row.names)}.'
-                )
+                raise InputError(named_columns.no_column(file, lacking[0], row.names))
             try:
                 id, name, text = self._fields(row)
                 yield from self._articles(place + id, name, text)

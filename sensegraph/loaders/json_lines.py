@@ -20,13 +20,17 @@ def holds_json(file: InputFile) -> bool:
 
 def parse(line: str, expected: str) -> dict[str, Any]:
     """Returns the line's fields, with their names in lower case. `expected` names them in the error."""
+    return fields_of(decoded(line), expected)
+
+
+def decoded(line: str) -> Any:
+    """Returns the line's value, whatever its type."""
     try:
-        fields = json.loads(line)
+        return json.loads(line)
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON ({error.msg}, at column {error.colno})") from error
     except RecursionError as error:
         raise ValueError("the JSON is nested too deeply") from error
-    return fields_of(fields, expected)
 
 
 def fields_of(fields: Any, expected: str) -> dict[str, Any]:

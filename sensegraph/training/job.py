@@ -132,7 +132,7 @@ def _update_linker(database: Database, settings: Settings, wanted: bool) -> None
     vectors, linker = runs.live(database, linking_model()), runs.live(database, "linker")
     if not (vectors and vectors.metrics.get("held_out")):
         return
-    if linker and linker.created > promotion.since(vectors):
+    if linker and linker.created > runs.since(vectors):
         return
     if linker and linker.settings["files"]:
         log.info("The linker keeps what it learnt from %s", ", ".join(linker.settings["files"]))

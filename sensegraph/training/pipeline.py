@@ -110,7 +110,7 @@ class Pipeline:
             report |= {"replaces": before.id, "data": snapshot.changes(state)}
             report |= self._compare(before, state, trained, snapshot)
             if live and live.warm:
-                report["since"] = promotion.since(before)
+                report["since"] = runs.since(before)
         passed = all(check["passed"] for check in report.get("gate", {}).values())
         kept = trained.state | snapshot.state if passed else None
         started = time.monotonic()

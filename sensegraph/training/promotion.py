@@ -134,11 +134,6 @@ def update_derived(database: Database, cache: Path) -> None:
     own_nodes.follow(database)
 
 
-def since(run: Run) -> str:
-    """Returns when this run, or the run that it was refreshed from, was trained from scratch."""
-    return str(run.report.get("since", run.created))
-
-
 def _previous(history: list[Run], model: str | None) -> list[Run]:
     """Returns the runs that a rollback restores."""
     published = [run for run in history if run.status in ("live", "undone") and run.model in MODELS]

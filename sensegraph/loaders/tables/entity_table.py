@@ -126,9 +126,7 @@ class EntityTable(RecordInput):
         chosen = {written: _chosen(names, written) for written in options.columns}
         self._unseen = [each for each in self._unseen if _chosen(names, each) is None]
         if self._unseen and named_columns.has_header(self._file):
-            raise InputError(
-                f'{self.path} has no column "{self._unseen[0]}". It has {named_columns.listed(names)}.'
-            )
+            raise InputError(named_columns.no_column(self, self._unseen[0], names))
         places = [each for each in chosen.values() if each]
         if not chosen:
             places = [(at, "") for at, each in enumerate(names) if at not in (key, name) and _is_data(each)]

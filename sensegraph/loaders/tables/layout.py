@@ -92,14 +92,14 @@ def of_names(kind: str, file: Input, names: Sequence[str], values: Sequence[obje
     if not order or len(order) != len(headers.titles(kind)):
         return None
     if others := [name for at, name in enumerate(names) if at not in order and not headers.is_index(name)]:
-        file.left_out[f"other columns ({_listed(others)})"] = len(others)
+        file.left_out[f"other columns ({listed(others)})"] = len(others)
     return Layout(order, len(names), names)
 
 
 def unknown_names(kind: str, names: Sequence[str], values: Sequence[object]) -> str:
     """Returns the end of a message: what a table with these names looks like, and what is needed."""
     wanted = headers.titles(kind)
-    message = f"{len(names)} columns ({_listed(names)}), and `load {kind}` needs {', '.join(wanted)}."
+    message = f"{len(names)} columns ({listed(names)}), and `load {kind}` needs {', '.join(wanted)}."
     if any(map(headers.is_direction, names, values)):
         message += " The type is Gephi's direction of an edge, which is no relation."
     wide = "`load table FILE --key COLUMN`"
@@ -134,11 +134,12 @@ def _header(kind: str, file: Input, number: int, first: list[str], below: list[l
     if verdict == "perhaps" and len(first) == len(wanted):
         file.doubt(
             number,
-            f"The row {_listed(first)} was taken as data, and may be a header. "
+            f"The row {listed(first)} was taken as data, and may be a header. "
             f'If it is one, rename the columns to "{",".join(wanted)}" and load again with --replace.',
         )
     return None
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(name[:40] for name in names[:8]) + (", …" if len(names) > 8 else "")
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Returns the first names of columns, for a message."""
+    return ", ".join(name[:40] for name in names[:most]) + (", …" if len(names) > most else "")

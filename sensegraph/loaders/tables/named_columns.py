@@ -1,6 +1,5 @@
 """Reads a table whose columns the user names, from CSV, TSV, JSON, Parquet or rows."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -8,13 +7,15 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from sensegraph.errors import InputError
-from sensegraph.loaders import json_array, rows
+from sensegraph.loaders import json_array, json_lines, rows
 from sensegraph.loaders.files import COMMENTS, Block, InputFile
+from sensegraph.loaders.outcomes import Input
 from sensegraph.loaders.rows import InputRows
-from sensegraph.loaders.tables import delimited, headers
+from sensegraph.loaders.tables import delimited, headers, layout
 from sensegraph.loaders.tables.layout import SAMPLE_ROWS, SEPARATORS
 
 Names = tuple[str, ...]
+NAMES_SHOWN = 30
 _OBJECT = re.compile(r'\s*\{\s*"[^"]')
 
 
@@ -50,9 +51,7 @@ def read(file: InputFile | InputRows, required: Names, flag: str) -> Iterator[Na
     """
 
     def lacking(names: Sequence[str]) -> InputError:
-        return InputError(
-            f'{file.path} has no column "{required[0]}". It has {listed(names)}. Name the column with {flag}.'
-        )
+        return InputError(f"{no_column(file, required[0], names)} Name the column with {flag}.")
 
     if isinstance(file, InputRows) or file.is_parquet:
         found = _of_values(file)
@@ -78,7 +77,12 @@ def has_header(file: InputFile | InputRows) -> bool:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(name[:40] for name in names[:30]) + (", …" if len(names) > 30 else "")
+    return layout.listed(names, NAMES_SHOWN)
+
+
+def no_column(file: Input, wanted: str, names: Sequence[str]) -> str:
+    """Returns the message for a table with these columns, which lacks one that the user has named."""
+    return f'{file.path} has no column "{wanted}". It has {listed(names)}.'
 
 
 def _of_values(file: InputFile | InputRows) -> Iterator[NamedRow]:
@@ -107,9 +111,9 @@ def _of_json(file: InputFile) -> Iterator[NamedRow]:
 def _json_lines(file: InputFile) -> Iterator[tuple[int, Any]]:
     for number, line in file.lines():
         try:
-            yield number, json.loads(line)
-        except (ValueError, RecursionError) as error:
-            file.reject(number, f"not JSON ({error})")
+            yield number, json_lines.decoded(line)
+        except ValueError as error:
+            file.reject(number, str(error))
 
 
 def _of_text(
@@ -126,9 +130,11 @@ def _of_text(
         return
     # The header is the first row that names the column. A title above it may be that name alone.
     named = [each for each in sample if position(each[2], *required) is not None]
+    header_line, separator, header = min(
+        named or sample, key=lambda each: (len(each[2]) < 2, each[0], -len(each[2]))
+    )
     if not named:
-        raise lacking(min(sample, key=lambda each: (len(each[2]) < 2, each[0], -len(each[2])))[2])
-    header_line, separator, header = min(named, key=lambda each: (len(each[2]) < 2, each[0], -len(each[2])))
+        raise lacking(header)
     normal = list(map(headers.normal, header))
     for chunk in delimited.chunks(chain([start], blocks), separator):
         split = delimited.rows(chunk, separator) if isinstance(chunk, Block) else chunk
